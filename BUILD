@@ -1,0 +1,1 @@
+# The targets live in agent/, lockfree/, tools/, tests/ and bench/.

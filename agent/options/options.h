@@ -1,0 +1,46 @@
+// The agent's options, which are also the command's flags.
+#ifndef DUNLIN_AGENT_OPTIONS_OPTIONS_H
+#define DUNLIN_AGENT_OPTIONS_OPTIONS_H
+
+#include <limits.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum engine_choice { ENGINE_AUTO, ENGINE_PERF, ENGINE_TIMER };
+enum walker_choice { WALKER_AUTO, WALKER_ASGCT };
+
+enum { OPTIONS_MAX_LABELS = 32, OPTIONS_MAX_TEXT = 256, OPTIONS_MAX_ERROR = 512 };
+
+struct label {
+  char key[OPTIONS_MAX_TEXT];
+  char value[OPTIONS_MAX_TEXT];
+};
+
+struct options {
+  char out[PATH_MAX];        // before %p and %h are replaced
+  uint64_t cpu_interval_ns;  // 0: off
+  enum engine_choice engine;
+  int signal;
+  enum walker_choice walker;
+  uint64_t alloc_interval_bytes;  // 0: off
+  bool alloc_interval_given;      // by the user, so the agent does not stretch it
+  uint32_t depth;
+  uint64_t memory_bytes;
+  uint64_t disk_bytes;
+  uint64_t keep_ns;
+  bool share_with_group;
+  bool continue_on_error;
+  char service[OPTIONS_MAX_TEXT];  // empty: the main class
+  struct label labels[OPTIONS_MAX_LABELS];
+  size_t label_count;
+};
+
+// Fills `options` from the defaults and `text`, the comma-separated list that follows the agent's
+// path (NULL for none). On failure `error` names the cause, and `continue_on_error` is still right.
+bool options_parse(struct options *options, const char *text, char error[OPTIONS_MAX_ERROR]);
+
+// The absolute path of the recording folder for this process. False when it does not fit.
+bool options_folder(const struct options *options, char folder[PATH_MAX]);
+
+#endif

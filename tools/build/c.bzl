@@ -1,0 +1,32 @@
+"""C and GoogleTest targets with the project's flags."""
+
+_WARNINGS = ["-Wall", "-Wextra", "-Werror"]
+
+_C_FLAGS = _WARNINGS + ["-std=c11", "-D_GNU_SOURCE", "-Wshadow", "-fvisibility=hidden"]
+
+# C++23's <stdatomic.h> lets tests include C headers that hold atomics.
+_TEST_FLAGS = _WARNINGS + ["-std=c++2b", "-include", "stdatomic.h", "-O0", "-g1"]
+
+def c_library(name, copts = [], **kwargs):
+    native.cc_library(name = name, copts = _C_FLAGS + copts, linkstatic = True, **kwargs)
+
+def c_binary(name, copts = [], **kwargs):
+    native.cc_binary(name = name, copts = _C_FLAGS + copts, **kwargs)
+
+def test_library(name, copts = [], **kwargs):
+    native.cc_library(
+        name = name,
+        copts = _TEST_FLAGS + copts,
+        linkstatic = True,
+        testonly = True,
+        **kwargs
+    )
+
+def gtest(name, copts = [], linkopts = [], **kwargs):
+    native.cc_test(
+        name = name,
+        copts = _TEST_FLAGS + copts,
+        linkopts = linkopts + ["-lgtest_main", "-lgtest", "-pthread"],
+        linkstatic = True,
+        **kwargs
+    )
