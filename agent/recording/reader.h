@@ -1,0 +1,136 @@
+// Reads recordings (docs/format.md), one segment at a time, also while they are being written.
+// For the command, not for the agent: it uses malloc.
+#ifndef DUNLIN_AGENT_RECORDING_READER_H
+#define DUNLIN_AGENT_RECORDING_READER_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "agent/profile/model.h"
+
+// A sentence that names the path and the cause.
+struct read_error {
+  char message[4352];
+};
+
+// Which part of which run a segment is. Times are since the Unix epoch.
+struct segment_identity {
+  uint64_t run_id;    // random
+  uint32_t sequence;  // from 1 within the run; a gap is a segment that was pruned or deleted
+  uint64_t start_ns;  // the time that the segment covers; each of its samples lies within it
+  uint64_t end_ns;
+};
+
+struct segment_entry {
+  char *path;
+  uint64_t bytes;
+  struct segment_identity identity;  // as of the listing: a live segment grows
+};
+
+// A run's segments are adjacent and in sequence. Runs are in the order of their first segments.
+struct segment_list {
+  struct segment_entry *entries;
+  size_t count;
+};
+
+// Lists a folder, or one segment file, from the two ends of each file. Other files are ignored, so
+// the list may be empty. Damaged and unreadable segments are listed; reading them says more.
+bool segment_list_load(struct segment_list *list, const char *path, struct read_error *error);
+void segment_list_release(struct segment_list *list);
+
+struct frame {
+  uint32_t function;
+  enum frame_kind kind;  // a kind from a later release reads as FRAME_STUB
+  uint32_t line;         // 0: unknown
+};
+
+struct context {
+  uint32_t parent;  // always less than the context's own id
+  uint32_t frame;
+};
+
+struct thread {
+  uint32_t tid;  // 0 for `[overflow]` and `[unknown: damaged]`
+  struct text name;
+};
+
+struct property {
+  struct text key;
+  struct text value;
+};
+
+struct counter {
+  struct text name;
+  uint64_t value;
+};
+
+// Since the run started. The samples of all its segments add up to `values` less `unwritten`.
+struct event_totals {
+  uint64_t records;  // how many `struct sample`s
+  uint64_t values[SAMPLE_VALUES];
+  uint64_t unwritten_records;  // the part of the above that could not be written
+  uint64_t unwritten[SAMPLE_VALUES];
+};
+
+struct damage {
+  uint64_t offset;  // in the segment's file
+  uint64_t bytes;
+  const char *cause;  // a static phrase, such as "a block's checksum is wrong"
+};
+
+// Tables are indexed by id, and every id in a table or a sample is in range. Ids mean nothing in
+// another segment. Entry 0 of each table is `[unknown: damaged]`, except that context 0 is
+// CONTEXT_ROOT. All text is valid UTF-8 and has a NUL after its last byte.
+struct segment {
+  struct segment_identity identity;
+  uint64_t run_start_ns;
+
+  const struct function *functions;
+  size_t function_count;
+  const struct frame *frames;
+  size_t frame_count;
+  const struct context *contexts;
+  size_t context_count;
+  const struct thread *threads;  // a renamed thread has one entry for each name
+  size_t thread_count;
+
+  // The latest of each, as of the segment's end.
+  const struct property *properties;
+  size_t property_count;
+  const struct counter *counters;
+  size_t counter_count;
+  struct event_totals totals[EVENT_KIND_COUNT];
+
+  uint64_t skipped_records;  // of record and event kinds from a later release
+  bool ended_cleanly;        // the run ended with this segment, and wrote all that it had
+  // A last block that is only partly there. This is normal while the JVM runs or after it was
+  // killed, so it is not listed as damage, but it is a loss if the run has a later segment.
+  uint64_t unfinished_bytes;
+  const struct damage *damages;
+  size_t damage_count;
+};
+
+enum read_status {
+  READ_OK,      // with all that is intact, and the rest in `damages`
+  READ_GONE,    // pruned since it was listed
+  READ_FAILED,  // unreadable, not a segment, too large, or in a newer format
+};
+
+// Sets `*segment` on READ_OK, and `*error` otherwise.
+enum read_status segment_read(const char *path, struct segment **segment, struct read_error *error);
+
+// The same for a segment's bytes, which need not outlive the call. `path` is only a name here.
+enum read_status segment_parse(const char *path, const void *bytes, size_t size,
+                               struct segment **segment, struct read_error *error);
+
+// Gives each sample once, in no exact order of time, and then false.
+bool segment_next_sample(struct segment *segment, struct sample *sample);
+
+// NULL when absent.
+const struct property *segment_property(const struct segment *segment, const char *key);
+const struct counter *segment_counter(const struct segment *segment, const char *name);
+
+void segment_free(struct segment *segment);
+
+#endif
