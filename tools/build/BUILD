@@ -1,0 +1,22 @@
+package(default_visibility = ["//visibility:public"])
+
+exports_files(["run_fuzzer.sh"])
+
+config_setting(
+    name = "fuzzing",
+    define_values = {"fuzzing": "true"},
+)
+
+sh_binary(
+    name = "without_aslr",
+    srcs = ["without_aslr.sh"],
+)
+
+# No platform has this value, so Bazel skips a target that asks for it. The stock
+# @platforms//:incompatible would need a download.
+constraint_setting(name = "requirement")
+
+constraint_value(
+    name = "fuzzing_only",
+    constraint_setting = ":requirement",
+)

@@ -1,0 +1,44 @@
+"""Compiles Java with javac itself: Bazel's own Java rules would download a toolchain."""
+
+load("@jdks//:paths.bzl", "BUILD_JDK")
+
+# "-options" only silences the notice that release 8 is old.
+_COMPILE = """
+set -eu
+jdk=$1 jar=$2 manifest=$3
+shift 3
+classes=$(mktemp -d)
+trap 'rm -r "$classes"' EXIT
+quick="-J-XX:TieredStopAtLevel=1 -J-XX:+UseSerialGC"
+"$jdk/bin/javac" $quick -g -encoding UTF-8 -proc:none -Xlint:all,-options -Werror -d "$classes" "$@"
+"$jdk/bin/jar" $quick cfm "$jar" "$manifest" -C "$classes" .
+"""
+
+def _java_jar(ctx):
+    manifest = ctx.actions.declare_file(ctx.label.name + ".manifest")
+    ctx.actions.write(manifest, "".join(["%s: %s\n" % item for item in ctx.attr.manifest.items()]))
+    arguments = ctx.actions.args()
+    arguments.add_all([BUILD_JDK, ctx.outputs.jar, manifest, "--release", str(ctx.attr.release)])
+    arguments.add_joined("--class-path", ctx.files.deps, join_with = ":")
+    arguments.add_all(ctx.files.srcs)
+    ctx.actions.run_shell(
+        command = _COMPILE,
+        arguments = [arguments],
+        inputs = ctx.files.srcs + ctx.files.deps + [manifest],
+        outputs = [ctx.outputs.jar],
+        mnemonic = "Javac",
+        use_default_shell_env = True,
+    )
+    return [DefaultInfo(runfiles = ctx.runfiles([ctx.outputs.jar] + ctx.files.deps))]
+
+java_jar = rule(
+    doc = "Builds NAME.jar, with every javac warning an error.",
+    implementation = _java_jar,
+    attrs = {
+        "deps": attr.label_list(allow_files = [".jar"], doc = "Jars on the class path."),
+        "manifest": attr.string_dict(doc = "Entries such as Main-Class."),
+        "release": attr.int(default = 8, doc = "The oldest Java that runs the result."),
+        "srcs": attr.label_list(allow_files = [".java"], mandatory = True),
+    },
+    outputs = {"jar": "%{name}.jar"},
+)
