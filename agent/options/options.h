@@ -1,4 +1,5 @@
-// The agent's options, which are also the command's flags.
+// The agent's options, which are also the command's flags. For any thread, but not for a signal
+// handler. Nothing here allocates or depends on the locale.
 #ifndef DUNLIN_AGENT_OPTIONS_OPTIONS_H
 #define DUNLIN_AGENT_OPTIONS_OPTIONS_H
 
@@ -42,5 +43,9 @@ bool options_parse(struct options *options, const char *text, char error[OPTIONS
 
 // The absolute path of the recording folder for this process. False when it does not fit.
 bool options_folder(const struct options *options, char folder[PATH_MAX]);
+
+// Appends `name=value` to `list` (a string in `capacity` bytes), written so that options_parse
+// reads exactly this value. False when it does not fit.
+bool options_append(char *list, size_t capacity, const char *name, const char *value);
 
 #endif
