@@ -1,4 +1,5 @@
 load("//tools/build:c.bzl", "gtest")
+load("//tools/build:fuzz.bzl", "fuzz_test")
 
 [
     gtest(
@@ -12,3 +13,10 @@ load("//tools/build:c.bzl", "gtest")
         "units",
     ]
 ]
+
+fuzz_test(
+    name = "options_fuzz",
+    srcs = ["options_fuzz.cc"],
+    dictionary = "options.dict",
+    deps = ["//agent/options"],
+)
