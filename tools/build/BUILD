@@ -1,6 +1,9 @@
 package(default_visibility = ["//visibility:public"])
 
-exports_files(["run_fuzzer.sh"])
+exports_files([
+    "install.sh",
+    "run_fuzzer.sh",
+])
 
 config_setting(
     name = "fuzzing",

@@ -1,0 +1,147 @@
+# shellcheck shell=bash
+# Installs what a machine lacks. Sourced by tools/dev, in the root of the checkout.
+
+BUILD_PACKAGES=(
+  binutils g++ gcc libc6-dev libck-dev libelf-dev libiberty-dev libjansson-dev libprotobuf-c-dev
+  liburcu-dev libutf8proc-dev libxxhash-dev libzstd-dev protobuf-c-compiler zlib1g-dev
+)
+TEST_PACKAGES=(clang libclang-rt-dev libgmock-dev libgtest-dev libjemalloc2 spin)
+# shellcheck disable=SC2034 # for tools/dev
+LINT_PACKAGES=(clang-format clang-tidy shellcheck)
+JDK_VERSIONS=(8 11 17 21 25)
+BAZELISK_MODULE=github.com/bazelbuild/bazelisk@v1.19.0
+
+have() { command -v "$1" >/dev/null; }
+
+need_packages() {
+  local package missing=() as_root=()
+  if ! have dpkg-query; then
+    say "This is not a Debian system. Make sure that it has the likes of: $*"
+    return
+  fi
+  for package; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  if ((EUID != 0)); then
+    have sudo || die "there is no sudo. As root, run: apt-get install ${missing[*]}"
+    as_root=(sudo)
+  fi
+  say "Installing Debian packages${as_root:+ through sudo}: ${missing[*]}"
+  "${as_root[@]}" apt-get -qq update >&2 || say "Going on with the package lists at hand"
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=120 \
+    -o Dpkg::Use-Pty=0 install --no-install-recommends "${missing[@]}" >/dev/null ||
+    die "apt-get could not install: ${missing[*]}"
+}
+
+# conda_has FOLDER PACKAGE. Conda writes this record last, so a broken-off install has none.
+conda_has() { compgen -G "$DUNLIN_CACHE/$1/conda-meta/$2-[0-9]*.json" >/dev/null; }
+
+# need_conda FOLDER PACKAGE VERSION. Fails only when micromamba is missing.
+need_conda() {
+  conda_has "$1" "$2" && return
+  have micromamba || return 1
+  say "Installing $2 $3 from conda-forge into $DUNLIN_CACHE/$1"
+  rm -rf "${DUNLIN_CACHE:?}/$1"
+  micromamba create --quiet --yes --prefix "$DUNLIN_CACHE/$1" --override-channels \
+    --channel conda-forge "$2=$3" >&2 || die "micromamba could not install $2 $3"
+}
+
+need_go() { have go || need_packages golang-go ca-certificates; }
+
+use_conda_bazel() {
+  export DUNLIN_BAZEL_PREFIX=$1 BAZEL=$PWD/tools/setup/conda_bazel.sh
+}
+
+# Sets BAZEL. Only the major version in .bazelversion reads this WORKSPACE without downloads.
+need_bazel() {
+  local version found
+  version=$(<.bazelversion)
+  if found=$(command -v bazel) && [[ $(bazel --version 2>&1) == *"bazel ${version%%.*}."* ]]; then
+    export BAZEL=$found
+    found=$(realpath "$found")
+    [[ ! -d ${found%/bin/*}/conda-meta ]] || use_conda_bazel "${found%/bin/*}"
+  elif need_conda bazel bazel "$version"; then
+    use_conda_bazel "$DUNLIN_CACHE/bazel"
+  elif found=$(command -v bazelisk); then
+    export BAZEL=$found
+  else
+    if [[ ! -x $DUNLIN_CACHE/bazelisk ]]; then
+      need_go
+      say "Installing bazelisk into $DUNLIN_CACHE"
+      GOBIN=$DUNLIN_CACHE go install "$BAZELISK_MODULE" ||
+        die "put Bazel $version, bazelisk or micromamba on the PATH"
+    fi
+    export BAZEL=$DUNLIN_CACHE/bazelisk
+  fi
+}
+
+jdk_version() { sed -n 's/^JAVA_VERSION="\([0-9]*\).*/\1/p' "$1/release"; }
+
+# Prints the home of the newest JDK on this machine, from 11 on. JAVA_HOME wins a tie.
+newest_local_jdk() {
+  local home version newest=10 found=
+  for home in "${JAVA_HOME:-}" /usr/lib/jvm/*; do
+    [[ -f $home/include/jvmti.h && -f $home/release ]] || continue
+    version=$(jdk_version "$home")
+    ((version <= newest)) || newest=$version found=$home
+  done
+  [[ -n $found ]] && echo "$found"
+}
+
+# Sets DUNLIN_BUILD_JDK, which gives the build its JVMTI headers and javac.
+need_build_jdk() {
+  if need_conda jdk25 openjdk 25; then
+    DUNLIN_BUILD_JDK=$DUNLIN_CACHE/jdk25/lib/jvm
+  elif ! DUNLIN_BUILD_JDK=$(newest_local_jdk); then
+    need_packages default-jdk-headless
+    DUNLIN_BUILD_JDK=$(newest_local_jdk) || die "set JAVA_HOME to a JDK, version 11 or later"
+  fi
+  export DUNLIN_BUILD_JDK
+}
+
+need_jdk_sources() {
+  local sources=$DUNLIN_BUILD_JDK/lib/src.zip
+  [[ -f $sources ]] || need_packages "openjdk-$(jdk_version "$DUNLIN_BUILD_JDK")-source"
+  [[ -f $sources ]] || die "the demo compiles $sources, which is missing"
+}
+
+need_all_jdks() {
+  local version
+  for version in "${JDK_VERSIONS[@]}"; do
+    need_conda "jdk$version" openjdk "$version" ||
+      die "this needs JDKs ${JDK_VERSIONS[*]}, which come from conda-forge." \
+        "Install micromamba, put it on the PATH and try again."
+  done
+}
+
+need_buildifier() {
+  have buildifier && return
+  need_conda buildifier buildifier 8 || die "put buildifier or micromamba on the PATH"
+  PATH=$PATH:$DUNLIN_CACHE/buildifier/bin
+}
+
+# Tests run without the user's PATH and Go cache, so they get a copy of the tool itself.
+need_pprof() {
+  [[ ! -x $DUNLIN_CACHE/pprof ]] || return 0
+  need_go
+  say "Copying Go's pprof into $DUNLIN_CACHE"
+  install "$(go tool -n pprof)" "$DUNLIN_CACHE/pprof"
+}
+
+# set_up_build [PACKAGE...]
+set_up_build() {
+  [[ $(uname -sm) == "Linux x86_64" ]] || die "Dunlin runs on Linux x86-64 only"
+  mkdir -p "$DUNLIN_CACHE"
+  need_packages "${BUILD_PACKAGES[@]}" "$@"
+  need_bazel
+  need_build_jdk
+}
+
+# set_up_tests [PACKAGE...]
+set_up_tests() {
+  need_all_jdks
+  set_up_build "${TEST_PACKAGES[@]}" "$@"
+  need_pprof
+}
