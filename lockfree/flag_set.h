@@ -1,4 +1,10 @@
 // A set of small integers that many threads add to and one thread drains.
+//
+// Invariant: every raise is followed by a visit, at the latest in the first drain that starts after
+// it. Raises of one flag between two drains share a visit.
+// Progress: wait-free on both sides.
+// Callers: create and destroy outside signal handlers, with no other call running; raise from any
+// number of threads and handlers; drain from one thread at a time.
 #ifndef DUNLIN_LOCKFREE_FLAG_SET_H
 #define DUNLIN_LOCKFREE_FLAG_SET_H
 
@@ -6,6 +12,7 @@
 
 struct flag_set;
 
+// For the integers below `capacity`. NULL on failure.
 struct flag_set *flag_set_create(size_t capacity);
 void flag_set_destroy(struct flag_set *set);
 

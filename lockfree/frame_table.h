@@ -1,4 +1,12 @@
 // One thread's stacks and their samples, merged by another thread while the owner keeps writing.
+//
+// The table is a chain of blocks that the merger takes whole (see handover.h). The next add starts
+// a new chain, so an idle thread holds none.
+//
+// Invariants: each successful add is visited by exactly one merge, in order. A stack that repeats
+// between two merges is stored and visited once, unless hundreds of others came in between.
+// Progress: an add is wait-free and linear in its stack. A merge never waits for the owner.
+// Callers: add from the owning thread or its signal handlers; merge from one thread at a time.
 #ifndef DUNLIN_LOCKFREE_FRAME_TABLE_H
 #define DUNLIN_LOCKFREE_FRAME_TABLE_H
 
@@ -13,7 +21,7 @@ enum { FRAME_TABLE_BLOCK_SIZE = 2048 };
 
 // All zero when empty, and then it holds no block.
 struct frame_table {
-  _Atomic(uintptr_t) current;
+  _Atomic(void *) current;
 };
 
 struct frame_sample {

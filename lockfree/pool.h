@@ -1,4 +1,11 @@
 // A bounded pool of equal blocks.
+//
+// Invariants: a block has at most one holder, who sees all that its earlier holders wrote. The
+// pool itself never touches a block.
+// Progress: wait-free. A take reads the bitmap once, so it may miss a block that is given back
+// behind it, but it fails only if it saw every block in use.
+// Callers: create and destroy outside signal handlers, with no other call running; the rest from
+// any number of threads and handlers at once.
 #ifndef DUNLIN_LOCKFREE_POOL_H
 #define DUNLIN_LOCKFREE_POOL_H
 
@@ -7,6 +14,7 @@
 struct pool;
 
 // Reserves the blocks without touching them. Blocks are 64-byte aligned and start zeroed.
+// NULL on failure.
 struct pool *pool_create(size_t block_size, size_t block_count);
 void pool_destroy(struct pool *pool);
 

@@ -1,4 +1,12 @@
 // A queue of events from one producer to one consumer, in rings that come from a pool.
+//
+// Each block holds one of ConcurrencyKit's single-producer rings, and a full one links to the next.
+// The consumer takes the last ring away too (see handover.h), so an idle thread holds none.
+//
+// Invariants: each successful push is visited exactly once, in order. A drain visits every push
+// that ended before it began, whatever it returns.
+// Progress: a push is wait-free. A drain never waits, and ends however fast the producer is.
+// Callers: push from the owning thread or its signal handlers; drain from one thread at a time.
 #ifndef DUNLIN_LOCKFREE_RING_H
 #define DUNLIN_LOCKFREE_RING_H
 
@@ -12,9 +20,13 @@
 // The same as a frame table's, so that one pool serves both.
 enum { RING_BLOCK_SIZE = 2048 };
 
+struct ring_block;
+
 // All zero when empty, and then it holds no block.
 struct ring {
-  _Atomic(uintptr_t) current;
+  _Atomic(void *) current;             // the block that the producer writes to
+  _Atomic(struct ring_block *) fresh;  // the start of a chain that the consumer has yet to see
+  struct ring_block *oldest;           // where the consumer goes on reading
 };
 
 struct ring_event {

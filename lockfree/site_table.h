@@ -1,4 +1,12 @@
 // Allocation sites in an RCU hash table, keyed by a name and a stack.
+//
+// Invariants: a key has at most one site in the table, and a lookup writes nothing but a counter.
+// Each counted amount is in one site, which is either in the table or retired exactly once. A site
+// stays valid until it is retired. Its key, if counted again, gets a new site.
+// Progress: finding a site and claiming memory are wait-free. Linking a new site is lock-free: it
+// starts again only when another thread has just changed the same bucket. Only the maintainer
+// waits. Callers: any joined thread counts, but no signal handler. One joined thread maintains.
+// Create and destroy need no join, and no other call may be running.
 #ifndef DUNLIN_LOCKFREE_SITE_TABLE_H
 #define DUNLIN_LOCKFREE_SITE_TABLE_H
 
@@ -21,7 +29,8 @@ struct site_totals {
   uint64_t objects;
 };
 
-// Sites and buckets together stay within `memory` bytes, touched only as they fill.
+// Sites and buckets together stay within `memory` bytes, touched only as they fill. A site may take
+// up to a fifth of that. NULL on failure, or when `memory` is under 64 KiB.
 struct site_table *site_table_create(size_t memory);
 void site_table_destroy(struct site_table *table);
 
@@ -63,7 +72,8 @@ struct site_reclaimer {
   void *context;
 };
 
-// Resizes the table, and evicts the oldest sites when room is short. May wait for readers.
+// Resizes the table, and evicts the oldest sites when room is short. May wait for readers. Not
+// between site_table_enter and site_table_exit.
 void site_table_maintain(struct site_table *table, const struct site_reclaimer *reclaimer);
 
 void site_table_each(struct site_table *table, void (*visit)(void *context, struct site *site),

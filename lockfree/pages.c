@@ -1,0 +1,16 @@
+#include "lockfree/pages.h"
+
+#include <sys/mman.h>
+
+void *pages_reserve(size_t size) {
+  void *pages =
+      mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (pages == MAP_FAILED) return NULL;
+  // One touch would make 2 MiB resident. This fails only on a kernel that has no huge pages.
+  (void)madvise(pages, size, MADV_NOHUGEPAGE);
+  return pages;
+}
+
+void pages_release(void *pages, size_t size) {
+  munmap(pages, size);
+}
