@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 #include <sched.h>
 
+#include <chrono>
 #include <cstdint>
 #include <cstring>
 #include <filesystem>
@@ -8,6 +9,7 @@
 #include <map>
 #include <random>
 #include <string>
+#include <thread>
 #include <vector>
 
 #include "tests/lockfree/stress.h"
@@ -144,6 +146,22 @@ TEST_F(SiteTable, WhenFullItCountsOldSitesAndEvictsThemFirst) {
   EXPECT_EQ(objects.rbegin()->first, retired - 1);
   EXPECT_LT(retired, count);
   EXPECT_EQ(site_totals_of(Count("a", FramesOf(0))).objects, 1U);
+}
+
+TEST_F(SiteTable, AnEvictionWaitsForASiteThatIsNotYetLinked) {
+  std::thread maintainer;
+  InRaceWindow(1, [&] {
+    for (uint64_t number = 1; Count("a", FramesOf(number)) != nullptr;) number++;
+    maintainer = std::thread([&] {
+      site_table_join();
+      Maintain();
+      site_table_leave();
+    });
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  });
+  Count("a", FramesOf(0));
+  maintainer.join();
+  EXPECT_EQ(objects[0], 1U);
 }
 
 TEST_F(SiteTable, MaintainedInTimeItRefusesNothingAndReusesMemoryCleanly) {
