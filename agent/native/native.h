@@ -8,17 +8,27 @@
 #include <stdint.h>
 
 #include "agent/base/text.h"
+#include "agent/native/image.h"
 #include "agent/os/registers.h"
 
 // A place in one load of one library, in the low 60 bits. It never comes to mean another place.
 typedef uint64_t native_site;
 
-// One walk. Set the first three fields and zero the rest.
+enum { NATIVE_REMEMBERED_CHECKS = 4 };
+
+// One walk. Set the first three fields, and `context` if there is one, and zero the rest.
 struct native_cursor {
   struct frame_registers frame;
   uintptr_t stack_end;  // reads stay between frame.sp, less the red zone, and here
   bool interrupted;     // pc is the next instruction to run, not a return address
-  const void *library;  // the last library seen, already checked to be loaded
+  // The signal's context, when `frame` came from it. Some assembly and the prologues that realign
+  // the stack keep their frame in a scratch register, and are lost without it.
+  const ucontext_t *context;
+
+  uintptr_t spare_saved_at;                    // where a callee put this frame's spare register
+  struct image library;                        // the last library seen
+  uint64_t checked[NATIVE_REMEMBERED_CHECKS];  // origins of libraries found to be still loaded
+  unsigned checks;
 };
 
 enum native_step {
@@ -39,6 +49,10 @@ bool native_wants_refresh(void);
 // Finds the libraries loaded so far. Everything stays within `memory` bytes.
 bool native_start(size_t memory);
 
+// Promises that the library with code at `address` is never unloaded, so walks need not check it.
+// The program, the C library and this library are known to be such.
+void native_keep(uintptr_t address);
+
 // Follows dlopen and dlclose, and prepares what walks have asked for. Cheap when nothing changed.
 void native_refresh(void);
 
@@ -48,6 +62,7 @@ struct native_name {
 };
 
 // The text holds until the next call. False when the site lies in no library that can be named.
+// Demangling the deepest names takes up to 512 KiB of stack.
 bool native_name_of(native_site site, struct native_name *name);
 
 size_t native_memory(void);

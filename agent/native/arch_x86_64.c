@@ -1,0 +1,72 @@
+#include <stddef.h>
+#include <string.h>
+
+#include "agent/native/arch.h"
+#include "agent/os/safe_read.h"
+
+enum {
+  PUSH_RBP = 0x55,
+  CALL_RELATIVE = 0xe8,
+  CALL_RELATIVE_SIZE = 5,
+  LONGEST_BARE_LEAF = 512,
+};
+
+struct instruction {
+  uint32_t bytes;  // little-endian
+  uint32_t mask;
+  enum frame_shape shape;
+};
+
+static const struct instruction TELLING_INSTRUCTIONS[] = {
+    {0xfa1e0ff3, 0xffffffff, FRAME_ABSENT},  // endbr64
+    {PUSH_RBP, 0xff, FRAME_ABSENT},
+    {0xe58948, 0xffffff, FRAME_FP_PUSHED},  // mov %rsp, %rbp
+    {0xec8b48, 0xffffff, FRAME_FP_PUSHED},  // the same, in its other encoding
+    {0xc3, 0xff, FRAME_ABSENT},             // ret
+    {0xc3f3, 0xffff, FRAME_ABSENT},         // rep ret
+    {0x25ff, 0xffff, FRAME_ABSENT},         // jmp *slot(%rip), as in a PLT stub
+    {0x25fff2, 0xffffff, FRAME_ABSENT},     // the same, with bnd
+};
+
+static bool may_push_fp(uintptr_t from, uintptr_t to) {
+  uint8_t code[128];
+  for (; from < to; from += sizeof code) {
+    size_t size = to - from < sizeof code ? to - from : sizeof code;
+    if (!safe_read_bytes(code, from, size) || memchr(code, PUSH_RBP, size)) return true;
+  }
+  return false;
+}
+
+// Assembly leaves seldom build a frame. The word on top of the stack is their return address if it
+// follows a call to just before pc. A stale one fails, since a prologue then lies in between.
+static bool is_bare_leaf(uintptr_t pc, uintptr_t top_of_stack) {
+  uint8_t call[CALL_RELATIVE_SIZE];
+  if (!safe_read_bytes(call, top_of_stack - sizeof call, sizeof call)) return false;
+  if (call[0] != CALL_RELATIVE) return false;
+  int32_t distance;
+  memcpy(&distance, call + 1, sizeof distance);
+  uintptr_t entry = top_of_stack + (uintptr_t)(intptr_t)distance;
+  return entry <= pc && pc - entry <= LONGEST_BARE_LEAF && !may_push_fp(entry, pc);
+}
+
+enum frame_shape arch_frame_shape(uintptr_t pc, uintptr_t top_of_stack) {
+  uint32_t next = safe_read_u32(pc);
+  for (size_t i = 0; i < sizeof TELLING_INSTRUCTIONS / sizeof *TELLING_INSTRUCTIONS; i++) {
+    const struct instruction *known = &TELLING_INSTRUCTIONS[i];
+    if ((next & known->mask) == known->bytes) return known->shape;
+  }
+  return is_bare_leaf(pc, top_of_stack) ? FRAME_ABSENT : FRAME_LINKED;
+}
+
+bool arch_context_register(const ucontext_t *context, uint64_t number, uintptr_t *value) {
+  static const uint8_t INDEX[] = {REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI,
+                                  REG_RBP, REG_RSP, REG_R8,  REG_R9,  REG_R10, REG_R11,
+                                  REG_R12, REG_R13, REG_R14, REG_R15, REG_RIP};
+  if (number >= sizeof INDEX) return false;
+  uintptr_t registers = (uintptr_t)context + offsetof(ucontext_t, uc_mcontext.gregs);
+  return safe_read_bytes(value, registers + INDEX[number] * sizeof(greg_t), sizeof *value);
+}
+
+const ucontext_t *arch_trampoline_context(const struct frame_registers *trampoline) {
+  return (const ucontext_t *)trampoline->sp;
+}

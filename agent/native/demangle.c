@@ -1,0 +1,62 @@
+#include "agent/native/demangle.h"
+
+#include <setjmp.h>
+#include <stdbool.h>
+#include <string.h>
+
+#define HAVE_DECL_BASENAME 1  // or libiberty declares its own
+#include <libiberty/demangle.h>
+
+struct output {
+  char *bytes;
+  size_t size;
+  size_t capacity;
+  jmp_buf when_full;
+};
+
+// A short symbol can expand exponentially, and a jump is the only way to stop the demangler.
+static void append(const char *bytes, size_t size, void *argument) {
+  struct output *output = argument;
+  size_t room = output->capacity - output->size;
+  memcpy(output->bytes + output->size, bytes, size < room ? size : room);
+  if (size >= room) longjmp(output->when_full, 1);
+  output->size += size;
+}
+
+// Only these count, since other dots belong to the name in Go and Rust.
+static bool is_clone_suffix(const char *suffix) {
+  static const char *const CLONES[] = {"cold",     "part",       "isra", "constprop", "clone",
+                                       "lto_priv", "localalias", "llvm", "__uniq"};
+  size_t size = strcspn(suffix, ".");
+  for (size_t i = 0; i < sizeof CLONES / sizeof *CLONES; i++) {
+    if (strlen(CLONES[i]) == size && memcmp(suffix, CLONES[i], size) == 0) return true;
+  }
+  return false;
+}
+
+static void drop_clone_suffixes(char *symbol) {
+  for (char *dot = strchr(symbol, '.'); dot; dot = strchr(dot + 1, '.')) {
+    if (dot > symbol && dot[-1] != '.' && is_clone_suffix(dot + 1)) {
+      *dot = '\0';
+      return;
+    }
+  }
+}
+
+// Rust goes first, because its older symbols are also valid C++.
+static void write_name(const char *symbol, struct output *output) {
+  if (rust_demangle_callback(symbol, DMGL_NO_OPTS, append, output)) return;
+  output->size = 0;
+  if (cplus_demangle_v3_callback(symbol, DMGL_NO_OPTS, append, output)) return;
+  output->size = 0;
+  append(symbol, strlen(symbol), output);
+}
+
+size_t demangle(char *symbol, char *into, size_t capacity) {
+  struct output output = {.capacity = capacity};
+  output.bytes = into;
+  drop_clone_suffixes(symbol);
+  if (setjmp(output.when_full)) return capacity;
+  write_name(symbol, &output);
+  return output.size;
+}

@@ -1,0 +1,21 @@
+// Finds an address's call frame information through the sorted table in .eh_frame_hdr.
+//
+// A search of a big table costs a dozen cache misses, so the background leaves hints of where to
+// start. A hint is only a guess, checked against the table, and so needs no ordering and no owner.
+#ifndef DUNLIN_AGENT_NATIVE_FDE_SEARCH_H
+#define DUNLIN_AGENT_NATIVE_FDE_SEARCH_H
+
+#include "agent/base/allowance.h"
+#include "agent/native/cfi.h"
+#include "agent/native/image.h"
+
+// Background thread. Start before any walk.
+bool fde_search_start(struct allowance *allowance);
+
+// Any thread or signal handler; wait-free. Gives the only FDE that can cover `address`.
+enum cfi_result fde_search(const struct image *image, uintptr_t address, uintptr_t *fde);
+
+// Background thread. Leaves hints, and has the tables read from disk before walks need them.
+void fde_search_prepare(const struct image *image);
+
+#endif

@@ -1,0 +1,86 @@
+// The background's side: starting, refreshing and naming. The walks' side is step.c.
+#include "agent/native/native.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "agent/native/demangle.h"
+#include "agent/native/fde_search.h"
+#include "agent/native/image_table.h"
+#include "agent/native/library_list.h"
+#include "agent/native/rule_cache.h"
+#include "agent/native/step.h"
+
+enum {
+  FEWEST_LIBRARIES = 128,
+  MEMORY_PER_LIBRARY = 8192,  // so that the list takes under a tenth
+  LONGEST_NAME = 1024,
+};
+
+static struct allowance allowance;
+
+bool native_start(size_t memory) {
+  size_t capacity = memory / MEMORY_PER_LIBRARY;
+  if (capacity < FEWEST_LIBRARIES) capacity = FEWEST_LIBRARIES;
+  if (capacity > IMAGE_TABLE_MOST_SLOTS) capacity = IMAGE_TABLE_MOST_SLOTS;
+  allowance.limit = memory;
+  if (!rule_cache_start(&allowance) || !fde_search_start(&allowance) ||
+      !library_list_start(&allowance, capacity)) {
+    return false;
+  }
+  library_list_follow_loader();
+  return true;
+}
+
+void native_keep(uintptr_t address) {
+  library_list_follow_loader();
+  library_list_keep(address);
+}
+
+void native_refresh(void) {
+  step_note_refresh();
+  library_list_follow_loader();
+  library_list_serve_requests();
+}
+
+// Where the function around `offset` starts, if the unwind tables tell; otherwise `offset`.
+static uint32_t function_start(const struct library *library, uint32_t offset) {
+  const struct image *image = &library->image;
+  uintptr_t address = image->begin + offset;
+  uintptr_t fde = 0;
+  struct cfi_frame frame;
+  bool known = library->state == LIBRARY_LOADED && fde_search(image, address, &fde) == CFI_FOUND &&
+               cfi_frame_at(fde, address, &frame) == CFI_FOUND &&
+               image_holds(image, frame.function) && image_is_loaded(image);
+  return known ? (uint32_t)(frame.function - image->begin) : offset;
+}
+
+static struct text function_name(const struct library *library, uint32_t offset) {
+  static char name[LONGEST_NAME];
+  char symbol[SYMBOL_NAME_CAPACITY];
+  bool found = symbols_find(&library->symbols, offset, symbol);
+  if (!found) {
+    offset = function_start(library, offset);
+    found = symbols_find(&library->symbols, offset, symbol);  // it may have a symbol with no size
+  }
+  if (found) return (struct text){name, demangle(symbol, name, sizeof name)};
+  uintptr_t in_file = library->image.begin - library->layout.bias + offset;
+  snprintf(name, sizeof name, "%s+0x%" PRIxPTR, library->name, in_file);
+  return text_of(name);
+}
+
+bool native_name_of(native_site site, struct native_name *name) {
+  if (site & SITE_UNLISTED) library_list_follow_loader();
+  uint32_t offset = 0;
+  struct library *library = library_list_find(site, &offset);
+  if (!library) return false;
+  library_seek_symbols(library, &allowance);
+  if (!library->symbols_were_sought) return false;
+  name->library = text_of(library->name);
+  name->function = function_name(library, offset);
+  return true;
+}
+
+size_t native_memory(void) {
+  return allowance.used;
+}
