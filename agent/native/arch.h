@@ -20,7 +20,7 @@ enum frame_shape {
 
 // Judges an interrupted function that has no unwind table by its instructions.
 // `top_of_stack` is the word at sp.
-enum frame_shape arch_frame_shape(uintptr_t pc, uintptr_t top_of_stack);
+enum frame_shape arch_frame_shape(const struct frame_registers *frame, uintptr_t top_of_stack);
 
 // Reads a register, by its DWARF number, from a context that may be unreadable.
 bool arch_context_register(const ucontext_t *context, uint64_t number, uintptr_t *value);

@@ -6,8 +6,16 @@
 
 enum {
   PUSH_RBP = 0x55,
+  POP_RBP = 0x5d,
+  LEAVE = 0xc9,
+  RET = 0xc3,
+  CALL_INDIRECT = 0xff,
+  MODRM_OPERATION = 0x38,
+  MODRM_CALL = 0x10,
+  LONGEST_CALL = 7,
   CALL_RELATIVE = 0xe8,
   CALL_RELATIVE_SIZE = 5,
+  LONGEST_GAP = 32,
   LONGEST_BARE_LEAF = 512,
 };
 
@@ -22,10 +30,10 @@ static const struct instruction TELLING_INSTRUCTIONS[] = {
     {PUSH_RBP, 0xff, FRAME_ABSENT},
     {0xe58948, 0xffffff, FRAME_FP_PUSHED},  // mov %rsp, %rbp
     {0xec8b48, 0xffffff, FRAME_FP_PUSHED},  // the same, in its other encoding
-    {0xc3, 0xff, FRAME_ABSENT},             // ret
-    {0xc3f3, 0xffff, FRAME_ABSENT},         // rep ret
-    {0x25ff, 0xffff, FRAME_ABSENT},         // jmp *slot(%rip), as in a PLT stub
-    {0x25fff2, 0xffffff, FRAME_ABSENT},     // the same, with bnd
+    {RET, 0xff, FRAME_ABSENT},
+    {0xc3f3, 0xffff, FRAME_ABSENT},      // rep ret
+    {0x25ff, 0xffff, FRAME_ABSENT},      // jmp *slot(%rip), as in a PLT stub
+    {0x25fff2, 0xffffff, FRAME_ABSENT},  // the same, with bnd
 };
 
 static bool may_push_fp(uintptr_t from, uintptr_t to) {
@@ -49,12 +57,47 @@ static bool is_bare_leaf(uintptr_t pc, uintptr_t top_of_stack) {
   return entry <= pc && pc - entry <= LONGEST_BARE_LEAF && !may_push_fp(entry, pc);
 }
 
-enum frame_shape arch_frame_shape(uintptr_t pc, uintptr_t top_of_stack) {
+// Compilers may put a few other instructions between the push of rbp and this one.
+static bool is_about_to_link(uintptr_t pc) {
+  static const uint8_t MOVE_RSP_TO_RBP[] = {0x48, 0x89, 0xe5};
+  uint8_t code[LONGEST_GAP];
+  if (!safe_read_bytes(code, pc, sizeof code)) return false;
+  for (size_t i = 0; i + sizeof MOVE_RSP_TO_RBP <= sizeof code && code[i] != PUSH_RBP; i++) {
+    if (memcmp(code + i, MOVE_RSP_TO_RBP, sizeof MOVE_RSP_TO_RBP) == 0) return true;
+  }
+  return false;
+}
+
+static bool follows_call(uintptr_t address) {
+  uint8_t code[LONGEST_CALL];
+  if (!safe_read_bytes(code, address - sizeof code, sizeof code)) return false;
+  for (size_t i = 0; i + 1 < sizeof code; i++) {
+    if (code[i] == CALL_INDIRECT && (code[i + 1] & MODRM_OPERATION) == MODRM_CALL) return true;
+  }
+  return code[sizeof code - CALL_RELATIVE_SIZE] == CALL_RELATIVE;
+}
+
+// Likewise between the pop of rbp and the return.
+static bool is_about_to_return(uintptr_t pc) {
+  uint8_t code[2 * LONGEST_GAP];
+  if (!safe_read_bytes(code, pc - LONGEST_GAP, sizeof code)) return false;
+  bool popped = false;
+  for (size_t i = 0; i < sizeof code; i++) {
+    if (code[i] == POP_RBP || code[i] == LEAVE) popped = i < LONGEST_GAP;
+    if (code[i] == RET && i >= LONGEST_GAP) return popped;
+  }
+  return false;
+}
+
+enum frame_shape arch_frame_shape(const struct frame_registers *frame, uintptr_t top_of_stack) {
+  uintptr_t pc = frame->pc;
   uint32_t next = safe_read_u32(pc);
   for (size_t i = 0; i < sizeof TELLING_INSTRUCTIONS / sizeof *TELLING_INSTRUCTIONS; i++) {
     const struct instruction *known = &TELLING_INSTRUCTIONS[i];
     if ((next & known->mask) == known->bytes) return known->shape;
   }
+  if (top_of_stack == frame->fp && is_about_to_link(pc)) return FRAME_FP_PUSHED;
+  if (is_about_to_return(pc) && follows_call(top_of_stack)) return FRAME_ABSENT;
   return is_bare_leaf(pc, top_of_stack) ? FRAME_ABSENT : FRAME_LINKED;
 }
 

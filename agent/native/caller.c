@@ -36,7 +36,7 @@ enum native_step caller_by_frame_pointer(struct native_cursor *cursor) {
   enum frame_shape shape = FRAME_LINKED;
   uintptr_t top_of_stack;
   if (cursor->interrupted && frame_word(cursor, frame.sp, &top_of_stack)) {
-    shape = arch_frame_shape(frame.pc, top_of_stack);
+    shape = arch_frame_shape(&frame, top_of_stack);
   }
   forget_other_registers(cursor);
   if (shape == FRAME_ABSENT) return leave_frame(cursor, frame.sp + words(1), 0);

@@ -18,9 +18,10 @@ struct output {
 static void append(const char *bytes, size_t size, void *argument) {
   struct output *output = argument;
   size_t room = output->capacity - output->size;
-  memcpy(output->bytes + output->size, bytes, size < room ? size : room);
-  if (size >= room) longjmp(output->when_full, 1);
-  output->size += size;
+  size_t taken = size < room ? size : room;
+  memcpy(output->bytes + output->size, bytes, taken);
+  output->size += taken;
+  if (taken < size) longjmp(output->when_full, 1);
 }
 
 // Only these count, since other dots belong to the name in Go and Rust.
@@ -52,11 +53,14 @@ static void write_name(const char *symbol, struct output *output) {
   append(symbol, strlen(symbol), output);
 }
 
+static void write_name_until_full(const char *symbol, struct output *output) {
+  if (setjmp(output->when_full) == 0) write_name(symbol, output);
+}
+
 size_t demangle(char *symbol, char *into, size_t capacity) {
   struct output output = {.capacity = capacity};
   output.bytes = into;
   drop_clone_suffixes(symbol);
-  if (setjmp(output.when_full)) return capacity;
-  write_name(symbol, &output);
+  write_name_until_full(symbol, &output);
   return output.size;
 }

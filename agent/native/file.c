@@ -1,5 +1,6 @@
 #include "agent/native/file.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>

@@ -61,8 +61,8 @@ static int sight(struct dl_phdr_info *info, size_t size, void *argument) {
     *survey = (struct survey){_r_debug.r_map, true};
   }
   if (!survey->link || list.sighting_count == list.capacity) return 1;
-  list.sightings[list.sighting_count++] =
-      (struct sighting){(uintptr_t)survey->link, (uintptr_t)info->dlpi_phdr, info->dlpi_phnum, false};
+  list.sightings[list.sighting_count++] = (struct sighting){
+      (uintptr_t)survey->link, (uintptr_t)info->dlpi_phdr, info->dlpi_phnum, false};
   // Whatever comes before the loader itself came with the program, and not from dlopen.
   if (info->dlpi_addr == _r_debug.r_ldbase) {
     for (size_t i = 0; i < list.sighting_count; i++) list.sightings[i].permanent = true;

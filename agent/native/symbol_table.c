@@ -68,7 +68,8 @@ static uint64_t count_by_gnu_hash(uintptr_t hash) {
   uint64_t last = 0;
   uint32_t buckets[256];
   for (size_t left = header.bucket_count; left > 0;) {
-    size_t count = left < sizeof buckets / sizeof *buckets ? left : sizeof buckets / sizeof *buckets;
+    size_t count =
+        left < sizeof buckets / sizeof *buckets ? left : sizeof buckets / sizeof *buckets;
     if (!safe_read_bytes(buckets, at, count * sizeof *buckets)) return 0;
     for (size_t i = 0; i < count; i++) last = buckets[i] > last ? buckets[i] : last;
     at += count * sizeof *buckets;

@@ -1,0 +1,221 @@
+#include <execinfo.h>
+#include <gtest/gtest.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstring>
+#include <random>
+#include <set>
+#include <thread>
+
+#include "tests/native/harness.h"
+
+extern "C" {
+void call_stepping(const void *function, const void *argument, uintptr_t *sp);
+extern const char call_stepping_return[], call_stepping_end[], bare_caller[];
+}
+
+namespace {
+
+using Names = std::vector<std::string>;
+
+uintptr_t Address(const void *pointer) {
+  return reinterpret_cast<uintptr_t>(pointer);
+}
+
+// Walks from every instruction of a call, and expects the caller's exact registers each time.
+struct Stepping {
+  static constexpr uintptr_t kMarkedFp = 0x5eed0;
+  uintptr_t sp;
+  int steps;
+  int wrong;
+  native_site first_wrong;
+  native_site leaves[1 << 16];
+} stepping;
+
+void OnStep(int, siginfo_t *, void *context) {
+  native_cursor cursor = CursorAt(context);
+  uintptr_t pc = cursor.frame.pc;
+  if (pc >= Address(reinterpret_cast<void *>(call_stepping)) && pc < Address(call_stepping_end)) {
+    return;
+  }
+  Walk walk;
+  WalkFrom(cursor, &walk);
+  bool exact = false;
+  for (int i = 0; i < walk.depth; i++) {
+    exact |= walk.frames[i].pc == Address(call_stepping_return) &&
+             walk.frames[i].sp == stepping.sp && walk.frames[i].fp == Stepping::kMarkedFp;
+  }
+  if (!(exact && walk.reached_root) && stepping.wrong++ == 0) stepping.first_wrong = walk.sites[0];
+  stepping.leaves[stepping.steps++ % std::size(stepping.leaves)] = walk.sites[0];
+}
+
+// Returns the libraries that the call went through.
+std::set<std::string> ExpectExactAtEveryInstruction(const void *function, const void *argument) {
+  stepping.steps = stepping.wrong = 0;
+  Handle(SIGTRAP, OnStep);
+  call_stepping(function, argument, &stepping.sp);
+  EXPECT_GT(stepping.steps, 3);
+  EXPECT_EQ(stepping.wrong, 0) << "of " << stepping.steps << ", first in "
+                               << FunctionAt(stepping.first_wrong);
+  std::set<std::string> libraries;
+  for (native_site site : stepping.leaves) libraries.insert(LibraryAt(site));
+  return libraries;
+}
+
+class Step : public testing::Test {
+  void SetUp() override {
+    StartNative();
+  }
+};
+
+class StepThrough : public Step, public testing::WithParamInterface<const char *> {};
+
+INSTANTIATE_TEST_SUITE_P(Builds, StepThrough, testing::Values("framed", "frameless", "no_cfi"));
+
+TEST_P(StepThrough, FindsTheKnownChainBeforeAndAfterCaching) {
+  Chain chain(ChainPath(GetParam()));
+  for (int round = 0; round < 3; round++) {
+    native_refresh();
+    Walk walk = chain.WalkInside();
+    EXPECT_TRUE(walk.reached_root);
+    EXPECT_EQ(FunctionsOf(walk), (Names{"chain_realigned", "inner_a", "chain_enter"}));
+    EXPECT_FALSE(native_wants_refresh());
+  }
+}
+
+TEST_P(StepThrough, IsWholeBeforeTheLibraryIsListed) {
+  native_refresh();
+  Chain chain(ChainPath(GetParam()));
+  Walk walk = chain.WalkInside();
+  EXPECT_TRUE(walk.reached_root);
+  EXPECT_TRUE(native_wants_refresh());
+  EXPECT_EQ(FunctionsOf(walk), (Names{"chain_realigned", "inner_a", "chain_enter"}));
+}
+
+TEST_P(StepThrough, IsExactAtEveryInstruction) {
+  Chain chain(ChainPath(GetParam()));
+  native_refresh();
+  for (int round = 0; round < 2; round++) {
+    ExpectExactAtEveryInstruction(chain.Find("chain_enter"), chain.Find("chain_public"));
+  }
+}
+
+TEST_F(Step, IsExactThroughLazyBindingLibcAndTheVdso) {
+  Chain chain(ChainPath("frameless"));
+  native_refresh();
+  auto libraries = ExpectExactAtEveryInstruction(chain.Find("chain_use_libc"), nullptr);
+  EXPECT_TRUE(libraries.contains("ld-linux-x86-64.so.2"));
+  EXPECT_TRUE(libraries.contains("libc.so.6"));
+  EXPECT_TRUE(libraries.contains("linux-vdso.so.1"));
+}
+
+TEST_F(Step, IsExactInAssemblyWithoutTables) {
+  ExpectExactAtEveryInstruction(bare_caller, nullptr);
+}
+
+TEST_F(Step, IsExactInCodeOfNoLibrary) {
+  constexpr size_t kSize = 4096;
+  // push %rbp; mov %rsp, %rbp; sub $32, %rsp; call *%rdi; leave; ret
+  const uint8_t code[] = {0x55, 0x48, 0x89, 0xe5, 0x48, 0x83, 0xec, 0x20, 0xff, 0xd7, 0xc9, 0xc3};
+  void *page = mmap(nullptr, kSize, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  memcpy(page, code, sizeof code);
+  ASSERT_EQ(mprotect(page, kSize, PROT_READ | PROT_EXEC), 0);
+  ExpectExactAtEveryInstruction(page, bare_caller);
+  EXPECT_EQ(FunctionAt(SiteOf(page)), "?");
+  munmap(page, kSize);
+}
+
+TEST_F(Step, EndsAtEachThreadsRoot) {
+  Walk walk;
+  WalkHere(&walk);
+  ASSERT_TRUE(walk.reached_root);
+  EXPECT_EQ(FunctionsOf(walk).back(), "_start");
+  std::thread([&] { WalkHere(&walk); }).join();
+  ASSERT_TRUE(walk.reached_root);
+  EXPECT_EQ(LibraryAt(walk.sites[walk.depth - 1]), "libc.so.6");
+}
+
+TEST_F(Step, StopsAtTheEndOfTheStack) {
+  Walk whole;
+  WalkHere(&whole);
+  native_cursor cursor = {};
+  cursor.frame = whole.frames[0];
+  cursor.stack_end = whole.frames[3].sp - 1;
+  Walk cut;
+  WalkFrom(cursor, &cut);
+  EXPECT_FALSE(cut.reached_root);
+  EXPECT_EQ(cut.depth, 3);
+}
+
+std::atomic<int> samples, disagreements;
+
+// Both walks start inside the handler, and so cross the signal trampoline.
+void CompareWithBacktrace(int, siginfo_t *, void *) {
+  void *expected[Walk::kMostFrames];
+  int count = backtrace(expected, Walk::kMostFrames);
+  Walk walk;
+  WalkHere(&walk);
+  bool same = walk.reached_root && walk.depth <= count && walk.depth > 3;
+  for (int i = 1; same && i < walk.depth; i++) {
+    same = walk.frames[i].pc == Address(expected[count - walk.depth + i]);
+  }
+  disagreements += !same;
+  samples++;
+}
+
+TEST_F(Step, AgreesWithBacktraceAtRandomSignals) {
+  Chain chain(ChainPath("frameless"));
+  native_refresh();
+  void *first;
+  backtrace(&first, 1);  // loads its unwinder, which a handler must not
+  auto enter = reinterpret_cast<void (*)(void *)>(chain.Find("chain_enter"));
+  void *work = chain.Find("chain_use_libc");
+  Handle(SIGALRM, CompareWithBacktrace);
+  for (int taken = 0; taken < 2000; taken++) {
+    ualarm(20, 0);
+    while (samples == taken) enter(work);
+  }
+  EXPECT_EQ(disagreements, 0);
+}
+
+TEST_F(Step, SurvivesCorruptRegistersAndStacks) {
+  Walk real;
+  WalkHere(&real);
+  std::mt19937_64 random(1);
+  std::vector<uintptr_t> stack(512);
+  auto any_word = [&]() -> uintptr_t {
+    switch (random() % 4) {
+      case 0:
+        return random() >> random() % 64;
+      case 1:
+        return Address(&stack[random() % stack.size()]);
+      default:
+        return real.frames[random() % real.depth].pc + random() % 65536 - 32768;
+    }
+  };
+  std::generate(stack.begin(), stack.end(), any_word);
+  int steps = 0;
+  for (int round = 0; round < 10000; round++) {
+    stack[random() % stack.size()] = any_word();
+    native_cursor cursor = {};
+    cursor.frame = {any_word(), round % 4 ? Address(stack.data()) : any_word(), any_word()};
+    cursor.stack_end = round % 2 ? Address(stack.data() + stack.size()) : UINTPTR_MAX;
+    cursor.interrupted = random() % 2;
+    cursor.context = reinterpret_cast<const ucontext_t *>(any_word());
+    Walk walk;
+    WalkFrom(cursor, &walk);
+    for (int i = 1; i < walk.depth; i++, steps++) {
+      ASSERT_GT(walk.frames[i].sp, walk.frames[i - 1].sp);
+      ASSERT_LE(walk.frames[i].sp, cursor.stack_end);
+      ASSERT_EQ(walk.sites[i] >> 60, 0U);
+    }
+    if (round % 16 == 0) {
+      ASSERT_NE(FunctionAt(walk.sites[0]), "");
+    }
+  }
+  EXPECT_GT(steps, 1000);
+}
+
+}  // namespace
