@@ -103,7 +103,7 @@ struct segment {
   struct event_totals totals[EVENT_KIND_COUNT];
 
   uint64_t skipped_records;  // of record and event kinds from a later release
-  bool ended_cleanly;        // the run ended with this segment, and wrote all that it had
+  bool ended_cleanly;        // the run ended in good order with this segment
   // A last block that is only partly there. This is normal while the JVM runs or after it was
   // killed, so it is not listed as damage, but it is a loss if the run has a later segment.
   uint64_t unfinished_bytes;

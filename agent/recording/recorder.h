@@ -28,7 +28,8 @@ void recorder_destroy(struct recorder *recorder);
 uint32_t recorder_generation(const struct recorder *recorder);
 
 // Equal arguments give equal ids, which are never 0. None of these fails: when memory is spent they
-// give the `[overflow]` function, frame, context or thread. Invalid UTF-8 becomes U+FFFD on reading.
+// give the `[overflow]` function, frame, context or thread. Invalid UTF-8 becomes U+FFFD on
+// reading.
 uint32_t recorder_function(struct recorder *recorder, const struct function *function);
 uint32_t recorder_frame(struct recorder *recorder, uint32_t function, enum frame_kind kind,
                         uint32_t line);  // line 0: unknown

@@ -1,0 +1,81 @@
+// Turns a segment's records into the tables of a `struct segment`. Internal to the reader.
+#ifndef DUNLIN_AGENT_RECORDING_DECODER_H
+#define DUNLIN_AGENT_RECORDING_DECODER_H
+
+#include "agent/base/id_map.h"
+#include "agent/recording/cursor.h"
+#include "agent/recording/format.h"
+#include "agent/recording/reader.h"
+#include "agent/recording/text_store.h"
+
+// Rows that damage took away stay zero, which in every table means `[unknown: damaged]`.
+struct decoder {
+  struct segment segment;  // first, so that one pointer is both
+  struct allowance allowance;
+  bool is_out_of_memory;
+
+  struct buffer text;
+  struct buffer strings;        // struct stored_text
+  struct buffer function_rows;  // four string ids
+  struct buffer thread_rows;    // a tid and a string id
+  struct buffer frames;
+  struct buffer contexts;
+  struct id_map calls;  // a caller's frame and a rank, to the callee's frame
+  uint64_t call_salt;
+
+  struct buffer property_rows;   // struct stored_text, for key and value in turn
+  struct buffer counter_names;   // struct stored_text
+  struct buffer counter_values;  // struct counter_value
+
+  struct buffer sample_records;  // kept encoded, which is a tenth of the size
+  size_t sample_records_read;
+  struct buffer batch;  // the samples of one record
+  size_t batch_read;
+
+  // Made from the rows once the text has stopped moving.
+  struct buffer functions;
+  struct buffer threads;
+  struct buffer properties;
+  struct buffer counters;
+  struct buffer damages;
+};
+
+// Adds `count` rows of `size` bytes. NULL, and noted in the decoder, when memory is short.
+static inline void *decoder_extend(struct decoder *decoder, struct buffer *table, size_t count,
+                                   size_t size) {
+  void *rows = buffer_extend(table, count * size);
+  decoder->is_out_of_memory |= !rows;
+  return rows;
+}
+
+static inline struct stored_text decoder_keep_text(struct decoder *decoder, struct cursor text) {
+  struct stored_text kept = text_store_add(&decoder->text, cursor_text(text));
+  decoder->is_out_of_memory |= !kept.end;
+  return kept;
+}
+
+// Each decodes the body of one record, and returns false when that is malformed.
+bool decode_strings(struct decoder *decoder, struct cursor body);
+bool decode_functions(struct decoder *decoder, struct cursor body);
+bool decode_frames(struct decoder *decoder, struct cursor body);
+bool decode_contexts(struct decoder *decoder, struct cursor body);
+bool decode_threads(struct decoder *decoder, struct cursor body);
+bool decode_samples(struct decoder *decoder, struct cursor body);
+bool decode_properties(struct decoder *decoder, struct cursor body);
+bool decode_counter_names(struct decoder *decoder, struct cursor body);
+bool decode_counters(struct decoder *decoder, struct cursor body);
+bool decode_totals(struct decoder *decoder, struct cursor body);
+
+// Before the first record, and after the last.
+void start_dictionary(struct decoder *decoder);
+void finish_dictionary(struct decoder *decoder);
+void finish_facts(struct decoder *decoder);
+
+// Decodes every intact block from `offset` on, and notes what lies between them. `tag` is NULL when
+// the header that would give it is damaged. Returns how many blocks it decoded.
+size_t decode_blocks(struct decoder *decoder, const uint8_t *bytes, size_t size, size_t offset,
+                     const uint32_t *tag);
+
+void decoder_note_damage(struct decoder *decoder, struct damage damage);
+
+#endif

@@ -1,0 +1,111 @@
+#include "agent/recording/decoder.h"
+
+struct counter_value {
+  uint64_t value;
+  bool is_known;
+};
+
+// Replaces `list` with the texts in a record's column, whose number is a multiple of `group`.
+static bool take_texts(struct decoder *decoder, struct cursor body, struct buffer *list,
+                       size_t group, size_t max_groups) {
+  struct cursor column = take_part(&body);
+  struct cursor check = column;
+  size_t count = 0;
+  for (; cursor_left(&check); count++) take_part(&check);
+  if (check.failed || count % group || count / group > max_groups) return false;
+  list->size = 0;
+  struct stored_text *texts = decoder_extend(decoder, list, count, sizeof *texts);
+  for (size_t i = 0; texts && i < count; i++) {
+    texts[i] = decoder_keep_text(decoder, take_part(&column));
+  }
+  return true;
+}
+
+bool decode_properties(struct decoder *decoder, struct cursor body) {
+  return take_texts(decoder, body, &decoder->property_rows, 2, MAX_PROPERTIES);
+}
+
+bool decode_counter_names(struct decoder *decoder, struct cursor body) {
+  return take_texts(decoder, body, &decoder->counter_names, 1, MAX_COUNTERS);
+}
+
+bool decode_counters(struct decoder *decoder, struct cursor body) {
+  struct buffer *values = &decoder->counter_values;
+  if (!values->size) decoder_extend(decoder, values, MAX_COUNTERS, sizeof(struct counter_value));
+  struct cursor column = take_part(&body);
+  while (values->size && cursor_left(&column)) {
+    uint32_t id = take_at_most(&column, MAX_COUNTERS - 1);
+    struct counter_value value = {take_varint(&column), true};
+    if (!column.failed) ((struct counter_value *)values->data)[id] = value;
+  }
+  return !column.failed;
+}
+
+static uint64_t take_tally(struct cursor *body, uint64_t value_count, uint64_t *values) {
+  uint64_t records = take_varint(body);
+  for (uint64_t v = 0; v < value_count && !body->failed; v++) {
+    uint64_t value = take_varint(body);
+    if (v < SAMPLE_VALUES) values[v] = value;
+  }
+  return records;
+}
+
+bool decode_totals(struct decoder *decoder, struct cursor body) {
+  uint64_t event = take_varint(&body);
+  if (event >= EVENT_KIND_COUNT) {
+    decoder->segment.skipped_records++;
+    return true;
+  }
+  uint64_t value_count = take_varint(&body);
+  struct event_totals totals = {0};
+  totals.records = take_tally(&body, value_count, totals.values);
+  totals.unwritten_records = take_tally(&body, value_count, totals.unwritten);
+  if (!body.failed) decoder->segment.totals[event] = totals;
+  return !body.failed;
+}
+
+static void finish_properties(struct decoder *decoder) {
+  const struct stored_text *texts = decoder->property_rows.data;
+  size_t count = decoder->property_rows.size / sizeof *texts / 2;
+  struct property *properties =
+      decoder_extend(decoder, &decoder->properties, count, sizeof *properties);
+  if (!properties) return;
+  for (size_t i = 0; i < count; i++) {
+    properties[i].key = text_store_get(&decoder->text, texts[2 * i]);
+    properties[i].value = text_store_get(&decoder->text, texts[2 * i + 1]);
+  }
+  decoder->segment.properties = properties;
+  decoder->segment.property_count = count;
+}
+
+static void finish_counters(struct decoder *decoder) {
+  const struct stored_text *names = decoder->counter_names.data;
+  const struct counter_value *values = decoder->counter_values.data;
+  size_t count = values ? decoder->counter_names.size / sizeof *names : 0;
+  struct counter *counters = decoder_extend(decoder, &decoder->counters, count, sizeof *counters);
+  for (size_t id = 0; counters && id < count; id++) {
+    if (!values[id].is_known) continue;
+    counters[decoder->segment.counter_count++] =
+        (struct counter){text_store_get(&decoder->text, names[id]), values[id].value};
+  }
+  decoder->segment.counters = counters;
+}
+
+void finish_facts(struct decoder *decoder) {
+  finish_properties(decoder);
+  finish_counters(decoder);
+}
+
+const struct property *segment_property(const struct segment *segment, const char *key) {
+  for (size_t i = 0; i < segment->property_count; i++) {
+    if (text_equal(segment->properties[i].key, text_of(key))) return &segment->properties[i];
+  }
+  return NULL;
+}
+
+const struct counter *segment_counter(const struct segment *segment, const char *name) {
+  for (size_t i = 0; i < segment->counter_count; i++) {
+    if (text_equal(segment->counters[i].name, text_of(name))) return &segment->counters[i];
+  }
+  return NULL;
+}

@@ -1,0 +1,167 @@
+#include "agent/recording/reader.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/param.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "agent/recording/decoder.h"
+
+static enum read_status fail(struct read_error *error, const char *path, const char *cause) {
+  (void)snprintf(error->message, sizeof error->message, "cannot read %s: %s", path, cause);
+  return READ_FAILED;
+}
+
+static void for_each_buffer(struct decoder *decoder,
+                            void (*apply)(struct decoder *, struct buffer *)) {
+  struct buffer *const buffers[] = {&decoder->text,
+                                    &decoder->strings,
+                                    &decoder->function_rows,
+                                    &decoder->thread_rows,
+                                    &decoder->frames,
+                                    &decoder->contexts,
+                                    &decoder->property_rows,
+                                    &decoder->counter_names,
+                                    &decoder->counter_values,
+                                    &decoder->sample_records,
+                                    &decoder->batch,
+                                    &decoder->functions,
+                                    &decoder->threads,
+                                    &decoder->properties,
+                                    &decoder->counters,
+                                    &decoder->damages,
+                                    NULL};
+  for (size_t i = 0; buffers[i]; i++) apply(decoder, buffers[i]);
+}
+
+static void init_buffer(struct decoder *decoder, struct buffer *buffer) {
+  buffer->allowance = &decoder->allowance;
+}
+
+static void release_buffer(struct decoder *decoder, struct buffer *buffer) {
+  (void)decoder;
+  buffer_release(buffer);
+}
+
+static struct decoder *new_decoder(void) {
+  struct decoder *decoder = calloc(1, sizeof *decoder);
+  if (!decoder) return NULL;
+  decoder->allowance.limit = INT32_MAX;
+  decoder->calls.allowance = &decoder->allowance;
+  for_each_buffer(decoder, init_buffer);
+  start_dictionary(decoder);
+  return decoder;
+}
+
+void segment_free(struct segment *segment) {
+  if (!segment) return;
+  struct decoder *decoder = (struct decoder *)segment;
+  for_each_buffer(decoder, release_buffer);
+  id_map_release(&decoder->calls);
+  free(decoder);
+}
+
+static void decode_after_header(struct decoder *decoder, const struct segment_header *header,
+                                const uint8_t *bytes, size_t size) {
+  struct segment *segment = &decoder->segment;
+  segment->identity.run_id = header->run_id;
+  segment->identity.sequence = header->sequence;
+  segment->run_start_ns = header->run_start_ns;
+  uint32_t tag = segment_tag(header->run_id, header->sequence);
+  decode_blocks(decoder, bytes, size, sizeof *header, &tag);
+}
+
+// The file's name repeats the run and the sequence. False when nothing shows this to be a segment.
+static bool decode_without_header(struct decoder *decoder, const char *path, const uint8_t *bytes,
+                                  size_t size) {
+  struct segment *segment = &decoder->segment;
+  bool is_named =
+      segment_name_parse(basename(path), &segment->identity.run_id, &segment->identity.sequence);
+  bool has_magic = size && memcmp(bytes, SEGMENT_MAGIC, MIN(size, sizeof SEGMENT_MAGIC - 1)) == 0;
+  if (size < sizeof(struct segment_header) && (has_magic || !size)) {
+    segment->unfinished_bytes = size;
+    return is_named || has_magic;
+  }
+  decoder_note_damage(decoder, (struct damage){0, 0, "the segment's header is corrupt"});
+  size_t blocks = decode_blocks(decoder, bytes, size, 0, NULL);
+  segment->run_start_ns = segment->identity.start_ns;
+  return is_named || has_magic || blocks > 0;
+}
+
+enum read_status segment_parse(const char *path, const void *bytes, size_t size,
+                               struct segment **segment, struct read_error *error) {
+  struct segment_header header = {0};
+  if (size >= sizeof header) memcpy(&header, bytes, sizeof header);
+  bool has_header = segment_header_is_intact(&header);
+  if (has_header && header.version > FORMAT_VERSION) {
+    char cause[128];
+    (void)snprintf(
+        cause, sizeof cause,
+        "it is in format version %u, and this release reads up to %d; use a newer Dunlin",
+        header.version, FORMAT_VERSION);
+    return fail(error, path, cause);
+  }
+  struct decoder *decoder = new_decoder();
+  if (!decoder) return fail(error, path, strerror(ENOMEM));
+
+  bool is_segment = has_header || decode_without_header(decoder, path, bytes, size);
+  if (has_header) decode_after_header(decoder, &header, bytes, size);
+  finish_dictionary(decoder);
+  finish_facts(decoder);
+  if (!is_segment || decoder->is_out_of_memory) {
+    segment_free(&decoder->segment);
+    return fail(error, path, is_segment ? strerror(ENOMEM) : "it is not a Dunlin segment");
+  }
+  *segment = &decoder->segment;
+  return READ_OK;
+}
+
+// Returns fewer than `size` bytes when the file has shrunk, and -1 on failure.
+static ssize_t read_fully(int fd, char *bytes, size_t size) {
+  size_t done = 0;
+  while (done < size) {
+    ssize_t count = read(fd, bytes + done, size - done);
+    if (count == 0) break;
+    if (count < 0 && errno != EINTR) return -1;
+    if (count > 0) done += count;
+  }
+  return (ssize_t)done;
+}
+
+// A copy and not a mapping, which would fault when the recorder takes back a failed write.
+static enum read_status read_open_file(int fd, const char *path, struct segment **segment,
+                                       struct read_error *error) {
+  struct stat file;
+  if (fstat(fd, &file) != 0) return fail(error, path, strerror(errno));
+  if (!S_ISREG(file.st_mode)) return fail(error, path, "it is not a regular file");
+  if (file.st_size > MAX_SEGMENT_BYTES) {
+    return fail(error, path, "it is larger than 256 MiB, which no segment is");
+  }
+  char *bytes = malloc(file.st_size + 1);
+  ssize_t size = bytes ? read_fully(fd, bytes, file.st_size) : -1;
+  enum read_status status = size < 0 ? fail(error, path, strerror(errno))
+                                     : segment_parse(path, bytes, size, segment, error);
+  free(bytes);
+  if (status == READ_OK && !(*segment)->identity.end_ns) {
+    struct segment_identity *identity = &(*segment)->identity;
+    identity->start_ns = identity->end_ns = (uint64_t)file.st_mtime * 1000 * NS_PER_MS;
+    if (!(*segment)->run_start_ns) (*segment)->run_start_ns = identity->start_ns;
+  }
+  return status;
+}
+
+enum read_status segment_read(const char *path, struct segment **segment,
+                              struct read_error *error) {
+  int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+  if (fd < 0) {
+    bool is_gone = errno == ENOENT;
+    fail(error, path, strerror(errno));
+    return is_gone ? READ_GONE : READ_FAILED;
+  }
+  enum read_status status = read_open_file(fd, path, segment, error);
+  close(fd);
+  return status;
+}

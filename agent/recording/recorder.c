@@ -1,0 +1,287 @@
+#include "agent/recording/recorder.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "agent/recording/dictionary_encoder.h"
+#include "agent/recording/facts.h"
+#include "agent/recording/pruner.h"
+#include "agent/recording/sample_queue.h"
+
+enum {
+  MIN_MEMORY_BYTES = 1 << 20,
+  MAX_QUEUE_BYTES = 16 << 20,
+  MAX_DICTIONARY_BYTES = 128 << 20,
+  FULL_SEGMENT_BYTES = 8 << 20,
+  FULL_SEGMENT_PAYLOAD_BYTES = 64 << 20,
+  FLUSHES_PER_REPEAT = 64,  // of all facts, so that they survive the loss of the first block
+};
+static const uint64_t SECOND_NS = 1000000000;
+static const char LOST_COUNTER[] = "lost.unwritten";
+
+struct event_account {
+  struct tally total;
+  struct tally unwritten;
+  struct tally in_segment;
+};
+
+struct recorder {
+  struct dictionary dictionary;
+  uint32_t generation;
+  uint64_t generation_start_ns;
+  struct sample_queue queue;
+  struct event_account accounts[EVENT_KIND_COUNT];
+
+  struct segment_file file;
+  struct block_writer writer;
+  struct dictionary_progress progress;
+  uint32_t segment_flushes;
+  uint64_t segment_start_ns;
+  uint64_t flushed_ns;
+  struct pruner pruner;
+
+  void (*warn)(const char *message);  // NULL once it was called
+  struct facts facts;
+  char folder[];
+};
+
+struct recorder *recorder_create(const struct recorder_config *config) {
+  size_t folder_size = strlen(config->folder) + 1;
+  struct recorder *recorder = calloc(1, sizeof *recorder + folder_size);
+  if (!recorder) return NULL;
+  memcpy(recorder->folder, config->folder, folder_size);
+
+  size_t memory = MAX(config->memory_bytes, MIN_MEMORY_BYTES);
+  size_t queue_bytes = MIN(memory / 8, MAX_QUEUE_BYTES);
+  size_t fixed_bytes = sizeof *recorder + PATH_MAX + BLOCK_WRITER_MEMORY + FACTS_MEMORY;
+  dictionary_init(&recorder->dictionary,
+                  MIN(memory - queue_bytes - fixed_bytes, MAX_DICTIONARY_BYTES));
+  sample_queue_init(&recorder->queue, queue_bytes);
+  facts_init(&recorder->facts);
+  facts_set_counter(&recorder->facts, LOST_COUNTER, 0);
+
+  recorder->file = (struct segment_file){.folder = recorder->folder,
+                                         .share_with_group = config->share_with_group,
+                                         .run_start_ns = config->start_ns,
+                                         .fd = -1};
+  recorder->writer.file = &recorder->file;
+  recorder->pruner = (struct pruner){.folder = recorder->folder,
+                                     .disk_bytes = config->disk_bytes,
+                                     .keep_ns = config->keep_ns,
+                                     .allowance = &recorder->queue.allowance};
+  recorder->generation = 1;
+  recorder->generation_start_ns = recorder->flushed_ns = config->start_ns;
+  recorder->warn = config->warn;
+  return recorder;
+}
+
+void recorder_destroy(struct recorder *recorder) {
+  if (!recorder) return;
+  segment_file_close(&recorder->file);
+  block_writer_release(&recorder->writer);
+  dictionary_release(&recorder->dictionary);
+  sample_queue_release(&recorder->queue);
+  facts_release(&recorder->facts);
+  free(recorder);
+}
+
+void recorder_close_in_child(struct recorder *recorder) {
+  if (segment_file_is_open(&recorder->file)) close(recorder->file.fd);
+  recorder->file.fd = -1;
+}
+
+uint32_t recorder_generation(const struct recorder *recorder) {
+  return recorder->generation;
+}
+
+uint32_t recorder_function(struct recorder *recorder, const struct function *function) {
+  return dictionary_function(&recorder->dictionary, function);
+}
+
+uint32_t recorder_frame(struct recorder *recorder, uint32_t function, enum frame_kind kind,
+                        uint32_t line) {
+  return dictionary_frame(&recorder->dictionary, function, kind, line);
+}
+
+uint32_t recorder_context(struct recorder *recorder, uint32_t parent, uint32_t frame) {
+  return dictionary_context(&recorder->dictionary, parent, frame);
+}
+
+uint32_t recorder_thread(struct recorder *recorder, uint32_t tid, struct text name) {
+  return dictionary_thread(&recorder->dictionary, tid, name);
+}
+
+void recorder_add(struct recorder *recorder, const struct sample *sample) {
+  const struct row_table *tables = recorder->dictionary.tables;
+  struct sample known = *sample;
+  if (known.context >= tables[TABLE_CONTEXTS].count) known.context = ID_OVERFLOW;
+  if (!known.thread || known.thread >= tables[TABLE_THREADS].count) known.thread = ID_OVERFLOW;
+  sample_queue_add(&recorder->queue, &known);
+}
+
+void recorder_set_property(struct recorder *recorder, const char *key, const char *value) {
+  facts_set_property(&recorder->facts, key, value);
+}
+
+void recorder_set_counter(struct recorder *recorder, const char *name, uint64_t value) {
+  facts_set_counter(&recorder->facts, name, value);
+}
+
+bool recorder_is_crowded(const struct recorder *recorder) {
+  return dictionary_is_crowded(&recorder->dictionary) || sample_queue_is_crowded(&recorder->queue);
+}
+
+size_t recorder_memory(const struct recorder *recorder) {
+  return sizeof *recorder + recorder->dictionary.allowance.used + recorder->queue.allowance.used +
+         recorder->facts.allowance.used + block_writer_memory(&recorder->writer);
+}
+
+static void warn_once(struct recorder *recorder, const char *cause) {
+  if (!recorder->warn) return;
+  char message[PATH_MAX + 256];
+  (void)snprintf(message, sizeof message,
+                 "cannot write the recording in %s: %s; the application runs on, lost samples are "
+                 "counted, and recording resumes when it can",
+                 recorder->folder, cause);
+  recorder->warn(message);
+  recorder->warn = NULL;
+}
+
+static void put_tally(struct block_writer *writer, const struct tally *tally) {
+  put_varint(writer, tally->records);
+  for (int i = 0; i < SAMPLE_VALUES; i++) put_varint(writer, tally->values[i]);
+}
+
+static void encode_status(struct recorder *recorder, bool last) {
+  struct block_writer *writer = &recorder->writer;
+  uint64_t lost = 0;
+  for (int event = 0; event < EVENT_KIND_COUNT; event++) {
+    const struct event_account *account = &recorder->accounts[event];
+    lost += account->unwritten.records;
+    if (!account->total.records) continue;
+    record_begin(writer, RECORD_TOTALS, (size_t)2 * (1 + SAMPLE_VALUES) * MAX_VARINT_BYTES);
+    put_varint(writer, event);
+    put_varint(writer, SAMPLE_VALUES);
+    put_tally(writer, &account->total);
+    put_tally(writer, &account->unwritten);
+    record_end(writer);
+  }
+  facts_set_counter(&recorder->facts, LOST_COUNTER, lost);
+  facts_encode(&recorder->facts, last || recorder->segment_flushes % FLUSHES_PER_REPEAT == 0,
+               writer);
+  if (last) {
+    record_begin(writer, RECORD_END, 0);
+    record_end(writer);
+  }
+}
+
+static void end_segment(struct recorder *recorder) {
+  segment_file_close(&recorder->file);
+  recorder->progress = (struct dictionary_progress){0};
+  recorder->segment_flushes = 0;
+  for (int i = 0; i < EVENT_KIND_COUNT; i++) recorder->accounts[i].in_segment = (struct tally){0};
+}
+
+static void end_generation(struct recorder *recorder) {
+  dictionary_release(&recorder->dictionary);
+  recorder->generation++;
+  recorder->generation_start_ns = recorder->flushed_ns;
+}
+
+struct flush {
+  uint64_t since_ns;
+  uint64_t now_ns;
+  bool last;
+  uint64_t written_bytes;
+};
+
+// Appends all of it or nothing. Returns 0 or an errno.
+static int append(struct recorder *recorder, struct flush *flush, bool with_samples) {
+  struct segment_file *file = &recorder->file;
+  int error = block_writer_start(&recorder->writer);
+  if (!error && !segment_file_is_open(file)) {
+    error = segment_file_open(file, flush->since_ns / NS_PER_MS);
+    recorder->segment_start_ns = flush->since_ns;
+  }
+  if (error) return error;
+
+  struct dictionary_progress progress = recorder->progress;
+  segment_file_cover(file, flush->now_ns / NS_PER_MS);
+  if (with_samples) {
+    dictionary_encode(&recorder->dictionary, &progress, &recorder->writer);
+    sample_queue_encode(&recorder->queue, &recorder->writer);
+  }
+  encode_status(recorder, flush->last);
+  error = block_writer_finish(&recorder->writer);
+  if (error) {
+    recorder->segment_flushes = 0;
+    if (segment_file_roll_back(file) != 0) end_segment(recorder);
+    return error;
+  }
+  flush->written_bytes += file->written.bytes - file->committed.bytes;
+  segment_file_commit(file, flush->now_ns);
+  recorder->progress = progress;
+  recorder->segment_flushes++;
+  return 0;
+}
+
+// The dictionary is kept, and the next segment starts with all of it.
+static void replace_lost_segment(struct recorder *recorder) {
+  warn_once(recorder, "the segment in use was deleted");
+  for (int i = 0; i < EVENT_KIND_COUNT; i++) {
+    tally_add(&recorder->accounts[i].unwritten, &recorder->accounts[i].in_segment);
+  }
+  end_segment(recorder);
+}
+
+// A segment that holds part of the dictionary is finished. While writing keeps failing, generations
+// last long enough to spare the agent its decoding, yet stay small enough to fit when room returns.
+// The totals are far smaller than the samples, so they may still get through to tell of the loss.
+static void recover(struct recorder *recorder, struct flush *flush, int error) {
+  char cause[128];
+  warn_once(recorder, strerror_r(error, cause, sizeof cause));
+  bool was_writing = recorder->progress.rows[TABLE_STRINGS] > 0;
+  if (was_writing) end_segment(recorder);
+  if (was_writing || flush->now_ns - recorder->generation_start_ns >= 10 * SECOND_NS) {
+    end_generation(recorder);
+  }
+  if (append(recorder, flush, false) != 0) end_segment(recorder);
+}
+
+// Whole segments are pruned, so each is a small part of what the folder may hold.
+static bool is_segment_full(const struct recorder *recorder, uint64_t now_ns) {
+  const struct segment_extent *extent = &recorder->file.committed;
+  uint64_t full_ns = MIN(recorder->pruner.keep_ns / 8, 3600 * SECOND_NS);
+  return segment_file_is_open(&recorder->file) &&
+         (extent->bytes >= MIN(recorder->pruner.disk_bytes / 4, FULL_SEGMENT_BYTES) ||
+          extent->payload_bytes >= FULL_SEGMENT_PAYLOAD_BYTES ||
+          now_ns - recorder->segment_start_ns >= full_ns);
+}
+
+void recorder_flush(struct recorder *recorder, uint64_t now_ns, bool last) {
+  struct flush flush = {.since_ns = recorder->flushed_ns, .now_ns = now_ns, .last = last};
+  recorder->flushed_ns = now_ns;
+  if (segment_file_is_open(&recorder->file) && segment_file_is_lost(&recorder->file)) {
+    replace_lost_segment(recorder);
+  }
+
+  const struct tally *added = recorder->queue.tallies;
+  for (int i = 0; i < EVENT_KIND_COUNT; i++) tally_add(&recorder->accounts[i].total, &added[i]);
+  int error = append(recorder, &flush, true);
+  for (int i = 0; i < EVENT_KIND_COUNT; i++) {
+    struct event_account *account = &recorder->accounts[i];
+    tally_add(error ? &account->unwritten : &account->in_segment, &added[i]);
+  }
+  sample_queue_clear(&recorder->queue);
+  if (error) recover(recorder, &flush, error);
+
+  // While the segment is still open, so that the latest totals are never pruned.
+  pruner_run(&recorder->pruner, now_ns, flush.written_bytes);
+  if (dictionary_is_crowded(&recorder->dictionary) || is_segment_full(recorder, now_ns)) {
+    end_segment(recorder);
+    end_generation(recorder);
+  }
+}

@@ -1,0 +1,95 @@
+#include "agent/recording/decoder.h"
+
+static bool take_values(struct cursor *body, uint64_t value_count, struct sample *samples,
+                        uint32_t count, uint32_t *distinct) {
+  struct cursor repeats = take_part(body);
+  struct cursor columns[SAMPLE_VALUES];
+  uint64_t previous[SAMPLE_VALUES] = {0};
+  size_t known = value_count < SAMPLE_VALUES ? value_count : SAMPLE_VALUES;
+  for (size_t v = 0; v < known; v++) columns[v] = take_part(body);
+
+  uint32_t distinct_count = 0;
+  for (uint32_t i = 0; i < count; i++) {
+    uint32_t repeat = take_at_most(&repeats, distinct_count);
+    if (!repeat) {
+      for (size_t v = 0; v < known; v++) take_delta(&columns[v], &previous[v]);
+      distinct[distinct_count++] = i;
+    }
+    memcpy(samples[i].values, repeat ? samples[distinct[repeat - 1]].values : previous,
+           sizeof previous);
+  }
+  bool failed = repeats.failed;
+  for (size_t v = 0; v < known; v++) failed |= columns[v].failed;
+  return !failed;
+}
+
+static bool take_rows(const struct decoder *decoder, struct cursor *body, enum event_kind event,
+                      struct sample *samples, uint32_t count) {
+  struct cursor times = take_part(body);
+  struct cursor threads = take_part(body);
+  struct cursor contexts = take_part(body);
+  uint64_t start_ms = decoder->segment.identity.start_ns / NS_PER_MS;
+  uint64_t end_ms = decoder->segment.identity.end_ns / NS_PER_MS;
+  uint64_t time_ms = 0;
+  uint64_t thread = 0;
+  uint64_t highest = 0;
+  for (uint32_t i = 0; i < count; i++) {
+    take_delta(&times, &time_ms);
+    take_delta(&threads, &thread);
+    uint64_t context = take_id(&contexts, &highest);
+    if (time_ms < start_ms || time_ms > end_ms || (thread | context) > UINT32_MAX) return false;
+    samples[i].time_ns = time_ms * NS_PER_MS;
+    samples[i].thread = (uint32_t)thread;
+    samples[i].context = (uint32_t)context;
+    samples[i].event = event;
+  }
+  return !times.failed && !threads.failed && !contexts.failed;
+}
+
+// Leaves the samples of a record, of a known event, in the batch.
+static bool fill_batch(struct decoder *decoder, struct cursor body) {
+  enum event_kind event = take_at_most(&body, EVENT_KIND_COUNT - 1);
+  uint32_t count = take_at_most(&body, MAX_RECORD_ROWS);
+  uint64_t value_count = take_varint(&body);
+  decoder->batch.size = decoder->batch_read = 0;
+  if (body.failed || count > cursor_left(&body)) return false;
+  // After the samples comes scratch room for the indexes of those with distinct values.
+  struct sample *samples =
+      decoder_extend(decoder, &decoder->batch, count, sizeof *samples + sizeof(uint32_t));
+  bool is_valid = samples && take_rows(decoder, &body, event, samples, count) &&
+                  take_values(&body, value_count, samples, count, (uint32_t *)(samples + count));
+  decoder->batch.size = is_valid ? count * sizeof *samples : 0;
+  return is_valid;
+}
+
+// The record is checked now, so that the damage is known before the first sample is asked for.
+bool decode_samples(struct decoder *decoder, struct cursor body) {
+  struct cursor lead = body;
+  if (take_varint(&lead) >= EVENT_KIND_COUNT) {
+    decoder->segment.skipped_records++;
+    return true;
+  }
+  if (!fill_batch(decoder, body)) return false;
+  decoder->batch.size = 0;
+  size_t size = cursor_left(&body);
+  char *kept = decoder_extend(decoder, &decoder->sample_records, 1, sizeof size + size);
+  if (kept) memcpy(mempcpy(kept, &size, sizeof size), body.next, size);
+  return true;
+}
+
+bool segment_next_sample(struct segment *segment, struct sample *sample) {
+  struct decoder *decoder = (struct decoder *)segment;
+  while (decoder->batch_read == decoder->batch.size) {
+    if (decoder->sample_records_read == decoder->sample_records.size) return false;
+    const uint8_t *kept = (uint8_t *)decoder->sample_records.data + decoder->sample_records_read;
+    size_t size;
+    memcpy(&size, kept, sizeof size);
+    decoder->sample_records_read += sizeof size + size;
+    fill_batch(decoder, (struct cursor){kept + sizeof size, kept + sizeof size + size, false});
+  }
+  memcpy(sample, (char *)decoder->batch.data + decoder->batch_read, sizeof *sample);
+  decoder->batch_read += sizeof *sample;
+  if (sample->thread >= segment->thread_count) sample->thread = ID_DAMAGED;
+  if (sample->context >= segment->context_count) sample->context = segment->context_count - 1;
+  return true;
+}

@@ -1,0 +1,36 @@
+// The samples that wait for the next flush, and their records. One thread at a time.
+#ifndef DUNLIN_AGENT_RECORDING_SAMPLE_QUEUE_H
+#define DUNLIN_AGENT_RECORDING_SAMPLE_QUEUE_H
+
+#include "agent/base/buffer.h"
+#include "agent/profile/model.h"
+#include "agent/recording/block_writer.h"
+
+struct tally {
+  uint64_t records;
+  uint64_t values[SAMPLE_VALUES];
+};
+
+static inline void tally_add(struct tally *sum, const struct tally *more) {
+  sum->records += more->records;
+  for (int i = 0; i < SAMPLE_VALUES; i++) sum->values[i] += more->values[i];
+}
+
+struct sample_queue {
+  struct allowance allowance;
+  struct buffer samples[EVENT_KIND_COUNT];
+  struct sample overflow[EVENT_KIND_COUNT];  // all that did not fit, as one sample
+  struct tally tallies[EVENT_KIND_COUNT];
+};
+
+void sample_queue_init(struct sample_queue *queue, size_t memory_bytes);
+void sample_queue_release(struct sample_queue *queue);
+
+void sample_queue_add(struct sample_queue *queue, const struct sample *sample);
+bool sample_queue_is_crowded(const struct sample_queue *queue);
+void sample_queue_encode(const struct sample_queue *queue, struct block_writer *writer);
+
+// Leaves at least half of the allowance free.
+void sample_queue_clear(struct sample_queue *queue);
+
+#endif
