@@ -30,6 +30,13 @@ c_library(
 )
 
 c_library(
+    name = "rcu",
+    hdrs = ["rcu.h"],
+    linkopts = _LIBURCU,
+    deps = [":checking"],
+)
+
+c_library(
     name = "circular_arena",
     srcs = ["circular_arena.c"],
     hdrs = ["circular_arena.h"],
@@ -85,12 +92,12 @@ c_library(
     name = "site_table",
     srcs = ["site_table.c"],
     hdrs = ["site_table.h"],
-    linkopts = _LIBURCU,
     visibility = _USERS,
     deps = [
         ":checking",
         ":circular_arena",
         ":pages",
+        ":rcu",
     ],
 )
 

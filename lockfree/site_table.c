@@ -3,17 +3,14 @@
 #include <stdalign.h>
 #include <stdatomic.h>
 #include <string.h>
-// The `mb` flavour needs no membarrier registration, which would add milliseconds to start-up.
 #include <urcu/rculfhash.h>
-#include <urcu/urcu-mb.h>
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
 #include "lockfree/checking.h"
 #include "lockfree/circular_arena.h"
 #include "lockfree/pages.h"
-
-extern const struct rcu_flavor_struct urcu_mb_flavor;
+#include "lockfree/rcu.h"
 
 enum {
   MIN_MEMORY = 64 * 1024,
@@ -49,9 +46,6 @@ struct site_table {
   atomic_size_t site_count;
 };
 
-// Stands for liburcu's grace periods in ThreadSanitizer's eyes.
-static char grace_period;
-
 struct site_table *site_table_create(size_t memory) {
   if (memory < MIN_MEMORY) return NULL;
   size_t max_buckets = MAX_BUCKETS;
@@ -83,17 +77,11 @@ void site_table_leave(void) {
 }
 
 void site_table_enter(void) {
-  urcu_mb_read_lock();
+  read_section_begin();
 }
 
 void site_table_exit(void) {
-  ANNOTATE_RELEASE(&grace_period);
-  urcu_mb_read_unlock();
-}
-
-static void wait_for_readers(void) {
-  urcu_mb_synchronize_rcu();
-  ANNOTATE_ACQUIRE(&grace_period);
+  read_section_end();
 }
 
 static struct site *site_of(struct cds_lfht_node *node) {
