@@ -1,0 +1,71 @@
+package harness;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Runs the chosen benchmarks. A missed target is a result; only a broken run fails. */
+public final class Main {
+  private interface Benchmark {
+    void run(Setup setup) throws IOException, InterruptedException;
+  }
+
+  private static final Map<String, Benchmark> BENCHMARKS = new LinkedHashMap<>();
+
+  static {
+    BENCHMARKS.put("javac", JavacBenchmark::run);
+    BENCHMARKS.put("tomcat", TomcatBenchmark::run);
+    BENCHMARKS.put("startup", FootprintBenchmarks::startup);
+    BENCHMARKS.put("memory", FootprintBenchmarks::memory);
+    BENCHMARKS.put("sites", SiteTableBenchmark::run);
+    BENCHMARKS.put("report", ReportBenchmark::run);
+    BENCHMARKS.put("virtual-threads", ThreadBenchmarks::virtualThreads);
+    BENCHMARKS.put("engines", ThreadBenchmarks::engines);
+  }
+
+  private Main() {}
+
+  public static void main(String[] args) throws IOException, InterruptedException {
+    Options options;
+    try {
+      options = Options.parse(List.of(args), BENCHMARKS.keySet());
+    } catch (IllegalArgumentException e) {
+      System.err.println("bench: " + e.getMessage() + "\n\n" + usage());
+      System.exit(2);
+      return;
+    }
+    if (options.help()) {
+      System.out.println(usage());
+    } else if (!runAll(options)) {
+      System.exit(1);
+    }
+  }
+
+  private static String usage() {
+    return Options.USAGE + "\nNames: " + String.join(" ", BENCHMARKS.keySet());
+  }
+
+  private static boolean runAll(Options options) throws IOException, InterruptedException {
+    Setup setup = Setup.create(
+        Path.of(System.getProperty("kit")), Path.of(System.getProperty("cache")), options);
+    System.out.printf("%d cores. Each figure: median (10th to 90th percentile) of its rounds.%n",
+        Runtime.getRuntime().availableProcessors());
+    boolean succeeded = true;
+    for (String name : options.names()) {
+      try {
+        BENCHMARKS.get(name).run(setup);
+      } catch (IOException e) {
+        System.err.println("bench: " + name + " failed: " + e.getMessage());
+        succeeded = false;
+      }
+    }
+    if (succeeded && !options.keep()) {
+      Folders.delete(setup.runs());
+    } else {
+      System.out.println("\nThe runs' files are in " + setup.runs());
+    }
+    return succeeded;
+  }
+}

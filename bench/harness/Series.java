@@ -1,0 +1,46 @@
+package harness;
+
+import java.util.Arrays;
+import java.util.function.DoubleBinaryOperator;
+import java.util.stream.DoubleStream;
+import java.util.stream.IntStream;
+
+/** Measurements, usually one a round. Two series combine round by round, so that drift cancels. */
+final class Series {
+  private final double[] values;
+
+  Series(DoubleStream values) {
+    this.values = values.toArray();
+  }
+
+  Series minus(Series other) {
+    return combine(other, (a, b) -> a - b);
+  }
+
+  Series over(Series other) {
+    return combine(other, (a, b) -> a / b);
+  }
+
+  int size() {
+    return values.length;
+  }
+
+  double median() {
+    double[] sorted = sorted();
+    return (sorted[(sorted.length - 1) / 2] + sorted[sorted.length / 2]) / 2;
+  }
+
+  /** By nearest rank. */
+  double percentile(int percent) {
+    return sorted()[Math.ceilDiv(values.length * percent, 100) - 1];
+  }
+
+  private double[] sorted() {
+    return Arrays.stream(values).sorted().toArray();
+  }
+
+  private Series combine(Series other, DoubleBinaryOperator operator) {
+    return new Series(IntStream.range(0, values.length)
+                          .mapToDouble(i -> operator.applyAsDouble(values[i], other.values[i])));
+  }
+}

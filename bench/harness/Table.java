@@ -1,0 +1,57 @@
+package harness;
+
+import java.util.Locale;
+
+/** Prints figures with their spread and their targets. */
+final class Table {
+  enum Unit {
+    RATIO("x", 1),
+    PERCENT("%", 100),
+    SECONDS(" s", 1),
+    MILLISECONDS(" ms", 1e3),
+    MICROSECONDS(" us", 1e6),
+    NANOSECONDS(" ns", 1e9),
+    MEGABYTES(" MB", 1e-6),
+    PER_SECOND("/s", 1);
+
+    private final String suffix;
+    private final double factor; // from seconds, bytes or a plain number
+
+    Unit(String suffix, double factor) {
+      this.suffix = suffix;
+      this.factor = factor;
+    }
+
+    String format(double value) {
+      double shown = value * factor;
+      return String.format(Locale.ROOT, Math.abs(shown) < 100 ? "%.2f" : "%.0f", shown);
+    }
+  }
+
+  private Table() {}
+
+  static void title(String title) {
+    System.out.println("\n" + title);
+  }
+
+  static void note(String note) {
+    System.out.println("  " + note);
+  }
+
+  static void row(String label, Series series, Unit unit) {
+    note(cells(label, series, unit).stripTrailing());
+  }
+
+  /** A row whose median should be at most the target. */
+  static void row(String label, Series series, Unit unit, double target) {
+    note(cells(label, series, unit) + " target " + unit.format(target) + unit.suffix + ": "
+        + (series.median() <= target ? "met" : "MISSED"));
+  }
+
+  private static String cells(String label, Series series, Unit unit) {
+    String spread = "(" + unit.format(series.percentile(10)) + " to "
+        + unit.format(series.percentile(90)) + ")";
+    return String.format(
+        "%-50s %10s %-19s", label, unit.format(series.median()) + unit.suffix, spread);
+  }
+}
