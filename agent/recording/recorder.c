@@ -1,5 +1,6 @@
 #include "agent/recording/recorder.h"
 
+#include <errno.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -229,12 +230,16 @@ static int append(struct recorder *recorder, struct flush *flush, bool with_samp
 }
 
 // The dictionary is kept, and the next segment starts with all of it.
-static void replace_lost_segment(struct recorder *recorder) {
-  warn_once(recorder, "the segment in use was deleted");
-  for (int i = 0; i < EVENT_KIND_COUNT; i++) {
-    tally_add(&recorder->accounts[i].unwritten, &recorder->accounts[i].in_segment);
+static void leave_broken_segment(struct recorder *recorder) {
+  if (!segment_file_is_open(&recorder->file)) return;
+  enum segment_health health = segment_file_check(&recorder->file);
+  if (health == SEGMENT_DELETED) {
+    warn_once(recorder, "the segment in use was deleted");
+    for (int i = 0; i < EVENT_KIND_COUNT; i++) {
+      tally_add(&recorder->accounts[i].unwritten, &recorder->accounts[i].in_segment);
+    }
   }
-  end_segment(recorder);
+  if (health != SEGMENT_SOUND) end_segment(recorder);
 }
 
 // A segment that holds part of the dictionary is finished. While writing keeps failing, generations
@@ -242,7 +247,11 @@ static void replace_lost_segment(struct recorder *recorder) {
 // The totals are far smaller than the samples, so they may still get through to tell of the loss.
 static void recover(struct recorder *recorder, struct flush *flush, int error) {
   char cause[128];
-  warn_once(recorder, strerror_r(error, cause, sizeof cause));
+  warn_once(
+      recorder,
+      error == ELOOP
+          ? "its path has a symbolic link that loops or that another user left in a shared folder"
+          : strerror_r(error, cause, sizeof cause));
   bool was_writing = recorder->progress.rows[TABLE_STRINGS] > 0;
   if (was_writing) end_segment(recorder);
   if (was_writing || flush->now_ns - recorder->generation_start_ns >= 10 * SECOND_NS) {
@@ -264,9 +273,7 @@ static bool is_segment_full(const struct recorder *recorder, uint64_t now_ns) {
 void recorder_flush(struct recorder *recorder, uint64_t now_ns, bool last) {
   struct flush flush = {.since_ns = recorder->flushed_ns, .now_ns = now_ns, .last = last};
   recorder->flushed_ns = now_ns;
-  if (segment_file_is_open(&recorder->file) && segment_file_is_lost(&recorder->file)) {
-    replace_lost_segment(recorder);
-  }
+  leave_broken_segment(recorder);
 
   const struct tally *added = recorder->queue.tallies;
   for (int i = 0; i < EVENT_KIND_COUNT; i++) tally_add(&recorder->accounts[i].total, &added[i]);

@@ -108,19 +108,21 @@ static bool owns_descriptor(const struct segment_file *file, struct stat *status
          status->st_ino == file->inode;
 }
 
-bool segment_file_is_lost(const struct segment_file *file) {
+enum segment_health segment_file_check(const struct segment_file *file) {
   struct stat status;
-  return !owns_descriptor(file, &status) || status.st_nlink == 0 ||
-         (uint64_t)status.st_size < file->committed.bytes;
+  if (!owns_descriptor(file, &status)) return SEGMENT_DETACHED;
+  bool is_whole = status.st_nlink > 0 && (uint64_t)status.st_size >= file->committed.bytes;
+  return is_whole ? SEGMENT_SOUND : SEGMENT_DELETED;
 }
 
-static void delete_empty(struct segment_file *file) {
+static bool delete_segment(const struct segment_file *file) {
   int folder = folder_open(file->folder, 0);
-  if (folder < 0) return;
+  if (folder < 0) return false;
   char name[SEGMENT_NAME_SIZE];
   segment_name_format(name, file->run_id, file->sequence);
-  if (unlinkat(folder, name, 0) == 0) file->sequence--;
+  bool is_deleted = unlinkat(folder, name, 0) == 0;
   close(folder);
+  return is_deleted;
 }
 
 void segment_file_close(struct segment_file *file) {
@@ -130,5 +132,9 @@ void segment_file_close(struct segment_file *file) {
   bool is_owned = owns_descriptor(file, &status);
   file->fd = -1;  // first, so that the child of a fork never closes a reused number
   if (is_owned) close(fd);
-  if (file->committed.blocks == 0) delete_empty(file);
+  if (file->committed.blocks == 0) {
+    if (delete_segment(file)) file->sequence--;
+  } else if (is_owned && status.st_size == 0) {
+    (void)delete_segment(file);
+  }
 }

@@ -45,10 +45,15 @@ int segment_file_append(struct segment_file *file, struct block_header *block);
 void segment_file_commit(struct segment_file *file, uint64_t now_ns);
 int segment_file_roll_back(struct segment_file *file);
 
-// Whether someone has deleted or emptied the file.
-bool segment_file_is_lost(const struct segment_file *file);
+enum segment_health {
+  SEGMENT_SOUND,
+  SEGMENT_DELETED,   // or emptied
+  SEGMENT_DETACHED,  // the application closed the descriptor
+};
 
-// Deletes a segment that has no committed block.
+enum segment_health segment_file_check(const struct segment_file *file);
+
+// Deletes a segment that holds no block.
 void segment_file_close(struct segment_file *file);
 
 #endif
