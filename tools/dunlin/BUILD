@@ -1,0 +1,21 @@
+load("//tools/build:c.bzl", "c_binary")
+
+c_binary(
+    name = "dunlin",
+    srcs = glob([
+        "*.c",
+        "*.h",
+    ]),
+    # An installed copy brings its libraries along.
+    linkopts = ["-Wl,-rpath,$$ORIGIN/../lib"],
+    visibility = ["//visibility:public"],
+    deps = [
+        "//agent/options",
+        "//tools/dunlin/formats",
+        "//tools/dunlin/info",
+        "//tools/dunlin/query",
+        "//tools/dunlin/run",
+        "//tools/dunlin/support",
+        "//tools/dunlin/views",
+    ],
+)

@@ -1,0 +1,10 @@
+// Each command takes the words after its name, which end with NULL, and returns the exit status.
+#ifndef DUNLIN_TOOLS_DUNLIN_COMMANDS_H
+#define DUNLIN_TOOLS_DUNLIN_COMMANDS_H
+
+int command_run(char **words);
+int command_info(char **words);
+int command_report(char **words);
+int command_export(char **words);
+
+#endif

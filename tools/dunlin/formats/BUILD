@@ -1,0 +1,26 @@
+load("//tools/build:c.bzl", "c_library")
+
+genrule(
+    name = "pprof_messages",
+    srcs = ["pprof.proto"],
+    outs = [
+        "pprof.pb-c.c",
+        "pprof.pb-c.h",
+    ],
+    cmd = "protoc-c --c_out=$(GENDIR) $<",
+)
+
+c_library(
+    name = "formats",
+    srcs = glob(["*.c"]) + [":pprof_messages"],
+    hdrs = ["format.h"],
+    linkopts = [
+        "-lprotobuf-c",
+        "-lz",
+    ],
+    visibility = ["//tools/dunlin:__pkg__"],
+    deps = [
+        "//tools/dunlin/query",
+        "//tools/dunlin/support",
+    ],
+)

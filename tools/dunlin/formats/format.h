@@ -1,0 +1,25 @@
+// The formats of `dunlin export`. A new one is a file that defines it and a row in formats.c.
+#ifndef DUNLIN_TOOLS_DUNLIN_FORMATS_FORMAT_H
+#define DUNLIN_TOOLS_DUNLIN_FORMATS_FORMAT_H
+
+#include <stdio.h>
+
+#include "tools/dunlin/query/profile.h"
+
+struct format {
+  const char *name;
+  const char *file_patterns[4];  // the names that imply it; ends with NULL
+  bool is_binary;
+  // The profile is arranged. Write errors stay in `out`.
+  void (*write)(FILE *out, const struct profile *profile);
+};
+
+extern const struct format collapsed_format, pprof_format;
+
+// Ends with NULL.
+extern const struct format *const formats[];
+
+// NULL when the name implies none.
+const struct format *format_for_file(const char *path);
+
+#endif

@@ -1,0 +1,184 @@
+// Gzipped pprof. Protobuf messages that follow each other read as one, so the profile is written as
+// many small ones and never held whole.
+#include <stdlib.h>
+#include <zlib.h>
+
+#include "tools/dunlin/formats/format.h"
+#include "tools/dunlin/formats/pprof.pb-c.h"
+#include "tools/dunlin/support/printable.h"
+
+enum { CHUNK = 1 << 16, GZIP_WINDOW = 16 + MAX_WBITS, DEFAULT_MEMORY_LEVEL = 8 };
+
+struct writer {
+  ProtobufCBuffer sink;  // first, so that protobuf-c's callback can find the rest
+  FILE *out;
+  const struct profile *profile;
+  z_stream gzip;
+  struct builder pending;
+  int64_t string_count;
+  int64_t *names;  // by symbol: its string, or 0 before it has been written
+  uint64_t *stack;
+  size_t stack_capacity;
+};
+
+static void compress_pending(struct writer *writer, int flush) {
+  writer->gzip.next_in = (Bytef *)writer->pending.bytes;
+  writer->gzip.avail_in = (uInt)writer->pending.size;
+  do {
+    Bytef chunk[CHUNK];
+    writer->gzip.next_out = chunk;
+    writer->gzip.avail_out = sizeof chunk;
+    deflate(&writer->gzip, flush);
+    fwrite(chunk, 1, sizeof chunk - writer->gzip.avail_out, writer->out);
+  } while (writer->gzip.avail_out == 0);
+  writer->pending.size = 0;
+}
+
+static void append(ProtobufCBuffer *sink, size_t size, const uint8_t *bytes) {
+  struct writer *writer = (struct writer *)sink;
+  builder_add(&writer->pending, (struct text){(const char *)bytes, size});
+  if (writer->pending.size >= CHUNK) compress_pending(writer, Z_NO_FLUSH);
+}
+
+static void write_part(struct writer *writer, const Pprof__Profile *part) {
+  pprof__profile__pack_to_buffer(part, &writer->sink);
+}
+
+// pprof prints names as they are, so they are made safe for a terminal here.
+static int64_t write_text(struct writer *writer, struct text text) {
+  struct builder safe = {0};
+  printable_add(&safe, text, "");
+  builder_text(&safe);
+  Pprof__Profile part = PPROF__PROFILE__INIT;
+  part.n_string_table = 1;
+  part.string_table = &safe.bytes;
+  write_part(writer, &part);
+  free(safe.bytes);
+  return writer->string_count++;
+}
+
+static Pprof__ValueType value_type(struct writer *writer, const char *type, const char *unit) {
+  Pprof__ValueType result = PPROF__VALUE_TYPE__INIT;
+  result.type = write_text(writer, text_of(type));
+  result.unit = write_text(writer, text_of(unit));
+  return result;
+}
+
+// By pprof's custom the count comes first and the measure last.
+static int value_at(const struct event *event, int place) {
+  return (event->measure + 1 + place) % SAMPLE_VALUES;
+}
+
+static void write_head(struct writer *writer) {
+  const struct profile *profile = writer->profile;
+  const struct query *query = profile->query;
+  const struct event *event = query->event;
+  Pprof__Profile head = PPROF__PROFILE__INIT;
+  write_text(writer, text_of(""));
+  Pprof__ValueType types[SAMPLE_VALUES], *type_list[SAMPLE_VALUES];
+  for (int place = 0; place < SAMPLE_VALUES; place++) {
+    int value = value_at(event, place);
+    types[place] =
+        value_type(writer, event->values[value].pprof_type, event->values[value].pprof_unit);
+    type_list[place] = &types[place];
+    if (query->value_name != NULL && value == query->value)
+      head.default_sample_type = types[place].type;
+  }
+  Pprof__ValueType period =
+      value_type(writer, event->pprof_period_type, event->values[event->measure].pprof_unit);
+  head.n_sample_type = SAMPLE_VALUES;
+  head.sample_type = type_list;
+  head.period_type = &period;
+  head.period = (int64_t)profile->interval;
+  head.time_nanos = (int64_t)profile->range.from_ns;
+  head.duration_nanos = (int64_t)(profile->range.to_ns - profile->range.from_ns);
+  write_part(writer, &head);
+}
+
+// Each symbol is one function and one location, with the symbol's id.
+static void write_symbol(struct writer *writer, uint32_t id) {
+  const struct symbol *symbol = &writer->profile->symbols.items[id];
+  struct text name = symbol->name;
+  if (!writer->profile->query->kinds) name.size = symbol->function_size;
+  Pprof__Function function = PPROF__FUNCTION__INIT;
+  function.id = id;
+  function.name = writer->names[id] = write_text(writer, name);
+  if (symbol->file.size > 0) function.filename = write_text(writer, symbol->file);
+  Pprof__Line line = PPROF__LINE__INIT;
+  line.function_id = id;
+  line.line = symbol->line;
+  Pprof__Location location = PPROF__LOCATION__INIT;
+  location.id = id;
+  location.n_line = 1;
+  location.line = (Pprof__Line *[]){&line};
+  Pprof__Profile part = PPROF__PROFILE__INIT;
+  part.n_function = part.n_location = 1;
+  part.function = (Pprof__Function *[]){&function};
+  part.location = (Pprof__Location *[]){&location};
+  write_part(writer, &part);
+}
+
+// `label` is NULL without groups. With them, the group is a label and also the root frame.
+static void write_sample(struct writer *writer, const struct walk *walk, Pprof__Label *label) {
+  const struct node *nodes = writer->profile->tree.nodes;
+  Pprof__Sample sample = PPROF__SAMPLE__INIT;
+  writer->stack = reserve(writer->stack, &writer->stack_capacity, walk->depth, sizeof(uint64_t));
+  sample.location_id = writer->stack;
+  sample.n_location_id = walk->depth - (label == NULL);
+  for (uint32_t i = 0, node = walk->node; i < sample.n_location_id;
+       i++, node = nodes[node].parent) {
+    writer->stack[i] = nodes[node].symbol;
+  }
+  int64_t values[SAMPLE_VALUES];
+  for (int place = 0; place < SAMPLE_VALUES; place++) {
+    values[place] = (int64_t)nodes[walk->node].self[value_at(writer->profile->query->event, place)];
+  }
+  sample.n_value = SAMPLE_VALUES;
+  sample.value = values;
+  sample.n_label = label != NULL;
+  sample.label = &label;
+  Pprof__Profile part = PPROF__PROFILE__INIT;
+  part.n_sample = 1;
+  part.sample = (Pprof__Sample *[]){&sample};
+  write_part(writer, &part);
+}
+
+static void write_stacks(struct writer *writer) {
+  const struct profile *profile = writer->profile;
+  const char *grouping = grouping_names[profile->query->grouping];
+  Pprof__Label label = PPROF__LABEL__INIT;
+  if (grouping != NULL) label.key = write_text(writer, text_of(grouping));
+  for (struct walk walk = {.tree = &profile->tree}; walk_next(&walk) && !ferror(writer->out);) {
+    const struct node *node = &profile->tree.nodes[walk.node];
+    if (node->symbol != 0 && writer->names[node->symbol] == 0) write_symbol(writer, node->symbol);
+    if (walk.depth == 1) label.str = writer->names[node->symbol];
+    if (values_any(node->self)) write_sample(writer, &walk, grouping != NULL ? &label : NULL);
+  }
+}
+
+static void write_pprof(FILE *out, const struct profile *profile) {
+  struct writer writer = {
+      .sink = {append},
+      .out = out,
+      .profile = profile,
+      .names = allocate(profile->symbols.count, sizeof *writer.names),
+  };
+  if (deflateInit2(&writer.gzip, Z_BEST_SPEED, Z_DEFLATED, GZIP_WINDOW, DEFAULT_MEMORY_LEVEL,
+                   Z_DEFAULT_STRATEGY) != Z_OK) {
+    out_of_memory();
+  }
+  write_head(&writer);
+  write_stacks(&writer);
+  compress_pending(&writer, Z_FINISH);
+  deflateEnd(&writer.gzip);
+  free(writer.pending.bytes);
+  free(writer.names);
+  free(writer.stack);
+}
+
+const struct format pprof_format = {
+    .name = "pprof",
+    .file_patterns = {"*.pprof", "*.pb.gz", "*.pprof.gz"},
+    .is_binary = true,
+    .write = write_pprof,
+};

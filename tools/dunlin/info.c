@@ -1,0 +1,53 @@
+// `dunlin info`
+#include "tools/dunlin/info/info.h"
+
+#include "tools/dunlin/commands.h"
+#include "tools/dunlin/support/output.h"
+
+static const struct flag flags[] = {{"json", .help = "Write JSON"}, {.name = NULL}};
+
+static bool apply(void *target, int index, const char *value, struct refusal *refusal) {
+  (void)index, (void)value, (void)refusal;
+  return *(bool *)target = true;
+}
+
+static enum status write_info(struct recording *recording, bool json) {
+  json_t *info;
+  enum status status = info_collect(recording, &info);
+  struct output output;
+  output_open(&output, NULL);
+  if (json) {
+    json_write(output.stream, json_incref(info), JSON_INDENT(2));
+    fputc('\n', output.stream);
+  } else {
+    info_write_text(output.stream, info);
+  }
+  json_decref(info);
+  return output_close(&output) == STATUS_DONE ? status : STATUS_FAILED;
+}
+
+int command_info(char **words) {
+  struct scope scope = {0};
+  bool json = false;
+  const struct syntax syntax = {
+      .command = "info",
+      .operands = "DIR [options]",
+      .about =
+          "Shows each run in a recording: what was recorded, what it cost, what was lost and why.",
+      .examples =
+          "  dunlin info rec\n"
+          "  dunlin info rec --json | jq '.jvms[].cost.percent'\n",
+      .sets = {{"Output", flags, apply, &json}, scope_flags(&scope)},
+  };
+  enum status status;
+  char **operand = flags_parse(&syntax, words, &status);
+  if (operand != NULL) {
+    struct recording recording = {0};
+    status = scope_set_path(&scope, *operand);
+    if (status == STATUS_DONE) status = recording_open(&recording, &scope);
+    if (status == STATUS_DONE) status = write_info(&recording, json);
+    recording_release(&recording);
+  }
+  scope_release(&scope);
+  return status;
+}

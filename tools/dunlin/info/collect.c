@@ -1,0 +1,170 @@
+#include <stdlib.h>
+
+#include "agent/options/words.h"
+#include "tools/dunlin/info/info.h"
+#include "tools/dunlin/query/events.h"
+#include "tools/dunlin/query/runs.h"
+#include "tools/dunlin/query/tree.h"
+
+// What is added up over the segments of the run being read.
+struct tally {
+  struct segment_identity first;
+  uint64_t segments;
+  uint64_t bytes;
+  uint64_t selected[EVENT_KIND_COUNT][SAMPLE_VALUES];
+};
+
+struct collector {
+  const struct recording *recording;
+  json_t *runs;
+  struct tally tally;
+};
+
+static void set(json_t *object, const char *key, json_t *value) {
+  json_object_set_new(object, key, value);
+}
+
+static void set_time(json_t *object, const char *key, uint64_t ns) {
+  char ms_key[32];
+  snprintf(ms_key, sizeof ms_key, "%s_ms", key);
+  set(object, key, json_string(human_instant(ns).text));
+  set(object, ms_key, json_from_count(ns / NS_PER_MS));
+}
+
+static json_t *text_or_null(const struct segment *segment, const char *key) {
+  const struct property *property = segment_property(segment, key);
+  return property != NULL ? json_from_text(property->value) : json_null();
+}
+
+static json_t *number_or_null(const struct segment *segment, const char *key) {
+  return segment_property(segment, key) != NULL ? json_from_count(run_number(segment, key))
+                                                : json_null();
+}
+
+static json_t *properties_under(const struct segment *segment, const char *prefix) {
+  json_t *object = json_object();
+  for (size_t i = 0; i < segment->property_count; i++) {
+    struct text key = segment->properties[i].key;
+    if (word_take(&key, prefix))
+      set(object, key.bytes, json_from_text(segment->properties[i].value));
+  }
+  return object;
+}
+
+static json_t *counters_under(const struct segment *segment, const char *prefix) {
+  json_t *object = json_object();
+  for (size_t i = 0; i < segment->counter_count; i++) {
+    struct text name = segment->counters[i].name;
+    if (word_take(&name, prefix))
+      set(object, name.bytes, json_from_count(segment->counters[i].value));
+  }
+  return object;
+}
+
+static json_t *describe_events(const struct segment *segment, const struct tally *tally) {
+  json_t *all = json_object();
+  for (int kind = 0; kind < EVENT_KIND_COUNT; kind++) {
+    const struct event *event = &events[kind];
+    const struct event_totals *totals = &segment->totals[kind];
+    json_t *interval = number_or_null(segment, event->interval_property);
+    bool recorded = !json_is_null(interval) || totals->records > 0;
+    set(all, event->name,
+        json_pack("{sb so so so so}", "recorded", recorded, "interval", interval, "total",
+                  event_json(event, totals->values), "selected",
+                  event_json(event, tally->selected[kind]), "unwritten",
+                  event_json(event, totals->unwritten)));
+  }
+  return all;
+}
+
+// The process's CPU time includes the agent's, and the program's is the rest.
+static json_t *describe_cost(const struct segment *segment) {
+  json_t *cost = counters_under(segment, "cost.");
+  uint64_t total = run_counter(segment, "cost.handler_ns") +
+                   run_counter(segment, "cost.callback_ns") +
+                   run_counter(segment, "cost.thread_ns");
+  uint64_t process = run_counter(segment, "process.cpu_ns");
+  uint64_t program = process > total ? process - total : 0;
+  set(cost, "total_ns", json_from_count(total));
+  set(cost, "program_cpu_ns", json_from_count(program));
+  set(cost, "percent", program > 0 ? json_real(percent_of(total, program)) : json_null());
+  return cost;
+}
+
+// From what each segment repeats.
+static void describe_run(json_t *run, const struct segment *segment) {
+  static const char *const texts[][2] = {
+      {"service", "service"},         {"host", "host"},
+      {"command", "command"},         {"jvm_name", "jvm.name"},
+      {"jvm_version", "jvm.version"}, {"dunlin_version", "dunlin.version"},
+      {"engine", "cpu.engine"},       {"walker", "walker"},
+  };
+  set(run, "pid", number_or_null(segment, "pid"));
+  for (size_t i = 0; i < sizeof texts / sizeof *texts; i++) {
+    set(run, texts[i][0], text_or_null(segment, texts[i][1]));
+  }
+  set(run, "depth", number_or_null(segment, "depth"));
+  set(run, "labels", properties_under(segment, "label."));
+  set(run, "notes", properties_under(segment, "note."));
+  set_time(run, "started", segment->run_start_ns);
+  set(run, "cost", describe_cost(segment));
+  json_t *memory = counters_under(segment, "memory.");
+  set(memory, "limit_bytes", number_or_null(segment, "memory.limit_bytes"));
+  set(run, "memory", memory);
+  set(run, "lost", counters_under(segment, "lost."));
+  set(run, "properties", properties_under(segment, ""));
+  set(run, "counters", counters_under(segment, ""));
+}
+
+static void count_samples(struct collector *collector, struct segment *segment) {
+  bool *chosen = allocate(segment->thread_count, sizeof *chosen);
+  for (size_t i = 0; i < segment->thread_count; i++) {
+    chosen[i] = scope_has_thread(collector->recording->scope, &segment->threads[i]);
+  }
+  for (struct sample sample; segment_next_sample(segment, &sample);) {
+    if (!chosen[sample.thread] || !recording_wants(collector->recording, &sample)) continue;
+    values_add(collector->tally.selected[sample.event], sample.values);
+  }
+  free(chosen);
+}
+
+static void add_segment(void *state, const struct segment_entry *entry, struct segment *segment) {
+  struct collector *collector = state;
+  struct tally *tally = &collector->tally;
+  bool is_new_run = tally->segments == 0 || tally->first.run_id != segment->identity.run_id;
+  if (is_new_run) {
+    *tally = (struct tally){.first = segment->identity};
+    json_array_append_new(collector->runs, json_pack("{ss}", "id", run_id(segment).text));
+  }
+  json_t *run = json_array_get(collector->runs, json_array_size(collector->runs) - 1);
+  tally->segments++;
+  tally->bytes += entry->bytes;
+  count_samples(collector, segment);
+  // A segment that damage has left without its facts must not hide those of the one before.
+  if (is_new_run || segment->property_count > 0) {
+    describe_run(run, segment);
+    set(run, "events", describe_events(segment, tally));
+  }
+  set_time(run, "from", tally->first.start_ns);
+  set_time(run, "to", segment->identity.end_ns);
+  set(run, "ended_cleanly", json_boolean(segment->ended_cleanly));
+  set(run, "segments", json_from_count(tally->segments));
+  set(run, "first_segment", json_from_count(tally->first.sequence));
+  set(run, "disk_bytes", json_from_count(tally->bytes));
+}
+
+enum status info_collect(struct recording *recording, json_t **info) {
+  struct collector collector = {.recording = recording, .runs = json_array()};
+  enum status status = recording_visit(recording, add_segment, &collector);
+  uint64_t bytes = 0;
+  for (size_t i = 0; i < recording->list.count; i++) bytes += recording->list.entries[i].bytes;
+  struct range range = recording_range(recording);
+  *info = json_pack("{so}", "path", json_from_text(text_of(recording->scope->path)));
+  set_time(*info, "from", range.from_ns);
+  set_time(*info, "to", range.to_ns);
+  set(*info, "segments", json_from_count(recording->list.count));
+  set(*info, "disk_bytes", json_from_count(bytes));
+  set(*info, "jvms", collector.runs);
+  set(*info, "damage", json_incref(recording->damage));
+  return status;
+}

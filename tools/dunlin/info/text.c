@@ -1,0 +1,199 @@
+#include <inttypes.h>
+
+#include "tools/dunlin/info/info.h"
+#include "tools/dunlin/query/events.h"
+#include "tools/dunlin/query/runs.h"
+#include "tools/dunlin/support/printable.h"
+
+static uint64_t count_at(const json_t *object, const char *key) {
+  return json_to_count(json_object_get(object, key));
+}
+
+static struct text text_at(const json_t *object, const char *key) {
+  return json_to_text(json_object_get(object, key));
+}
+
+static struct phrase range_of(const json_t *object) {
+  return human_range(count_at(object, "from_ms") * NS_PER_MS,
+                     count_at(object, "to_ms") * NS_PER_MS);
+}
+
+static void start_line(FILE *out, const char *heading) {
+  fprintf(out, "  %-13s", heading);
+}
+
+static void write_line(FILE *out, const char *heading, struct text text) {
+  if (text.size == 0) return;
+  start_line(out, heading);
+  printable_write(out, text);
+  fputc('\n', out);
+}
+
+static void write_identity(FILE *out, json_t *run) {
+  fprintf(out, "\nRun %.*s: ", SHORT_RUN_ID, text_at(run, "id").bytes);
+  printable_write(out, text_at(run, "service"));
+  fprintf(out, ", pid %" PRIu64 " on ", count_at(run, "pid"));
+  printable_write(out, text_at(run, "host"));
+  fputc('\n', out);
+  write_line(out, "Command", text_at(run, "command"));
+  start_line(out, "JVM");
+  printable_write(out, text_at(run, "jvm_name"));
+  fputc(' ', out);
+  printable_write(out, text_at(run, "jvm_version"));
+  fputs(", with Dunlin ", out);
+  printable_write(out, text_at(run, "dunlin_version"));
+  fputc('\n', out);
+  const char *key;
+  json_t *value;
+  json_object_foreach(json_object_get(run, "labels"), key, value) {
+    start_line(out, "Label");
+    printable_write(out, text_of(key));
+    fputc(':', out);
+    printable_write(out, json_to_text(value));
+    fputc('\n', out);
+  }
+}
+
+static void write_time(FILE *out, json_t *run) {
+  bool ended = json_is_true(json_object_get(run, "ended_cleanly"));
+  start_line(out, "Time");
+  fprintf(out, "%s; %s\n", range_of(run).text,
+          ended ? "ended cleanly" : "still running then, or killed");
+  start_line(out, "On disk");
+  fprintf(out, "%s in %s", human_bytes(count_at(run, "disk_bytes")).text,
+          human_counted(count_at(run, "segments"), "segment").text);
+  uint64_t first = count_at(run, "first_segment");
+  if (first > 1) {
+    fprintf(out, ", after %s pruned or not selected; the run started at %s",
+            human_count(first - 1).text,
+            human_minute(count_at(run, "started_ms") * NS_PER_MS).text);
+  }
+  fputc('\n', out);
+}
+
+static struct phrase amounts_of(const struct event *event, const json_t *object) {
+  uint64_t values[SAMPLE_VALUES];
+  for (int i = 0; i < SAMPLE_VALUES; i++) values[i] = count_at(object, event->values[i].name);
+  return event_amounts(event, values);
+}
+
+static void write_event(FILE *out, json_t *run, const struct event *event) {
+  json_t *facts = json_object_get(json_object_get(run, "events"), event->name);
+  start_line(out, event->title);
+  if (!json_is_true(json_object_get(facts, "recorded"))) {
+    bool has_note = json_object_get(json_object_get(run, "notes"), event->name) != NULL;
+    fprintf(out, has_note ? "off; see the note\n" : "off; the %s option records this\n",
+            event->name);
+    return;
+  }
+  json_t *total = json_object_get(facts, "total");
+  json_t *selected = json_object_get(facts, "selected");
+  fprintf(out, "%s; sampled every %s", amounts_of(event, total).text,
+          event->values[event->measure].format(count_at(facts, "interval")).text);
+  uint64_t now = count_at(json_object_get(run, "counters"), "alloc.current_interval_bytes");
+  if (event == &events[EVENT_ALLOC] && now > count_at(facts, "interval")) {
+    fprintf(out, ", lately stretched to %s", human_bytes(now).text);
+  }
+  fputc('\n', out);
+  if (json_equal(total, selected)) return;
+  start_line(out, "");
+  fprintf(out, "of which on disk and selected: %s\n", amounts_of(event, selected).text);
+}
+
+static void write_stacks(FILE *out, json_t *run) {
+  json_t *counters = json_object_get(run, "counters");
+  write_line(out, "Engine", text_at(run, "engine"));
+  start_line(out, "Walker");
+  printable_write(out, text_at(run, "walker"));
+  fprintf(out, ", up to %s", human_counted(count_at(run, "depth"), "frame").text);
+  uint64_t stacks = count_at(counters, "cpu.stacks");
+  uint64_t broken = count_at(counters, "cpu.broken_stacks");
+  if (stacks > 0) {
+    fprintf(out, "; %s of %s did not reach the root (%.2f%%)", human_count(broken).text,
+            human_counted(stacks, "CPU stack").text, percent_of(broken, stacks));
+  }
+  fputc('\n', out);
+  start_line(out, "Threads");
+  fprintf(out, "%s seen\n", human_count(count_at(counters, "threads.seen")).text);
+}
+
+static void write_cost(FILE *out, json_t *run) {
+  json_t *cost = json_object_get(run, "cost");
+  json_t *percent = json_object_get(cost, "percent");
+  start_line(out, "Cost");
+  fputs(human_duration(count_at(cost, "total_ns")).text, out);
+  if (json_is_real(percent)) {
+    fprintf(out, ", %.2f%% of the program's %s of CPU", json_real_value(percent),
+            human_duration(count_at(cost, "program_cpu_ns")).text);
+  }
+  fputc('\n', out);
+  start_line(out, "");
+  fprintf(out, "signal handlers %s, callbacks %s, background thread %s\n",
+          human_duration(count_at(cost, "handler_ns")).text,
+          human_duration(count_at(cost, "callback_ns")).text,
+          human_duration(count_at(cost, "thread_ns")).text);
+  json_t *memory = json_object_get(run, "memory");
+  start_line(out, "Memory");
+  fprintf(out, "%s, at most %s, of the %s allowed\n", human_bytes(count_at(memory, "bytes")).text,
+          human_bytes(count_at(memory, "peak_bytes")).text,
+          human_bytes(count_at(memory, "limit_bytes")).text);
+}
+
+static const char *explain_loss(const char *reason) {
+  static const char *const explanations[][2] = {
+      {"buffers_full", "samples came faster than they were merged; raise memory or the interval"},
+      {"sites_full", "there was no room for more allocation sites; raise memory"},
+      {"threads_full", "there was no room for more threads; raise memory"},
+      {"unwritten", "samples that could not be written to the folder"},
+  };
+  for (size_t i = 0; i < sizeof explanations / sizeof *explanations; i++) {
+    if (strcmp(reason, explanations[i][0]) == 0) return explanations[i][1];
+  }
+  return NULL;
+}
+
+static void write_losses(FILE *out, json_t *run) {
+  bool any = false;
+  const char *reason;
+  json_t *count;
+  json_object_foreach(json_object_get(run, "lost"), reason, count) {
+    if (json_to_count(count) == 0) continue;
+    start_line(out, any ? "" : "Lost");
+    any = true;
+    fprintf(out, "%s ", human_count(json_to_count(count)).text);
+    printable_write(out, text_of(reason));
+    if (explain_loss(reason) != NULL) fprintf(out, ": %s", explain_loss(reason));
+    fputc('\n', out);
+  }
+  if (!any) write_line(out, "Lost", text_of("nothing"));
+}
+
+static void write_run(FILE *out, json_t *run) {
+  write_identity(out, run);
+  write_time(out, run);
+  for (int kind = 0; kind < EVENT_KIND_COUNT; kind++) write_event(out, run, &events[kind]);
+  write_stacks(out, run);
+  write_cost(out, run);
+  write_losses(out, run);
+  const char *key;
+  json_t *note;
+  json_object_foreach(json_object_get(run, "notes"), key, note) {
+    write_line(out, "Note", json_to_text(note));
+  }
+}
+
+void info_write_text(FILE *out, json_t *info) {
+  json_t *runs = json_object_get(info, "jvms");
+  json_t *damage = json_object_get(info, "damage");
+  fputs("Recording ", out);
+  printable_write(out, text_at(info, "path"));
+  fprintf(out, ": %s\n", human_counted(json_array_size(runs), "run").text);
+  write_line(out, "Covers", text_of(range_of(info).text));
+  start_line(out, "On disk");
+  fprintf(out, "%s in %s\n", human_bytes(count_at(info, "disk_bytes")).text,
+          human_counted(count_at(info, "segments"), "segment").text);
+  for (size_t i = 0; i < json_array_size(damage); i++) {
+    write_line(out, "Damage", text_at(json_array_get(damage, i), "message"));
+  }
+  for (size_t i = 0; i < json_array_size(runs); i++) write_run(out, json_array_get(runs, i));
+}

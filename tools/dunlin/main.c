@@ -1,0 +1,69 @@
+#include <time.h>
+
+#include "agent/options/version.h"
+#include "agent/options/words.h"
+#include "tools/dunlin/commands.h"
+#include "tools/dunlin/support/json.h"
+#include "tools/dunlin/support/output.h"
+
+static const struct command {
+  const char *name;
+  const char *summary;
+  int (*run)(char **words);
+} commands[] = {
+    {"run", "Profile the JVMs that a command starts", command_run},
+    {"info", "Show what was recorded, what it cost and what was lost", command_info},
+    {"report", "Show where the CPU and the allocations went", command_report},
+    {"export", "Write a profile for flame graph tools or pprof", command_export},
+    {.name = NULL},
+};
+
+static void write_help(FILE *out) {
+  fputs("Dunlin is an always-on profiler for the JVM.\n\nUsage: dunlin COMMAND [options]\n\n", out);
+  for (const struct command *command = commands; command->name != NULL; command++) {
+    fprintf(out, "  %-8s%s\n", command->name, command->summary);
+  }
+  fputs(
+      "\nTo start:\n"
+      "  dunlin run --out rec -- java -jar app.jar\n"
+      "  dunlin report rec\n"
+      "\n'dunlin COMMAND --help' lists a command's options, and 'dunlin --version' the version.\n"
+      "Exit status: 0 done, 1 failed, 2 bad usage.\n",
+      out);
+}
+
+static void write_version(FILE *out) {
+  fputs("dunlin " DUNLIN_VERSION "\n", out);
+}
+
+static int print(void (*write)(FILE *out)) {
+  struct output output;
+  output_open(&output, NULL);
+  write(output.stream);
+  return output_close(&output);
+}
+
+static int dispatch(const char *name, char **words) {
+  struct nearest nearest = {.typed = text_of(name)};
+  for (const struct command *command = commands; command->name != NULL; command++) {
+    if (strcmp(name, command->name) == 0) return command->run(words);
+    nearest_offer(&nearest, command->name);
+  }
+  return BAD_USAGE("unknown command '%s'; did you mean '%s'? See 'dunlin --help'", name,
+                   nearest.word);
+}
+
+int main(int argc, char **argv) {
+  if (argc < 2) {
+    write_help(stderr);
+    return STATUS_BAD_USAGE;
+  }
+  json_set_up();
+  tzset();
+  const char *first = argv[1];
+  if (strcmp(first, "--version") == 0 || strcmp(first, "version") == 0) return print(write_version);
+  if (strcmp(first, "--help") == 0 || strcmp(first, "-h") == 0 || strcmp(first, "help") == 0) {
+    return argc > 2 ? dispatch(argv[2], (char *[]){"--help", NULL}) : print(write_help);
+  }
+  return dispatch(first, argv + 2);
+}

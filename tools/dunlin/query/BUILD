@@ -1,0 +1,18 @@
+load("//tools/build:c.bzl", "c_library")
+
+c_library(
+    name = "query",
+    srcs = glob(["*.c"]),
+    hdrs = glob(["*.h"]),
+    visibility = [
+        "//tests/command:__pkg__",
+        "//tools/dunlin:__subpackages__",
+    ],
+    deps = [
+        "//agent/base",
+        "//agent/options",
+        "//agent/profile",
+        "//agent/recording:reader",
+        "//tools/dunlin/support",
+    ],
+)

@@ -1,0 +1,50 @@
+#include "tools/dunlin/query/events.h"
+
+#include <stdio.h>
+
+const struct event events[EVENT_KIND_COUNT] = {
+    [EVENT_CPU] =
+        {
+            .name = "cpu",
+            .title = "CPU",
+            .default_view = "flat",
+            .interval_property = "cpu.interval_ns",
+            .note_property = "note.cpu",
+            .pprof_period_type = "cpu",
+            .measure = 1,
+            .values = {{"samples", "Samples", "sample", human_count, "samples", "count"},
+                       {"ns", "Time", NULL, human_duration, "cpu", "nanoseconds"}},
+        },
+    [EVENT_ALLOC] =
+        {
+            .name = "alloc",
+            .title = "Allocations",
+            .default_view = "sites",
+            .interval_property = "alloc.interval_bytes",
+            .note_property = "note.alloc",
+            .pprof_period_type = "space",
+            .measure = 0,
+            .values = {{"bytes", "Bytes", NULL, human_bytes, "alloc_space", "bytes"},
+                       {"objects", "Objects", "object", human_count, "alloc_objects", "count"}},
+        },
+};
+
+struct phrase event_amounts(const struct event *event, const uint64_t values[SAMPLE_VALUES]) {
+  struct phrase all = {{0}};
+  for (int i = 0; i < SAMPLE_VALUES; i++) {
+    const struct value_type *type = &event->values[i];
+    struct phrase one =
+        type->noun != NULL ? human_counted(values[i], type->noun) : type->format(values[i]);
+    size_t used = strlen(all.text);
+    snprintf(all.text + used, sizeof all.text - used, "%s%.48s", i > 0 ? ", " : "", one.text);
+  }
+  return all;
+}
+
+json_t *event_json(const struct event *event, const uint64_t values[SAMPLE_VALUES]) {
+  json_t *object = json_object();
+  for (int i = 0; i < SAMPLE_VALUES; i++) {
+    json_object_set_new(object, event->values[i].name, json_from_count(values[i]));
+  }
+  return object;
+}

@@ -1,0 +1,118 @@
+#include "tools/dunlin/query/naming.h"
+
+const char *frame_kind_name(enum frame_kind kind) {
+  static const char *const names[FRAME_KIND_COUNT] = {
+      [FRAME_MARK] = "mark",       [FRAME_JAVA] = "java",   [FRAME_INTERPRETED] = "interpreted",
+      [FRAME_C1] = "c1",           [FRAME_C2] = "c2",       [FRAME_INLINED] = "inlined",
+      [FRAME_JAVA_NATIVE] = "jni", [FRAME_STUB] = "stub",   [FRAME_JVM] = "jvm",
+      [FRAME_NATIVE] = "native",   [FRAME_CLASS] = "class",
+  };
+  return names[kind];
+}
+
+static bool is_java(enum frame_kind kind) {
+  return kind >= FRAME_JAVA && kind <= FRAME_JAVA_NATIVE;
+}
+
+struct frame frame_simplify(struct frame frame, const struct query *query) {
+  if (!query->lines) frame.line = 0;
+  if (!query->kinds && is_java(frame.kind)) frame.kind = FRAME_JAVA;
+  return frame;
+}
+
+static const char *primitive_name(char code) {
+  static const char codes[] = "BCDFIJSZ";
+  static const char *const names[] = {"byte", "char", "double", "float",
+                                      "int",  "long", "short",  "boolean"};
+  const char *found = memchr(codes, code, strlen(codes));
+  return found != NULL ? names[found - codes] : "?";
+}
+
+// Returns where the next type starts.
+static const char *add_type(struct builder *name, const char *at, const char *end) {
+  size_t dimensions = 0;
+  for (; at + 1 < end && *at == '['; at++) dimensions++;
+  if (*at == 'L') {
+    for (at++; at < end && *at != ';'; at++) {
+      builder_add(name, (struct text){*at == '/' ? "." : at, 1});
+    }
+  } else {
+    builder_add_string(name, primitive_name(*at));
+  }
+  for (; dimensions > 0; dimensions--) builder_add_string(name, "[]");
+  return at < end ? at + 1 : end;
+}
+
+void add_parameters(struct builder *name, struct text descriptor) {
+  if (descriptor.size == 0) return;
+  const char *first = descriptor.bytes + 1;
+  const char *end = descriptor.bytes + descriptor.size;
+  builder_add_string(name, "(");
+  for (const char *at = first; at < end && *at != ')';) {
+    if (at != first) builder_add_string(name, ",");
+    at = add_type(name, at, end);
+  }
+  builder_add_string(name, ")");
+}
+
+static void add_function_name(struct builder *name, const struct function *function,
+                              enum frame_kind kind) {
+  bool has_name = function->name.size > 0;
+  if (is_java(kind) || !has_name) builder_add(name, function->holder);
+  if (has_name && name->size > 0) builder_add_string(name, ".");
+  builder_add(name, function->name);
+}
+
+static struct text holder_at(enum level level, const struct function *function,
+                             enum frame_kind kind) {
+  struct text holder = function->holder;
+  if (!is_java(kind)) {
+    return holder.size > 0 ? holder : text_of(kind == FRAME_STUB ? "(JVM stubs)" : "(native code)");
+  }
+  if (level == LEVEL_CLASS) return holder;
+  const char *dot = holder.size > 0 ? memrchr(holder.bytes, '.', holder.size) : NULL;
+  if (dot == NULL) return text_of("(default package)");
+  return (struct text){holder.bytes, (size_t)(dot - holder.bytes)};
+}
+
+struct symbol frame_symbol(const struct function *function, const struct frame *frame,
+                           const struct query *query, struct builder *scratch) {
+  struct symbol symbol = {.kind = frame->kind, .line = frame->line};
+  bool is_code = frame->kind != FRAME_MARK && frame->kind != FRAME_CLASS;
+  scratch->size = 0;
+  if (is_code && query->level != LEVEL_METHOD) {
+    builder_add(scratch, holder_at(query->level, function, frame->kind));
+  } else {
+    add_function_name(scratch, function, frame->kind);
+    if (query->signatures) add_parameters(scratch, function->signature);
+    symbol.file = function->file;
+  }
+  if (scratch->size == 0) builder_add_string(scratch, "[unknown: unnamed]");
+  symbol.function_size = scratch->size;
+  if (frame->line != 0) builder_format(scratch, ":%u", frame->line);
+  if (query->kinds && is_code) builder_format(scratch, " [%s]", frame_kind_name(frame->kind));
+  symbol.name = builder_text(scratch);
+  return symbol;
+}
+
+bool frame_matches(const struct function *function, const struct frame *frame,
+                   const struct patterns *patterns, struct builder *scratch) {
+  if (patterns->count == 0) return false;
+  scratch->size = 0;
+  add_function_name(scratch, function, frame->kind);
+  size_t name_size = scratch->size;
+  for (size_t i = 0; i < patterns->count; i++) {
+    const char *pattern = patterns->items[i];
+    scratch->size = name_size;
+    if (pattern_matches(pattern, builder_text(scratch))) return true;
+    if (function->holder.size > 0 && pattern_matches(pattern, function->holder)) return true;
+    // Otherwise `*Cart*` would match every method that takes a Cart.
+    if (strchr(pattern, '(') == NULL) continue;
+    builder_add(scratch, function->signature);
+    if (pattern_matches(pattern, builder_text(scratch))) return true;
+    scratch->size = name_size;
+    add_parameters(scratch, function->signature);
+    if (pattern_matches(pattern, builder_text(scratch))) return true;
+  }
+  return false;
+}

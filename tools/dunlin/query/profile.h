@@ -1,0 +1,51 @@
+// The answer to a query: one tree, with what a reader needs to know about where it came from.
+#ifndef DUNLIN_TOOLS_DUNLIN_QUERY_PROFILE_H
+#define DUNLIN_TOOLS_DUNLIN_QUERY_PROFILE_H
+
+#include "tools/dunlin/query/query.h"
+#include "tools/dunlin/query/recording.h"
+#include "tools/dunlin/query/symbols.h"
+#include "tools/dunlin/query/tree.h"
+#include "tools/dunlin/support/memory.h"
+
+struct profile {
+  const struct query *query;
+  struct symbols symbols;
+  struct tree tree;  // with totals, and not linked
+
+  struct range range;
+  json_t *runs;       // their names, by run id
+  json_t *engines;    // its keys are the CPU engines that took part
+  uint64_t interval;  // the shortest that was set; 0 when the event was not recorded
+  bool has_other_intervals;
+  bool has_losses;
+  size_t damage_count;
+};
+
+// Sets the query's event, if it has none, to the first that the recording has.
+void profile_choose_event(const struct recording *recording, struct query *query);
+
+// Release it whatever the result. With `reduce`, the whole stacks are let go as it has seen them,
+// so memory follows the size of the answer. Fails, and says why, if the event was not recorded.
+enum status profile_load(struct profile *profile, struct recording *recording,
+                         const struct query *query, reducer *reduce);
+
+static inline const struct symbol *profile_symbol(const struct profile *profile, uint32_t node) {
+  return &profile->symbols.items[profile->tree.nodes[node].symbol];
+}
+
+// In the query's value.
+static inline uint64_t profile_total(const struct profile *profile, uint32_t node) {
+  return profile->tree.nodes[node].total[profile->query->value];
+}
+
+static inline uint64_t profile_self(const struct profile *profile, uint32_t node) {
+  return profile->tree.nodes[node].self[profile->query->value];
+}
+
+// Says on standard error why a profile may be empty.
+void profile_explain_if_empty(const struct profile *profile, const struct scope *scope);
+
+void profile_release(struct profile *profile);
+
+#endif

@@ -1,0 +1,138 @@
+#include "tools/dunlin/query/query.h"
+
+#include <stdlib.h>
+
+#include "agent/options/table.h"
+#include "agent/options/words.h"
+
+const char *const level_names[] = {"method", "class", "package"};
+const char *const grouping_names[] = {NULL, "thread", "jvm", "minute"};
+
+enum { EVENT, VALUE, LEVEL, BY, INCLUDE, EXCLUDE, FRAMES, CUTOFF, LINES, SIGNATURES, KINDS };
+
+static struct choices event_choices;
+static struct choices value_choices;
+
+static const struct flag flags[] = {
+    [EVENT] = {"event", event_choices.text, .help = "What to show", .initial = "cpu, if recorded"},
+    [VALUE] = {"value", value_choices.text, .help = "What to measure",
+               .initial = "samples for cpu, bytes for alloc"},
+    [LEVEL] = {"level", "method|class|package", .help = "Roll methods up", .initial = "method"},
+    [BY] = {"by", "thread|jvm|minute", .help = "Keep these apart"},
+    [INCLUDE] = {"include", "PATTERN",
+                 .help = "Only stacks with such a frame: 'com.shop.*'; repeatable"},
+    [EXCLUDE] = {"exclude", "PATTERN", .help = "No stacks with such a frame; repeatable"},
+    [FRAMES] = {"frames", "N", .help = "Group stacks by their last N frames"},
+    [CUTOFF] = {"cutoff", "PERCENT", .help = "Leave out what is smaller, such as 1%; 0 keeps all"},
+    [LINES] = {"lines", .help = "Tell lines apart"},
+    [SIGNATURES] = {"signatures", .help = "Tell overloads apart"},
+    [KINDS] = {"kinds", .help = "Tell interpreted, compiled, inlined and native frames apart"},
+    {.name = NULL},
+};
+
+static bool set_cutoff(struct query *query, const char *value, struct refusal *refusal) {
+  char *end;
+  double percent = strtod(value, &end);
+  struct text unit = word_trim(text_of(end));
+  bool is_number = end != value && percent >= 0 && percent <= 100;
+  if (is_number && unit.size == 0 && percent != 0) {
+    return refuse(refusal, "", "without %% it could be a fraction or a percentage; write %g%%%s",
+                  percent, percent < 1 ? " or the like" : "");
+  }
+  if (!is_number || (unit.size > 0 && !word_is(unit, "%"))) {
+    return refuse(refusal, "0.5%", "expected a share from 0 to 100%%");
+  }
+  query->has_cutoff = true;
+  query->cutoff_percent = percent;
+  return true;
+}
+
+static bool apply(void *target, int index, const char *value, struct refusal *refusal) {
+  static const struct quantity_range frame_range = {QUANTITY_COUNT, 1, 1000000, 1};
+  struct query *query = target;
+  int choice = 0;
+  uint64_t count = 0;
+  bool valid = true;
+  switch (index) {
+    case EVENT:
+      query->event_name = value;
+      if (option_is_reserved(text_of(value))) break;
+      valid = value_among(value, event_choices.text, &choice, refusal);
+      query->event = &events[choice];
+      break;
+    case VALUE:
+      query->value_name = value;
+      valid = value_among(value, value_choices.text, &choice, refusal);
+      break;
+    case LEVEL:
+      valid = value_among(value, flags[LEVEL].argument, &choice, refusal);
+      query->level = choice;
+      break;
+    case BY:
+      valid = value_among(value, flags[BY].argument, &choice, refusal);
+      query->grouping = BY_THREAD + choice;
+      break;
+    case INCLUDE:
+    case EXCLUDE:
+      patterns_add(index == INCLUDE ? &query->includes : &query->excludes, value);
+      break;
+    case FRAMES:
+      valid = value_in_range(value, &frame_range, &count, refusal);
+      query->frames = (uint32_t)count;
+      break;
+    case CUTOFF:
+      valid = set_cutoff(query, value, refusal);
+      break;
+    default:
+      query->lines |= index == LINES;
+      query->signatures |= index == SIGNATURES;
+      query->kinds |= index == KINDS;
+  }
+  return valid;
+}
+
+struct flag_set query_flags(struct query *query) {
+  event_choices = value_choices = (struct choices){{0}};
+  for (int kind = 0; kind < EVENT_KIND_COUNT; kind++) {
+    choices_add(&event_choices, events[kind].name);
+    for (int i = 0; i < SAMPLE_VALUES; i++)
+      choices_add(&value_choices, events[kind].values[i].name);
+  }
+  return (struct flag_set){"Which profile", flags, apply, query};
+}
+
+// Without --event, a value names the first event that has it.
+static enum status settle_value(struct query *query) {
+  for (const struct event *event = events; event < events + EVENT_KIND_COUNT; event++) {
+    if (query->event != NULL && query->event != event) continue;
+    for (int i = 0; i < SAMPLE_VALUES; i++) {
+      if (!word_is(word_trim(text_of(query->value_name)), event->values[i].name)) continue;
+      query->event = event;
+      query->value = i;
+      return STATUS_DONE;
+    }
+  }
+  const struct event *event = query->event != NULL ? query->event : events;
+  return BAD_USAGE("the %s event has no value '%s'; try --value %s or --value %s", event->name,
+                   query->value_name, event->values[0].name, event->values[1].name);
+}
+
+enum status query_settle(struct query *query, const struct event *implied) {
+  if (query->event_name != NULL && option_is_reserved(text_of(query->event_name))) {
+    return FAIL("%s events are recorded by the %s option, which is not available in this version",
+                query->event_name, query->event_name);
+  }
+  if (implied != NULL && query->event != NULL && query->event != implied) {
+    return BAD_USAGE("this view shows only --event %s", implied->name);
+  }
+  if (implied != NULL) query->event = implied;
+  if (query->level != LEVEL_METHOD && (query->lines || query->signatures)) {
+    return BAD_USAGE("--%s needs --level method", query->lines ? "lines" : "signatures");
+  }
+  return query->value_name != NULL ? settle_value(query) : STATUS_DONE;
+}
+
+void query_release(struct query *query) {
+  free(query->includes.items);
+  free(query->excludes.items);
+}

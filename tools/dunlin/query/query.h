@@ -1,0 +1,42 @@
+// The selectors that shape a profile: which event, which stacks, and how frames are named.
+#ifndef DUNLIN_TOOLS_DUNLIN_QUERY_QUERY_H
+#define DUNLIN_TOOLS_DUNLIN_QUERY_QUERY_H
+
+#include "tools/dunlin/query/events.h"
+#include "tools/dunlin/query/pattern.h"
+#include "tools/dunlin/support/flags.h"
+
+enum level { LEVEL_METHOD, LEVEL_CLASS, LEVEL_PACKAGE };
+enum grouping { BY_NOTHING, BY_THREAD, BY_JVM, BY_MINUTE };
+
+extern const char *const level_names[];
+extern const char *const grouping_names[];
+
+// Start from zero.
+struct query {
+  const char *event_name;  // as typed, or NULL
+  const char *value_name;
+  enum level level;
+  enum grouping grouping;
+  struct patterns includes;
+  struct patterns excludes;
+  uint32_t frames;  // 0: all
+  bool has_cutoff;
+  double cutoff_percent;
+  bool lines;
+  bool signatures;
+  bool kinds;
+
+  // Set by query_settle. Without an event, profile_load takes the first that was recorded.
+  const struct event *event;
+  int value;
+};
+
+struct flag_set query_flags(struct query *query);
+
+// Checks the flags against each other. `implied` is the only event that will do, or NULL.
+enum status query_settle(struct query *query, const struct event *implied);
+
+void query_release(struct query *query);
+
+#endif

@@ -1,0 +1,203 @@
+#include "tools/dunlin/query/recording.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "tools/dunlin/query/runs.h"
+
+enum { MOST_WARNINGS = 10 };
+
+// The newest segment that still tells who wrote it speaks for the run.
+static bool is_run_in_scope(const struct recording *recording, size_t first, size_t end) {
+  if (!scope_chooses_runs(recording->scope)) return true;
+  for (size_t i = end; i-- > first;) {
+    struct segment *segment;
+    struct read_error error;
+    if (segment_read(recording->list.entries[i].path, &segment, &error) != READ_OK) continue;
+    bool tells = segment->property_count > 0;
+    bool in_scope = scope_has_run(recording->scope, segment);
+    segment_free(segment);
+    if (tells) return in_scope;
+  }
+  return false;
+}
+
+static void choose(struct recording *recording, size_t index) {
+  const struct segment_identity *identity = &recording->list.entries[index].identity;
+  struct range *recorded = &recording->recorded;
+  recording->chosen[index] = true;
+  recording->chosen_count++;
+  if (recorded->from_ns == 0 || identity->start_ns < recorded->from_ns) {
+    recorded->from_ns = identity->start_ns;
+  }
+  if (identity->end_ns > recorded->to_ns) recorded->to_ns = identity->end_ns;
+}
+
+static void choose_runs(struct recording *recording) {
+  const struct segment_entry *entries = recording->list.entries;
+  size_t count = recording->list.count;
+  recording->chosen = allocate(count, sizeof *recording->chosen);
+  for (size_t first = 0, end = 0; first < count; first = end) {
+    while (end < count && entries[end].identity.run_id == entries[first].identity.run_id) end++;
+    if (!is_run_in_scope(recording, first, end)) continue;
+    for (size_t i = first; i < end; i++) choose(recording, i);
+  }
+}
+
+static uint64_t earlier(uint64_t a, uint64_t b) {
+  return a < b ? a : b;
+}
+
+bool recording_list(struct recording *recording, const struct scope *scope,
+                    struct read_error *error) {
+  *recording = (struct recording){.scope = scope, .damage = json_array()};
+  if (!segment_list_load(&recording->list, scope->path, error)) return false;
+  choose_runs(recording);
+  recording->wanted = moments_resolve(&scope->from, &scope->to, recording->recorded);
+  if (scope->last_ns != 0) {
+    uint64_t end =
+        scope->to.kind == MOMENT_UNSET ? recording->recorded.to_ns : recording->wanted.to_ns;
+    recording->wanted.from_ns = end - earlier(end, scope->last_ns);
+  }
+  return true;
+}
+
+static bool overlaps(struct range wanted, uint64_t start_ns, uint64_t end_ns) {
+  return start_ns < wanted.to_ns && end_ns >= wanted.from_ns;
+}
+
+enum status recording_open(struct recording *recording, const struct scope *scope) {
+  struct read_error error;
+  if (!recording_list(recording, scope, &error)) return FAIL("%s", error.message);
+  if (recording->list.count == 0) return FAIL("%s holds no recording", scope->path);
+  if (recording->chosen_count == 0) {
+    return FAIL("no JVM matches --jvm, --service and --label; 'dunlin info %s' lists them all",
+                scope->path);
+  }
+  struct range wanted = recording->wanted;
+  struct range recorded = recording->recorded;
+  if (wanted.from_ns > wanted.to_ns) {
+    return BAD_USAGE("the range ends at %s, before it starts at %s",
+                     human_instant(wanted.to_ns).text, human_instant(wanted.from_ns).text);
+  }
+  if (!overlaps(wanted, recorded.from_ns, recorded.to_ns)) {
+    say("the range lies outside the recording, which covers %s",
+        human_range(recorded.from_ns, recorded.to_ns).text);
+  }
+  return STATUS_DONE;
+}
+
+struct range recording_range(const struct recording *recording) {
+  struct range wanted = recording->wanted;
+  struct range recorded = recording->recorded;
+  if (overlaps(wanted, recorded.from_ns, recorded.to_ns)) {
+    return (struct range){wanted.from_ns > recorded.from_ns ? wanted.from_ns : recorded.from_ns,
+                          earlier(wanted.to_ns, recorded.to_ns)};
+  }
+  if (wanted.from_ns == 0) wanted.from_ns = wanted.to_ns;
+  if (wanted.to_ns == UINT64_MAX) wanted.to_ns = wanted.from_ns;
+  return wanted;
+}
+
+static void add_damage(struct recording *recording, const char *path, const struct damage *damage,
+                       const char *message) {
+  json_array_append_new(
+      recording->damage,
+      json_pack("{so so so so so}", "path", json_from_text(text_of(path)), "offset",
+                json_from_count(damage->offset), "bytes", json_from_count(damage->bytes), "cause",
+                json_from_text(text_of(damage->cause)), "message",
+                json_from_text(text_of(message))));
+  if (json_array_size(recording->damage) <= MOST_WARNINGS) say("%s", message);
+}
+
+static void add_skipped(struct recording *recording, const char *path, struct damage damage) {
+  struct builder message = {0};
+  builder_format(&message, "%s is damaged: skipped %s at offset %" PRIu64 ", where %s", path,
+                 human_counted(damage.bytes, "byte").text, damage.offset, damage.cause);
+  add_damage(recording, path, &damage, builder_text(&message).bytes);
+  free(message.bytes);
+}
+
+static bool same_run(const struct segment_list *list, size_t a, size_t b) {
+  return a < list->count && b < list->count &&
+         list->entries[a].identity.run_id == list->entries[b].identity.run_id;
+}
+
+static void check_segment(struct recording *recording, size_t index,
+                          const struct segment *segment) {
+  const struct segment_entry *entry = &recording->list.entries[index];
+  for (size_t i = 0; i < segment->damage_count; i++) {
+    add_skipped(recording, entry->path, segment->damages[i]);
+  }
+  uint64_t torn = segment->unfinished_bytes;
+  if (torn == 0) return;
+  bool is_last = !same_run(&recording->list, index, index + 1);
+  const char *cause = is_last
+                          ? "its last block is torn (the JVM was killed, or is still writing it)"
+                          : "its last block is torn";
+  add_skipped(recording, entry->path,
+              (struct damage){entry->bytes - earlier(entry->bytes, torn), torn, cause});
+}
+
+// Pruning takes a run's oldest segments, so a hole after them has another cause.
+static void check_sequence(struct recording *recording, size_t index) {
+  if (!same_run(&recording->list, index - 1, index)) return;
+  const struct segment_entry *entry = &recording->list.entries[index];
+  const struct segment_identity *before = &entry[-1].identity;
+  if (entry->identity.sequence - before->sequence <= 1) return;
+  if (!overlaps(recording->wanted, before->end_ns, entry->identity.start_ns)) return;
+  struct builder message = {0};
+  builder_format(&message, "%s missing before %s: nothing is known of %s",
+                 human_counted(entry->identity.sequence - before->sequence - 1, "segment").text,
+                 entry->path, human_range(before->end_ns, entry->identity.start_ns).text);
+  add_damage(recording, entry->path, &(struct damage){.cause = "earlier segments are missing"},
+             builder_text(&message).bytes);
+  free(message.bytes);
+}
+
+static bool may_hold_wanted(const struct recording *recording, size_t index) {
+  const struct segment_identity *identity = &recording->list.entries[index].identity;
+  return overlaps(recording->wanted, identity->start_ns, identity->end_ns);
+}
+
+enum status recording_visit(struct recording *recording, segment_visitor *visit, void *state) {
+  size_t read = 0, failed = 0;
+  uint64_t unknown_records = 0;
+  json_array_clear(recording->damage);
+  for (size_t i = 0; i < recording->list.count; i++) {
+    if (!recording->chosen[i]) continue;
+    check_sequence(recording, i);
+    if (!may_hold_wanted(recording, i)) continue;
+    const struct segment_entry *entry = &recording->list.entries[i];
+    struct segment *segment;
+    struct read_error error;
+    enum read_status status = segment_read(entry->path, &segment, &error);
+    if (status == READ_FAILED) {
+      failed++;
+      add_damage(recording, entry->path, &(struct damage){0, entry->bytes, "it cannot be read"},
+                 error.message);
+    }
+    if (status != READ_OK) continue;
+    read++;
+    unknown_records += segment->skipped_records;
+    check_segment(recording, i, segment);
+    visit(state, entry, segment);
+    segment_free(segment);
+  }
+  size_t damages = json_array_size(recording->damage);
+  if (damages > MOST_WARNINGS) {
+    say("and %zu more damaged places, which 'dunlin info' lists", damages - MOST_WARNINGS);
+  }
+  if (unknown_records > 0) {
+    say("skipped %s that only a later version of Dunlin can read",
+        human_counted(unknown_records, "record").text);
+  }
+  if (read == 0 && failed > 0) return FAIL("nothing in %s could be read", recording->scope->path);
+  return STATUS_DONE;
+}
+
+void recording_release(struct recording *recording) {
+  segment_list_release(&recording->list);
+  free(recording->chosen);
+  json_decref(recording->damage);
+}

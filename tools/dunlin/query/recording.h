@@ -1,0 +1,41 @@
+// The part of a recording that a scope chooses, read one segment at a time.
+#ifndef DUNLIN_TOOLS_DUNLIN_QUERY_RECORDING_H
+#define DUNLIN_TOOLS_DUNLIN_QUERY_RECORDING_H
+
+#include "tools/dunlin/query/scope.h"
+#include "tools/dunlin/support/json.h"
+
+struct recording {
+  const struct scope *scope;
+  struct segment_list list;  // the whole folder
+  bool *chosen;              // for each entry, whether its run is in scope
+  size_t chosen_count;
+  struct range recorded;  // what the chosen runs cover
+  struct range wanted;    // samples count from its start to just before its end
+  json_t *damage;         // an array of what the last visit could not read
+};
+
+// Release it whatever the result. Lists the folder, and may find nothing in scope.
+bool recording_list(struct recording *recording, const struct scope *scope,
+                    struct read_error *error);
+
+// The same, but says why, and fails, unless there is something to read.
+enum status recording_open(struct recording *recording, const struct scope *scope);
+
+// The time that is both recorded and wanted, or the wanted time if there is none.
+struct range recording_range(const struct recording *recording);
+
+typedef void segment_visitor(void *state, const struct segment_entry *entry,
+                             struct segment *segment);
+
+// Visits each readable segment in scope, run by run, and says on standard error what is damaged.
+// Fails when none could be read.
+enum status recording_visit(struct recording *recording, segment_visitor *visit, void *state);
+
+static inline bool recording_wants(const struct recording *recording, const struct sample *sample) {
+  return sample->time_ns >= recording->wanted.from_ns && sample->time_ns < recording->wanted.to_ns;
+}
+
+void recording_release(struct recording *recording);
+
+#endif

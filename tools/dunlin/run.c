@@ -1,0 +1,114 @@
+// `dunlin run`
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/random.h>
+
+#include "agent/options/table.h"
+#include "tools/dunlin/commands.h"
+#include "tools/dunlin/run/child.h"
+#include "tools/dunlin/run/injection.h"
+#include "tools/dunlin/run/summary.h"
+#include "tools/dunlin/support/flags.h"
+#include "tools/dunlin/support/memory.h"
+
+struct request {
+  struct options options;
+  char list[8 * PATH_MAX];  // what the user gave, for the agent
+  char folder[PATH_MAX];
+  char label[32];  // tells our JVMs from any others that write to the folder
+};
+
+static struct flag *flags_from_options(void) {
+  size_t count = 0;
+  while (option_rows[count].name != NULL) count++;
+  struct flag *flags = allocate(count + 1, sizeof *flags);
+  for (size_t i = 0; i < count; i++) {
+    const struct option_row *row = &option_rows[i];
+    flags[i] = (struct flag){row->name,
+                             row->argument,
+                             row->help,
+                             row->initial,
+                             .letter = strcmp(row->name, "out") == 0 ? 'o' : 0,
+                             .may_be_bare = row->is_source};
+  }
+  return flags;
+}
+
+static bool pass_on(struct request *request, const char *name, const char *value,
+                    struct refusal *refusal) {
+  return options_append(request->list, sizeof request->list, name, value) ||
+         refuse(refusal, "", "the options are too long in all");
+}
+
+static bool apply(void *target, int index, const char *value, struct refusal *refusal) {
+  struct request *request = target;
+  const struct option_row *row = &option_rows[index];
+  if (!option_set(&request->options, row, value, refusal)) return false;
+  return strcmp(row->name, "out") == 0 ||
+         pass_on(request, row->name, value != NULL ? value : "on", refusal);
+}
+
+// Every JVM gets the same absolute folder, whatever its pid and working directory.
+static enum status complete_options(struct request *request) {
+  if (!options_folder(&request->options, request->folder)) {
+    return FAIL(
+        "cannot make the recording's path absolute: it is too long, or this folder is gone");
+  }
+  uint32_t token;
+  if (getrandom(&token, sizeof token, 0) < 0) return FAIL("no random numbers: %s", strerror(errno));
+  snprintf(request->label, sizeof request->label, "dunlin.run:%08" PRIx32, token);
+
+  struct builder out = {0};
+  for (const char *at = request->folder; *at != '\0'; at++) {
+    builder_add(&out, *at == '%' ? text_of("%%") : (struct text){at, 1});
+  }
+  struct refusal refusal;
+  bool fits = pass_on(request, "out", builder_text(&out).bytes, &refusal) &&
+              pass_on(request, "label", request->label, &refusal);
+  free(out.bytes);
+  if (!fits) return BAD_USAGE("%s", refusal.reason);
+  char error[OPTIONS_MAX_ERROR];
+  return options_parse(&request->options, request->list, error) ? STATUS_DONE
+                                                                : BAD_USAGE("%s", error);
+}
+
+static int profile_command(struct request *request, char **command) {
+  struct text name = {command[0], strcspn(command[0], "=")};
+  const struct option_row *meant = command[0][name.size] == '=' ? option_find(name) : NULL;
+  if (meant != NULL) {
+    return BAD_USAGE("'%s' is no command; did you mean --%s %s?", command[0], meant->name,
+                     command[0] + name.size + 1);
+  }
+  enum status status = complete_options(request);
+  if (status == STATUS_DONE) status = inject_agent(request->list);
+  if (status != STATUS_DONE) return status;
+  int wait_status;
+  if (child_run(command, &wait_status)) summary_write(request->folder, request->label);
+  return child_imitate(wait_status);
+}
+
+int command_run(char **words) {
+  struct request request = {0};
+  options_set_defaults(&request.options);
+  struct flag *flags = flags_from_options();
+  const struct syntax syntax = {
+      .command = "run",
+      .operands = "[options] -- COMMAND...",
+      .about =
+          "Runs a command and profiles every JVM that it starts, into one folder. Passes on "
+          "signals\n"
+          "and the exit status, and then writes a summary to standard error.",
+      .examples =
+          "  dunlin run -- java -jar app.jar\n"
+          "  dunlin run --out rec --cpu 1ms --alloc off -- mvn test\n"
+          "\nThe agent takes the same options: java -agentpath:libdunlin.so=out=rec,cpu=1ms ...\n",
+      .takes_command = true,
+      .sets = {{"Options", flags, apply, &request}},
+  };
+  enum status status;
+  char **command = flags_parse(&syntax, words, &status);
+  free(flags);
+  return command != NULL ? profile_command(&request, command) : (int)status;
+}

@@ -1,0 +1,17 @@
+load("//tools/build:c.bzl", "c_library")
+
+c_library(
+    name = "run",
+    srcs = glob(["*.c"]),
+    hdrs = glob(["*.h"]),
+    visibility = [
+        "//tests/command:__pkg__",
+        "//tools/dunlin:__subpackages__",
+    ],
+    deps = [
+        "//tools/dunlin/info",
+        "//tools/dunlin/query",
+        "//tools/dunlin/support",
+        "//tools/dunlin/views",
+    ],
+)

@@ -1,0 +1,104 @@
+#include "tools/dunlin/run/summary.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "tools/dunlin/info/info.h"
+#include "tools/dunlin/support/printable.h"
+#include "tools/dunlin/views/report.h"
+
+enum { ROWS_SHOWN = 5 };
+
+static bool is_recorded(json_t *runs, const struct event *event) {
+  for (size_t i = 0; i < json_array_size(runs); i++) {
+    int recorded = 0;
+    json_unpack(json_array_get(runs, i), "{s{s{sb}}}", "events", event->name, "recorded",
+                &recorded);
+    if (recorded) return true;
+  }
+  return false;
+}
+
+static void write_cost(json_t *runs) {
+  uint64_t agent_ns = 0, program_ns = 0;
+  for (size_t i = 0; i < json_array_size(runs); i++) {
+    json_t *cost = json_object_get(json_array_get(runs, i), "cost");
+    agent_ns += json_to_count(json_object_get(cost, "total_ns"));
+    program_ns += json_to_count(json_object_get(cost, "program_cpu_ns"));
+  }
+  say("profiled %s, at a cost of %s (%.2f%% of the program's CPU)",
+      human_counted(json_array_size(runs), "JVM").text, human_duration(agent_ns).text,
+      percent_of(agent_ns, program_ns));
+}
+
+// The largest rows of the event's usual view.
+static void write_event(struct recording *recording, const struct event *event) {
+  const struct view *view = view_named(event->default_view);
+  struct query query = {.event = event, .frames = view->sorts_by_self ? 0 : 1};
+  struct profile profile;
+  if (profile_load(&profile, recording, &query, view->reduce) == STATUS_DONE) {
+    struct arrangement largest = {.cutoff_percent = view->default_cutoff_percent,
+                                  .by_self = view->sorts_by_self,
+                                  .most_rows = ROWS_SHOWN};
+    profile_arrange(&profile, &largest);
+    const struct node *root = &profile.tree.nodes[TREE_ROOT];
+    fprintf(stderr, "\n%s: %s", event->title, event_amounts(event, root->total).text);
+    if (event == &events[EVENT_CPU]) {
+      fputs("; engine ", stderr);
+      write_engines(stderr, &profile);
+    }
+    fputs(profile.has_losses ? "; some data was lost, see 'dunlin info'\n" : "\n", stderr);
+    if (root->first_child != NO_NODE)
+      table_write(stderr, &view->table, &profile, root->first_child);
+  }
+  profile_release(&profile);
+}
+
+// In a form that can be pasted into a shell.
+static void write_word(const char *word) {
+  static const char plain[] =
+      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._-+,:@%";
+  struct builder quoted = {0};
+  const char *quote = word[strspn(word, plain)] == '\0' ? "" : "'";
+  for (const char *at = word; *at != '\0'; at++) {
+    builder_add(&quoted, *at == '\'' ? text_of("'\\''") : (struct text){at, 1});
+  }
+  fputs(quote, stderr);
+  printable_write(stderr, builder_text(&quoted));
+  fputs(quote, stderr);
+  free(quoted.bytes);
+}
+
+static void write_runs(struct recording *recording, const char *label) {
+  json_t *info;
+  if (info_collect(recording, &info) == STATUS_DONE) {
+    json_t *runs = json_object_get(info, "jvms");
+    write_cost(runs);
+    for (const struct event *event = events; event < events + EVENT_KIND_COUNT; event++) {
+      if (is_recorded(runs, event)) write_event(recording, event);
+    }
+    fputs("\nMore: dunlin report ", stderr);
+    write_word(recording->scope->path);
+    if (recording->chosen_count < recording->list.count) fprintf(stderr, " --label %s", label);
+    fputs(" [--view tree|callers|sites]\n", stderr);
+  }
+  json_decref(info);
+}
+
+void summary_write(const char *folder, const char *label) {
+  struct scope scope = {.path = (char *)folder, .labels = {.items = &label, .count = 1}};
+  struct recording recording;
+  struct read_error error;
+  if (!recording_list(&recording, &scope, &error) &&
+      (access(folder, F_OK) == 0 || errno != ENOENT)) {
+    say("no JVM was profiled: %s", error.message);
+  } else if (recording.chosen_count == 0) {
+    say("no JVM was profiled: the command started none that read JAVA_TOOL_OPTIONS and could write "
+        "to %s",
+        folder);
+  } else {
+    write_runs(&recording, label);
+  }
+  recording_release(&recording);
+}

@@ -1,0 +1,23 @@
+// Where results go. Writers use `stream` freely, and closing it reports the first failure.
+#ifndef DUNLIN_TOOLS_DUNLIN_SUPPORT_OUTPUT_H
+#define DUNLIN_TOOLS_DUNLIN_SUPPORT_OUTPUT_H
+
+#include <stdbool.h>
+#include <stdio.h>
+
+#include "tools/dunlin/support/messages.h"
+
+struct output {
+  FILE *stream;
+  const char *path;  // NULL for standard output
+  int descriptor;
+  int error;
+};
+
+// NULL or `-` means standard output, which always opens. `output` must not move until it is closed.
+enum status output_open(struct output *output, const char *path);
+
+// Leaves no half-written file. A reader that stops early, as `head` does, is no failure.
+enum status output_close(struct output *output);
+
+#endif

@@ -1,0 +1,109 @@
+// Rows come as a flat list that names each one's parent, since JSON readers refuse deep nesting.
+// They are written one by one, so memory does not grow with the output.
+#include <stdlib.h>
+
+#include "tools/dunlin/query/naming.h"
+#include "tools/dunlin/views/report.h"
+
+static json_t *keys_of(json_t *object) {
+  json_t *keys = json_array();
+  const char *key;
+  json_t *value;
+  json_object_foreach(object, key, value) json_array_append_new(keys, json_string(key));
+  return keys;
+}
+
+static json_t *describe_groups(const struct profile *profile) {
+  const struct node *nodes = profile->tree.nodes;
+  json_t *groups = json_array();
+  if (profile->query->grouping == BY_NOTHING) return groups;
+  for (uint32_t group = nodes[TREE_ROOT].first_child; group != NO_NODE;
+       group = nodes[group].next_sibling) {
+    json_array_append_new(
+        groups,
+        json_pack("{so so so}", "name", json_from_text(profile_symbol(profile, group)->name),
+                  "total", json_from_count(profile_total(profile, group)), "total_values",
+                  event_json(profile->query->event, nodes[group].total)));
+  }
+  return groups;
+}
+
+static json_t *describe_report(const struct report *report) {
+  const struct profile *profile = report->profile;
+  const struct query *query = profile->query;
+  json_t *head = json_pack(
+      "{ss ss ss ss ss? ss ss}", "view", report->view->name, "event", query->event->name, "value",
+      query->event->values[query->value].name, "level", level_names[query->level], "by",
+      grouping_names[query->grouping], "from", human_instant(profile->range.from_ns).text, "to",
+      human_instant(profile->range.to_ns).text);
+  json_object_set_new(head, "jvms", keys_of(profile->runs));
+  json_object_set_new(head, "engines", keys_of(profile->engines));
+  json_object_set_new(head, "interval", json_from_count(profile->interval));
+  json_object_set_new(head, "frames",
+                      query->frames != 0 ? json_integer(query->frames) : json_null());
+  json_object_set_new(head, "total", json_from_count(profile_total(profile, TREE_ROOT)));
+  json_object_set_new(head, "total_values",
+                      event_json(query->event, profile->tree.nodes[TREE_ROOT].total));
+  json_object_set_new(head, "has_losses", json_boolean(profile->has_losses));
+  json_object_set_new(head, "has_damage", json_boolean(profile->damage_count > 0));
+  json_object_set_new(
+      head, "omitted",
+      json_pack("{sf so so so}", "cutoff_percent", report->arrangement.cutoff_percent, "rows",
+                json_from_count(report->omitted.rows), "groups",
+                json_from_count(report->omitted.groups), "value",
+                json_from_count(report->omitted.self)));
+  json_object_set_new(head, "groups", describe_groups(profile));
+  return head;
+}
+
+static void add_values(json_t *row, const char *const keys[3], const struct profile *profile,
+                       const uint64_t values[SAMPLE_VALUES], uint32_t group) {
+  uint64_t value = values[profile->query->value];
+  json_object_set_new(row, keys[0], json_from_count(value));
+  json_object_set_new(row, keys[1], json_real(percent_of(value, profile_total(profile, group))));
+  json_object_set_new(row, keys[2], event_json(profile->query->event, values));
+}
+
+static json_t *describe_row(const struct report *report, uint32_t id, uint32_t group) {
+  static const char *const self_keys[] = {"self", "self_percent", "self_values"};
+  static const char *const total_keys[] = {"total", "total_percent", "total_values"};
+  const struct profile *profile = report->profile;
+  const struct symbol *symbol = profile_symbol(profile, id);
+  const struct node *node = &profile->tree.nodes[id];
+  json_t *row = json_pack("{so ss}", "name", json_from_text(symbol->name), "kind",
+                          frame_kind_name(symbol->kind));
+  if (symbol->file.size > 0) json_object_set_new(row, "file", json_from_text(symbol->file));
+  if (symbol->line != 0) json_object_set_new(row, "line", json_integer(symbol->line));
+  if (profile->query->grouping != BY_NOTHING) {
+    json_object_set_new(row, "group", json_from_text(profile_symbol(profile, group)->name));
+  }
+  if (report->view->has_self) add_values(row, self_keys, profile, node->self, group);
+  add_values(row, total_keys, profile, node->total, group);
+  return row;
+}
+
+void report_write_json(FILE *out, const struct report *report) {
+  fputc('{', out);
+  json_write(out, describe_report(report), JSON_EMBED);
+  fputs(", \"rows\": [", out);
+  json_int_t *path = NULL;  // places in the list, by depth
+  size_t capacity = 0;
+  json_int_t count = 0;
+  uint32_t group = NO_NODE;
+  for (struct walk walk = {.tree = &report->profile->tree}; walk_next(&walk) && !ferror(out);) {
+    if (walk.depth == 1) {
+      group = walk.node;
+      continue;
+    }
+    uint32_t depth = walk.depth - 2;
+    path = reserve(path, &capacity, depth + 1, sizeof *path);
+    path[depth] = count;
+    json_t *row = describe_row(report, walk.node, group);
+    json_object_set_new(row, "depth", json_integer(depth));
+    json_object_set_new(row, "parent", depth > 0 ? json_integer(path[depth - 1]) : json_null());
+    fputs(count++ > 0 ? ",\n" : "\n", out);
+    json_write(out, row, 0);
+  }
+  fputs("\n]}\n", out);
+  free(path);
+}

@@ -1,0 +1,116 @@
+#include "tools/dunlin/views/table.h"
+
+#include <stdlib.h>
+
+#include "tools/dunlin/support/printable.h"
+
+enum {
+  SHARE_WIDTH = 6,
+  LEAST_VALUE_WIDTH = 8,
+  // From this level on, a chain of only children is not indented further.
+  CHAINS_FROM_LEVEL = 10,
+  // Deeper levels are given as a number, so that the output does not grow with the depth squared.
+  DEEPEST_DRAWN = 60,
+};
+
+struct writer {
+  FILE *out;
+  const struct table *table;
+  const struct profile *profile;
+  uint32_t group;
+  int widths[SAMPLE_VALUES];
+  uint32_t *levels;  // of the row's ancestors, by depth
+  size_t capacity;
+  bool has_more[DEEPEST_DRAWN + 1];  // by level: whether a sibling is still to come
+};
+
+static void write_cell(FILE *out, int width, const char *text) {
+  for (const char *at = text; *at != '\0'; at++) width += (*at & 0xc0) == 0x80;
+  fprintf(out, "%*s  ", width, text);
+}
+
+// With NO_NODE, writes the headings.
+static void write_numbers(const struct writer *writer, uint32_t row) {
+  const struct query *query = writer->profile->query;
+  const struct node *node = &writer->profile->tree.nodes[row];
+  uint64_t whole = profile_total(writer->profile, writer->group);
+  for (const struct columns *columns = writer->table->columns; columns->heading; columns++) {
+    const uint64_t *values = columns->of_self ? node->self : node->total;
+    bool is_blank = !values_any(values);
+    struct phrase share = human_share(values[query->value], whole);
+    write_cell(writer->out, SHARE_WIDTH,
+               row == NO_NODE ? columns->heading
+               : is_blank     ? "-"
+                              : share.text);
+    for (int i = 0; i < SAMPLE_VALUES; i++) {
+      if (i != query->value && !columns->every_value) continue;
+      const struct value_type *type = &query->event->values[i];
+      struct phrase value = type->format(values[i]);
+      write_cell(writer->out, writer->widths[i],
+                 row == NO_NODE ? type->heading
+                 : is_blank     ? "-"
+                                : value.text);
+    }
+  }
+}
+
+static bool is_only_child(const struct node *nodes, uint32_t row) {
+  return nodes[nodes[row].parent].first_child == row && nodes[row].next_sibling == NO_NODE;
+}
+
+static void write_lines(struct writer *writer, const struct walk *walk) {
+  const struct node *nodes = writer->profile->tree.nodes;
+  writer->levels = reserve(writer->levels, &writer->capacity, walk->depth + 1, sizeof(uint32_t));
+  writer->levels[walk->depth] = 0;
+  if (walk->depth == 1) return;
+  uint32_t above = writer->levels[walk->depth - 1];
+  bool in_chain = above >= CHAINS_FROM_LEVEL && is_only_child(nodes, walk->node) &&
+                  is_only_child(nodes, nodes[walk->node].parent);
+  uint32_t level = writer->levels[walk->depth] = above + !in_chain;
+  bool has_more = nodes[walk->node].next_sibling != NO_NODE;
+  for (uint32_t i = 1; i < level && i <= DEEPEST_DRAWN; i++) {
+    fputs(writer->has_more[i] ? "│ " : "  ", writer->out);
+  }
+  if (level <= DEEPEST_DRAWN) {
+    writer->has_more[level] = has_more;
+  } else {
+    fprintf(writer->out, "(depth %u) ", walk->depth);
+  }
+  fputs(in_chain ? "↳ " : has_more ? "├ " : "└ ", writer->out);
+}
+
+static void write_headings(struct writer *writer) {
+  static const char *const level_headings[] = {"Method", "Class", "Package"};
+  const struct query *query = writer->profile->query;
+  for (int i = 0; i < SAMPLE_VALUES; i++) {
+    uint64_t largest = writer->profile->tree.nodes[writer->group].total[i];
+    int width = (int)strlen(query->event->values[i].format(largest).text);
+    writer->widths[i] = width > LEAST_VALUE_WIDTH ? width : LEAST_VALUE_WIDTH;
+  }
+  write_numbers(writer, NO_NODE);
+  if (writer->table->names_classes_first) {
+    fprintf(writer->out, "Class, and the %s that creates it\n", level_names[query->level]);
+  } else {
+    const char *more = writer->table->name_heading;
+    fprintf(writer->out, "%s%s\n", level_headings[query->level], more != NULL ? more : "");
+  }
+}
+
+void table_write(FILE *out, const struct table *table, const struct profile *profile,
+                 uint32_t group) {
+  struct writer writer = {.out = out, .table = table, .profile = profile, .group = group};
+  write_headings(&writer);
+  uint32_t previous_depth = 1;
+  for (struct walk walk = {.tree = &profile->tree, .top = group};
+       walk_next(&walk) && !ferror(out);) {
+    const struct symbol *symbol = profile_symbol(profile, walk.node);
+    if (table->spaces_top_rows && walk.depth == 1 && previous_depth > 1) fputc('\n', out);
+    previous_depth = walk.depth;
+    write_numbers(&writer, walk.node);
+    write_lines(&writer, &walk);
+    if (symbol->kind == FRAME_CLASS && !table->names_classes_first) fputs("new ", out);
+    printable_write(out, symbol->name);
+    fputc('\n', out);
+  }
+  free(writer.levels);
+}

@@ -1,0 +1,26 @@
+// Rows of numbers that end in a name, with lines to show which row belongs to which.
+#ifndef DUNLIN_TOOLS_DUNLIN_VIEWS_TABLE_H
+#define DUNLIN_TOOLS_DUNLIN_VIEWS_TABLE_H
+
+#include <stdio.h>
+
+#include "tools/dunlin/query/profile.h"
+
+// A column of shares, followed by the query's value or by every value of the event.
+struct columns {
+  const char *heading;  // NULL ends the list
+  bool of_self;         // or else of totals
+  bool every_value;
+};
+
+struct table {
+  struct columns columns[3];
+  const char *name_heading;  // follows `Method`, `Class` or `Package`
+  bool names_classes_first;  // the top rows are allocated classes
+  bool spaces_top_rows;
+};
+
+void table_write(FILE *out, const struct table *table, const struct profile *profile,
+                 uint32_t group);
+
+#endif
