@@ -4,6 +4,7 @@
 #include <stdexcept>
 
 #include "dunlin_paths.h"
+#include "tests/jvm/harness/json.h"
 
 std::string agent_path() {
   return runfile("agent/libdunlin.so");
@@ -56,6 +57,21 @@ Profile Recording::cpu_ns(const std::string &threads) const {
 
 Profile Recording::allocated_bytes() const {
   return collapsed({"--event", "alloc", "--value", "bytes"});
+}
+
+std::string Recording::property(const std::string &name) const {
+  return Json(ask("info", {"--json"}))["jvms"][0]["properties"][name].text();
+}
+
+double Recording::counter(const std::string &name) const {
+  return Json(ask("info", {"--json"}))["jvms"][0]["counters"][name].number();
+}
+
+double take_step(const Process &jvm, const std::string &action, const std::string &thread,
+                 int milliseconds) {
+  jvm.send(action + " " + thread + " " + std::to_string(milliseconds));
+  jvm.await_output(thread + " ");
+  return jvm.so_far().fact(thread);
 }
 
 int JdkTest::jdk() const {

@@ -30,7 +30,7 @@ struct Launch {
   Strings environment = {};
   std::function<void()> before_exec = {};
   // Also tells where native libraries are: its folder is the `java.library.path`.
-  std::string jar = "tests/jvm/programs/programs.jar";
+  std::string jar = "tests/jvm/programs/test_programs.jar";
   std::string agent = agent_path();  // empty for none
 };
 
@@ -46,6 +46,9 @@ struct Recording {
   Profile cpu_samples(const std::string &threads = "*") const;
   Profile cpu_ns(const std::string &threads = "*") const;
   Profile allocated_bytes() const;
+  // What `dunlin info` says about the one JVM in the recording.
+  std::string property(const std::string &name) const;
+  double counter(const std::string &name) const;
 };
 
 class JdkTest : public testing::TestWithParam<int> {
@@ -57,6 +60,10 @@ class JdkTest : public testing::TestWithParam<int> {
   // The agent's warnings, without the one that JDK 8 always gets about allocations.
   Strings warnings(const Outcome &outcome) const;
 };
+
+// Has the Steps program take a step. Returns the CPU clock of the thread that took it.
+double take_step(const Process &jvm, const std::string &action, const std::string &thread,
+                 int milliseconds);
 
 std::string jdk_name(const testing::TestParamInfo<int> &info);
 

@@ -141,6 +141,10 @@ void Process::signal(int number) const {
   if (pid_ != 0) kill(pid_, number);
 }
 
+void Process::send(const std::string &line) const {
+  if (has_ended() || dprintf(input_, "%s\n", line.c_str()) < 0) fail("it ended early", so_far());
+}
+
 // Leaves the child unreaped, so that its id cannot pass to another process.
 bool Process::has_ended() const {
   siginfo_t info = {};

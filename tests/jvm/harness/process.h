@@ -57,6 +57,8 @@ class Process {
   ~Process();
 
   void signal(int number) const;
+  // Writes a line to its standard input.
+  void send(const std::string &line) const;
   // What it has printed until now.
   Outcome so_far() const;
   // Throws when the process ends, or a minute passes, without printing `text`.
