@@ -1,0 +1,32 @@
+load("//tools/build:c.bzl", "c_binary")
+
+c_binary(
+    name = "libdunlin.so",
+    srcs = glob([
+        "*.c",
+        "*.h",
+    ]),
+    additional_linker_inputs = ["exports.map"],
+    linkopts = [
+        "-Wl,--version-script=$(location exports.map)",
+        # The handler must never enter the loader, and must outlive any dlclose.
+        "-Wl,-z,now,-z,nodelete,-z,defs",
+        "-Wl,-rpath,$$ORIGIN",
+    ],
+    linkshared = True,
+    visibility = ["//visibility:public"],
+    deps = [
+        "//agent/aggregate",
+        "//agent/alloc",
+        "//agent/capture",
+        "//agent/cpu",
+        "//agent/hotspot",
+        "//agent/jvm",
+        "//agent/native",
+        "//agent/options",
+        "//agent/os",
+        "//agent/recording:recorder",
+        "//agent/source",
+        "//agent/threads",
+    ],
+)

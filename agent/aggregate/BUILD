@@ -1,0 +1,24 @@
+load("//tools/build:c.bzl", "c_library")
+
+c_library(
+    name = "aggregate",
+    srcs = glob(["*.c"]),
+    hdrs = glob(["*.h"]),
+    visibility = [
+        "//agent:__pkg__",
+        "//agent/alloc:__pkg__",
+        "//agent/cpu:__pkg__",
+        "//tests:__subpackages__",
+    ],
+    deps = [
+        "//agent/base",
+        "//agent/capture",
+        "//agent/hotspot",
+        "//agent/jvm",
+        "//agent/native",
+        "//agent/os",
+        "//agent/recording:recorder",
+        "//agent/stack",
+        "//agent/threads",
+    ],
+)

@@ -1,0 +1,138 @@
+#include "agent/aggregate/aggregator.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "agent/aggregate/frames.h"
+#include "agent/aggregate/thread_names.h"
+#include "agent/base/allowance.h"
+#include "agent/os/clock.h"
+#include "agent/os/warn.h"
+
+static struct recorder *recorder;
+static struct allowance allowance;
+static size_t depth_limit;
+static int64_t epoch_offset;
+static uint64_t *scratch;
+static uint32_t *frames;  // of the stack in hand, leaf first
+
+// The last stack, root first. The next one mostly starts the same way.
+static struct step { uint32_t frame, context; } * path;
+static size_t path_size;
+
+static void follow_wall_clock(void) {
+  epoch_offset = clock_read(CLOCK_REALTIME) - clock_now();
+}
+
+bool aggregator_start(struct recorder *for_recorder, uint32_t depth, size_t memory) {
+  recorder = for_recorder;
+  depth_limit = depth;
+  allowance.limit = memory;
+  scratch = allowance_resize(&allowance, NULL, 0, raw_stack_capacity(depth) * sizeof *scratch);
+  frames = allowance_resize(&allowance, NULL, 0, (depth_limit + 1) * sizeof *frames);
+  path = allowance_resize(&allowance, NULL, 0, (depth_limit + 1) * sizeof *path);
+  frames_start(recorder, memory - allowance.used);
+  follow_wall_clock();
+  return scratch && frames && path;
+}
+
+uint32_t aggregator_generation(void) {
+  return recorder_generation(recorder);
+}
+
+// Fills `frames`. A virtual thread's stack ends at its own root, without its carrier's frames.
+static size_t name_stack(const uint64_t *words, size_t size) {
+  size_t count = 0;
+  for (size_t i = 0; i < size; i++) {
+    if (raw_tag_of(words[i]) == RAW_METHOD_CHECK) continue;
+    const struct named_frames *named = frames_name(&words[i]);
+    if (named->role == ROLE_CARRIER_TOP && i > 0 && raw_tag_of(words[i]) == RAW_METHOD_ID) {
+      // AsyncGetCallTrace passes over the frames that are still in the heap.
+      frames[count++] = frames_mark(MARK_SUSPENDED_FRAMES);
+      break;
+    }
+    for (size_t inlined = 0; inlined < named->count; inlined++) {
+      if (count == depth_limit) {
+        frames[count++] = frames_mark(MARK_TRUNCATED);
+        return count;
+      }
+      frames[count++] = named->ids[inlined];
+    }
+    if (named->role == ROLE_CONTINUATION_ROOT) break;
+  }
+  return count;
+}
+
+uint32_t aggregator_stack(const uint64_t *words, size_t size) {
+  size_t count = name_stack(words, size);
+  uint32_t context = CONTEXT_ROOT;
+  for (size_t level = 0; level < count; level++) {
+    uint32_t frame = frames[count - 1 - level];
+    if (level >= path_size || path[level].frame != frame) {
+      path[level] = (struct step){frame, recorder_context(recorder, context, frame)};
+      path_size = level + 1;
+    }
+    context = path[level].context;
+  }
+  return count ? context : aggregator_mark(MARK_NO_JAVA_FRAME);
+}
+
+uint32_t aggregator_mark(enum mark mark) {
+  return recorder_context(recorder, CONTEXT_ROOT, frames_mark(mark));
+}
+
+uint32_t aggregator_allocation(uint32_t caller, struct text type_signature) {
+  return recorder_context(recorder, caller, frames_class(type_signature));
+}
+
+void aggregator_add(struct thread *thread, int64_t time, enum event_kind event, uint32_t context,
+                    uint64_t first_value, uint64_t second_value) {
+  struct sample sample = {
+      .time_ns = (uint64_t)(time + epoch_offset),
+      .thread = thread_names_id(recorder, thread, time),
+      .context = context,
+      .event = event,
+      .values = {first_value, second_value},
+  };
+  recorder_add(recorder, &sample);
+}
+
+uint64_t *aggregator_scratch(void) {
+  return scratch;
+}
+
+void aggregator_set_property(const char *key, const char *value) {
+  recorder_set_property(recorder, key, value);
+}
+
+void aggregator_set_number(const char *key, uint64_t value) {
+  char digits[24];
+  snprintf(digits, sizeof digits, "%" PRIu64, value);
+  recorder_set_property(recorder, key, digits);
+}
+
+void aggregator_set_counter(const char *name, uint64_t value) {
+  recorder_set_counter(recorder, name, value);
+}
+
+void aggregator_warn(const char *key, const char *sentence) {
+  recorder_set_property(recorder, key, sentence);
+  warn_user(sentence);
+}
+
+bool aggregator_is_crowded(void) {
+  return recorder_is_crowded(recorder);
+}
+
+void aggregator_flush(bool last) {
+  uint32_t generation = recorder_generation(recorder);
+  follow_wall_clock();
+  recorder_flush(recorder, (uint64_t)(clock_now() + epoch_offset), last);
+  if (recorder_generation(recorder) == generation) return;
+  frames_forget();
+  path_size = 0;
+}
+
+size_t aggregator_memory(void) {
+  return allowance.used + frames_memory() + recorder_memory(recorder);
+}

@@ -1,0 +1,36 @@
+// Where the sources put what they captured: it turns raw stacks into calling contexts and threads
+// into names, and hands the samples to the recorder. For the background thread.
+#ifndef DUNLIN_AGENT_AGGREGATE_AGGREGATOR_H
+#define DUNLIN_AGENT_AGGREGATE_AGGREGATOR_H
+
+#include "agent/recording/recorder.h"
+#include "agent/stack/raw_stack.h"
+#include "agent/threads/thread.h"
+
+bool aggregator_start(struct recorder *recorder, uint32_t depth, size_t memory);
+
+// Contexts hold while aggregator_generation stays the same, which only aggregator_flush changes.
+uint32_t aggregator_generation(void);
+uint32_t aggregator_stack(const uint64_t *words, size_t size);
+uint32_t aggregator_mark(enum mark mark);
+uint32_t aggregator_allocation(uint32_t caller, struct text type_signature);
+
+// `time` is monotonic. `thread` is NULL for what belongs to no known thread.
+void aggregator_add(struct thread *thread, int64_t time, enum event_kind event, uint32_t context,
+                    uint64_t first_value, uint64_t second_value);
+
+// Room for the longest raw stack, free between calls of a source.
+uint64_t *aggregator_scratch(void);
+
+void aggregator_set_property(const char *key, const char *value);
+void aggregator_set_number(const char *key, uint64_t value);
+void aggregator_set_counter(const char *name, uint64_t value);
+
+// Notes in the recording why something is off or reduced, and warns of it.
+void aggregator_warn(const char *key, const char *sentence);
+
+bool aggregator_is_crowded(void);
+void aggregator_flush(bool last);
+size_t aggregator_memory(void);
+
+#endif

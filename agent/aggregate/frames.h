@@ -1,0 +1,33 @@
+// Names raw frames, once each. For the background thread.
+#ifndef DUNLIN_AGENT_AGGREGATE_FRAMES_H
+#define DUNLIN_AGENT_AGGREGATE_FRAMES_H
+
+#include "agent/recording/recorder.h"
+#include "agent/stack/raw_stack.h"
+
+// Where a virtual thread's frames meet its carrier's.
+enum frame_role { ROLE_NONE, ROLE_CONTINUATION_ROOT, ROLE_CARRIER_TOP };
+
+// The recorder's frames for one raw frame, innermost first.
+struct named_frames {
+  uint16_t count;
+  uint16_t role;
+  uint32_t ids[];
+};
+
+void frames_start(struct recorder *recorder, size_t memory);
+
+// `words` starts with a raw frame. The result holds until the next call.
+const struct named_frames *frames_name(const uint64_t *words);
+
+uint32_t frames_mark(enum mark mark);
+
+// `signature` is a JVM type signature.
+uint32_t frames_class(struct text signature);
+
+// When the recorder's ids have lapsed.
+void frames_forget(void);
+
+size_t frames_memory(void);
+
+#endif

@@ -1,0 +1,15 @@
+// Gives threads their current names in the recording. For the background thread.
+#ifndef DUNLIN_AGENT_AGGREGATE_THREAD_NAMES_H
+#define DUNLIN_AGENT_AGGREGATE_THREAD_NAMES_H
+
+#include "agent/recording/recorder.h"
+#include "agent/threads/thread.h"
+
+// The recorder's id for `thread` around the monotonic `time`. NULL stands for unknown threads.
+uint32_t thread_names_id(struct recorder *recorder, struct thread *thread, int64_t time);
+
+// Lets go of a java.lang.Thread that has ended, keeping the start of its name for a thread that
+// runs on. False when the JVM cannot be entered now.
+bool thread_names_release(struct thread *thread);
+
+#endif

@@ -1,0 +1,21 @@
+load("//tools/build:c.bzl", "c_library")
+
+c_library(
+    name = "alloc",
+    srcs = glob(["*.c"]),
+    hdrs = glob(["*.h"]),
+    linkopts = ["-lm"],
+    visibility = [
+        "//agent:__pkg__",
+        "//tests:__subpackages__",
+    ],
+    deps = [
+        "//agent/aggregate",
+        "//agent/capture",
+        "//agent/jvm",
+        "//agent/os",
+        "//agent/source",
+        "//agent/threads",
+        "//lockfree:site_table",
+    ],
+)

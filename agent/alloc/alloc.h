@@ -1,0 +1,12 @@
+// Heap allocations, sampled by the JVM and counted by class and stack.
+#ifndef DUNLIN_AGENT_ALLOC_ALLOC_H
+#define DUNLIN_AGENT_ALLOC_ALLOC_H
+
+#include "agent/source/source.h"
+
+extern const struct source alloc_source;
+
+// When the agent loads, before the JVM's first threads draw their first sample.
+void alloc_prepare(const struct options *options);
+
+#endif

@@ -1,0 +1,27 @@
+#include "agent/alloc/weight.h"
+
+#include <math.h>
+
+enum { LARGEST_INTERVAL = 1 << 30 };
+
+// The rate varies from second to second, so the aim is a little under the ceiling.
+static const double AIM = 0.8 * MOST_SAMPLES_A_SECOND;
+
+static double next_fraction(uint64_t *random) {
+  *random = *random * 6364136223846793005U + 1442695040888963407U;
+  return (double)(*random >> 11) * 0x1p-53;
+}
+
+struct site_totals weight_of(uint64_t size, uint64_t interval, uint64_t *random) {
+  double objects = -1 / expm1(-(double)size / (double)interval);
+  return (struct site_totals){
+      .bytes = (uint64_t)(objects * (double)size + 0.5),
+      .objects = (uint64_t)(objects + next_fraction(random)),
+  };
+}
+
+uint64_t weight_interval_for(uint64_t base, uint64_t bytes, int64_t ns) {
+  double wanted = (double)bytes * 1e9 / (double)(ns > 0 ? ns : 1) / AIM;
+  if (wanted > LARGEST_INTERVAL) return LARGEST_INTERVAL;
+  return wanted <= (double)base ? base : (uint64_t)ceil(wanted / (double)base) * base;
+}

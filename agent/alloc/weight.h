@@ -1,0 +1,19 @@
+// How much a sampled allocation stands for, and how far apart to take them. No JVM, no shared
+// state.
+#ifndef DUNLIN_AGENT_ALLOC_WEIGHT_H
+#define DUNLIN_AGENT_ALLOC_WEIGHT_H
+
+#include <stdint.h>
+
+#include "lockfree/site_table.h"
+
+enum { MOST_SAMPLES_A_SECOND = 300 };
+
+// For an object of `size` bytes, sampled at a mean distance of `interval` bytes. The count of
+// objects is rounded up or down by chance, drawn from `random`, so that sums stay unbiased.
+struct site_totals weight_of(uint64_t size, uint64_t interval, uint64_t *random);
+
+// The multiple of `base` that keeps a program that allocated `bytes` in `ns` under the ceiling.
+uint64_t weight_interval_for(uint64_t base, uint64_t bytes, int64_t ns);
+
+#endif

@@ -1,0 +1,156 @@
+#include "agent/capture/capture.h"
+
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdio.h>
+
+#include "agent/capture/fallback.h"
+#include "agent/capture/self_check.h"
+#include "agent/hotspot/continuation.h"
+#include "agent/hotspot/hotspot.h"
+#include "agent/jvm/jvm.h"
+#include "agent/os/clock.h"
+#include "lockfree/pool.h"
+
+enum { FEWEST_BUFFERS = 2, MOST_BUFFERS = 1024 };
+
+// How long the events that only start-up needs stay on.
+static const int64_t START_UP = 3 * SECOND;
+
+static struct pool *buffers;
+static uint32_t depth_limit;
+static bool reads_memory;
+static atomic_bool uses_fallback;
+static char fallback_reason[160];
+static _Atomic(int64_t) start_up_ends;  // 0 afterwards
+static struct check_schedule class_loads;
+static struct check_schedule callbacks;
+
+static size_t buffer_size(void) {
+  return raw_stack_capacity(depth_limit) * sizeof(uint64_t);
+}
+
+bool capture_prepare(JavaVM *vm, uint32_t depth, size_t memory) {
+  depth_limit = depth;
+  size_t count = memory / buffer_size();
+  count = count < FEWEST_BUFFERS ? FEWEST_BUFFERS : count;
+  buffers = pool_create(buffer_size(), count < MOST_BUFFERS ? count : MOST_BUFFERS);
+  if (!buffers) return false;
+  reads_memory = hotspot_prepare(vm);
+  jvm_set_event(JVMTI_EVENT_DYNAMIC_CODE_GENERATED, true);
+  return true;
+}
+
+static bool is_fallback(void) {
+  // Acquire: pairs with the release in fall_back.
+  return atomic_load_explicit(&uses_fallback, memory_order_acquire);
+}
+
+static void fall_back(JNIEnv *jni, const char *reason, const char *detail) {
+  snprintf(fallback_reason, sizeof fallback_reason, "Stacks come from AsyncGetCallTrace: %s%s.",
+           reason, detail);
+  fallback_start(jni);
+  // Release: pairs with the acquire in is_fallback.
+  atomic_store_explicit(&uses_fallback, true, memory_order_release);
+}
+
+void capture_start(JNIEnv *jni, jthread thread, enum walker_choice choice) {
+  const char *missing = reads_memory ? hotspot_start(jni, thread) : NULL;
+  if (choice == WALKER_ASGCT) {
+    fall_back(jni, "walker=asgct was given", "");
+  } else if (!reads_memory) {
+    fall_back(jni, "this process may not call process_vm_readv", "");
+  } else if (missing) {
+    fall_back(jni, "in this JVM, Dunlin cannot find ", missing);
+  }
+  jvm_set_event(JVMTI_EVENT_CLASS_LOAD, true);
+  atomic_store_explicit(&start_up_ends, clock_now() + START_UP, memory_order_relaxed);
+}
+
+bool capture_begin(struct raw_stack *stack) {
+  *stack = (struct raw_stack){.words = pool_take(buffers), .frames_left = depth_limit + 1};
+  return stack->words != NULL;
+}
+
+void capture_end(struct raw_stack *stack) {
+  pool_give(buffers, stack->words);
+}
+
+// The kernel kills a process for a fault that its thread has blocked.
+static bool may_fault(const ucontext_t *context) {
+  return !sigismember(&context->uc_sigmask, SIGSEGV) && !sigismember(&context->uc_sigmask, SIGBUS);
+}
+
+void capture_interrupted(const ucontext_t *context, JNIEnv *jni, struct raw_stack *stack) {
+  if (!may_fault(context)) {
+    // Returning from the handler restores the mask.
+    sigset_t faults;
+    sigemptyset(&faults);
+    sigaddset(&faults, SIGSEGV);
+    sigaddset(&faults, SIGBUS);
+    pthread_sigmask(SIG_UNBLOCK, &faults, NULL);
+  }
+  if (!is_fallback()) {
+    hotspot_walk_interrupted(context, stack);
+  } else if (!jni || !fallback_walk_interrupted(context, jni, stack)) {
+    if (reads_memory) hotspot_walk_native(context, stack);
+    if (stack->size == 0) raw_stack_end_with(stack, MARK_NO_JAVA_FRAME);
+  }
+}
+
+void capture_caller(struct raw_stack *stack) {
+  if (is_fallback()) {
+    fallback_walk_caller(stack);
+    return;
+  }
+  hotspot_walk_caller(stack);
+  if (self_check_is_due(&callbacks)) self_check_note(&callbacks, self_check_compare(stack));
+}
+
+void JNICALL capture_on_class_load(jvmtiEnv *env, JNIEnv *jni, jthread thread, jclass loaded) {
+  (void)env, (void)jni, (void)thread, (void)loaded;
+  struct raw_stack stack;
+  if (is_fallback() || !self_check_is_due(&class_loads) || !capture_begin(&stack)) return;
+  hotspot_walk_caller(&stack);
+  self_check_note(&class_loads, self_check_compare(&stack));
+  capture_end(&stack);
+}
+
+static bool must_fall_back(void) {
+  return !is_fallback() && (self_check_failed(&class_loads) || self_check_failed(&callbacks));
+}
+
+static bool start_up_has_ended(void) {
+  int64_t end = atomic_load_explicit(&start_up_ends, memory_order_relaxed);
+  return end && clock_now() > end;
+}
+
+bool capture_wants_maintenance(void) {
+  return continuation_wants_load() || must_fall_back() || start_up_has_ended();
+}
+
+void capture_maintain(JNIEnv *jni) {
+  if (continuation_wants_load()) continuation_load(jni);
+  if (must_fall_back()) fall_back(jni, "Dunlin's walker disagreed with GetStackTrace", "");
+  if (start_up_has_ended()) {
+    atomic_store_explicit(&start_up_ends, 0, memory_order_relaxed);
+    jvm_set_event(JVMTI_EVENT_DYNAMIC_CODE_GENERATED, false);
+    jvm_set_event(JVMTI_EVENT_CLASS_LOAD, is_fallback());
+  }
+}
+
+const char *capture_walker_name(void) {
+  return is_fallback() ? "AsyncGetCallTrace" : "dunlin";
+}
+
+const char *capture_fallback_reason(void) {
+  return is_fallback() ? fallback_reason : NULL;
+}
+
+bool capture_reads_memory(void) {
+  return reads_memory;
+}
+
+size_t capture_memory(void) {
+  return pool_high_water(buffers) * buffer_size();
+}

@@ -1,0 +1,117 @@
+#include "agent/cpu/engine.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "agent/aggregate/aggregator.h"
+#include "agent/cpu/handler.h"
+#include "agent/cpu/ledger.h"
+#include "agent/os/clock.h"
+#include "agent/threads/registry.h"
+
+// A program that exits sooner never waits for the kernel to set perf up.
+static const int64_t PERF_DELAY = 50 * MILLISECOND;
+// At about 2.5 µs a switch, perf costs a thread 1% when it runs this long at a time.
+static const int64_t SHORTEST_RUN_FOR_PERF = 250 * MICROSECOND;
+static const int64_t FIRST_REVIEW = 20 * MILLISECOND;
+
+static const struct options *options;
+static atomic_bool stopped;
+static atomic_uint_fast64_t refusals;
+static int64_t perf_due;    // 0 once it was tried
+static int64_t perf_since;  // 0 while it is not in use
+static bool timers_sampled, perf_sampled;
+
+void engine_start(const struct options *given) {
+  options = given;
+  trigger_use_signal(options->signal);
+  if (options->engine == ENGINE_TIMER) return;
+  perf_due = clock_now() + (options->engine == ENGINE_AUTO ? PERF_DELAY : 0);
+}
+
+static bool open_trigger(struct thread *thread, enum trigger_kind kind, int64_t clock) {
+  if (atomic_load_explicit(&stopped, memory_order_relaxed)) return true;
+  int64_t interval = (int64_t)options->cpu_interval_ns;
+  return trigger_open(thread, kind, ledger_time_to_next(&thread->cpu, clock, interval),
+                      handler_period(interval));
+}
+
+void engine_arm(struct thread *thread, int64_t clock) {
+  if (open_trigger(thread, TRIGGER_PERF, clock) || open_trigger(thread, TRIGGER_TIMER, clock))
+    return;
+  atomic_fetch_add_explicit(&refusals, 1, memory_order_relaxed);
+}
+
+static void offer_perf(struct thread *thread) {
+  int64_t clock = clock_read(clock_of_thread(thread_tid(thread)));
+  if (clock >= 0 && !thread_is(thread, THREAD_EXITED) && trigger_kind_of(thread) != TRIGGER_PERF) {
+    open_trigger(thread, TRIGGER_PERF, clock);
+  }
+}
+
+static void explain_timers(int error) {
+  char sentence[160];
+  snprintf(sentence, sizeof sentence,
+           "CPU samples come from POSIX timers, because perf_event_open failed: %s.",
+           strerror(error));
+  if (options->engine == ENGINE_PERF) {
+    aggregator_warn("note.engine", sentence);
+  } else {
+    aggregator_set_property("note.engine", sentence);
+  }
+}
+
+void engine_maintain(int64_t now) {
+  if (!perf_due || now < perf_due || atomic_load_explicit(&stopped, memory_order_relaxed)) return;
+  perf_due = 0;
+  int error = trigger_enable_perf();
+  if (error) {
+    explain_timers(error);
+    return;
+  }
+  registry_each(offer_perf);
+  perf_since = clock_now();
+}
+
+// Looks again each time the thread's CPU time has doubled, and at least every second of it.
+static bool switches_too_often(struct thread *thread, int64_t clock) {
+  struct thread_cpu *cpu = &thread->cpu;
+  int64_t ran = clock - cpu->checked_clock;
+  if (ran < FIRST_REVIEW || (ran < cpu->checked_clock && ran < SECOND)) return false;
+  uint64_t switches = task_switches(thread_tid(thread));
+  int64_t runs = (int64_t)(switches - cpu->checked_switches);
+  cpu->checked_clock = clock;
+  cpu->checked_switches = switches;
+  return runs > ran / SHORTEST_RUN_FOR_PERF;
+}
+
+void engine_review(struct thread *thread, int64_t clock) {
+  enum trigger_kind kind = trigger_kind_of(thread);
+  if (kind == TRIGGER_PERF) {
+    if (options->engine == ENGINE_AUTO && switches_too_often(thread, clock)) {
+      thread->cpu.needs_timer = open_trigger(thread, TRIGGER_TIMER, clock);
+    }
+  } else if (thread->cpu.needs_timer || !open_trigger(thread, TRIGGER_PERF, clock)) {
+    if (kind == TRIGGER_NONE) open_trigger(thread, TRIGGER_TIMER, clock);
+  }
+}
+
+void engine_note_sample(enum trigger_kind kind, int64_t time) {
+  perf_sampled |= kind == TRIGGER_PERF;
+  timers_sampled |= kind == TRIGGER_TIMER && perf_since && time > perf_since;
+}
+
+void engine_publish(void) {
+  const char *name = !perf_since       ? "timer"
+                     : !timers_sampled ? "perf"
+                     : perf_sampled    ? "perf+timer"
+                                       : "timer";
+  aggregator_set_property("cpu.engine", name);
+  uint64_t refused = atomic_load_explicit(&refusals, memory_order_relaxed);
+  if (refused) aggregator_set_counter("lost.timers_refused", refused);
+}
+
+void engine_stop(void) {
+  atomic_store_explicit(&stopped, true, memory_order_relaxed);
+  registry_each(trigger_close);
+}

@@ -1,0 +1,21 @@
+load("//tools/build:c.bzl", "c_library")
+
+c_library(
+    name = "hotspot",
+    srcs = glob(["*.c"]),
+    hdrs = glob(["*.h"]),
+    visibility = [
+        "//agent:__pkg__",
+        "//agent/aggregate:__pkg__",
+        "//agent/capture:__pkg__",
+        "//agent/threads:__pkg__",
+        "//tests:__subpackages__",
+    ],
+    deps = [
+        "//agent/native",
+        "//agent/os",
+        "//agent/profile",
+        "//agent/stack",
+        "@jdks//:jvmti",
+    ],
+)

@@ -1,0 +1,28 @@
+// Dunlin's own walker of HotSpot's stacks.
+#ifndef DUNLIN_AGENT_HOTSPOT_HOTSPOT_H
+#define DUNLIN_AGENT_HOTSPOT_HOTSPOT_H
+
+#include <jni.h>
+#include <ucontext.h>
+
+#include "agent/stack/raw_stack.h"
+
+// When the agent loads: starts fault-safe reads, and has the compilers describe every instruction.
+// False when memory cannot be read safely, and so no stack can be walked but by the JVM itself.
+bool hotspot_prepare(JavaVM *vm);
+
+// On `thread`, once the JVM is initialised. Gives NULL, or what it could not find in this JVM.
+const char *hotspot_start(JNIEnv *jni, jobject thread);
+
+// The rest walk the calling thread: bounded, fault-safe and without locks.
+
+// In a signal handler. Java, stub and native frames.
+void hotspot_walk_interrupted(const ucontext_t *context, struct raw_stack *stack);
+
+// In a JVMTI callback or a native method. Java frames only.
+void hotspot_walk_caller(struct raw_stack *stack);
+
+// In a signal handler, and without hotspot_start: native frames only.
+void hotspot_walk_native(const ucontext_t *context, struct raw_stack *stack);
+
+#endif

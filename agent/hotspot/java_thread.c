@@ -1,0 +1,53 @@
+#include "agent/hotspot/java_thread.h"
+
+#include <limits.h>
+#include <pthread.h>
+#include <unistd.h>
+
+#include "agent/hotspot/layout.h"
+#include "agent/os/safe_read.h"
+
+enum { LARGEST_JAVA_THREAD = 1 << 14 };
+
+// Written by java_thread_start, before any handler runs.
+static jfieldID address_field;
+static pthread_key_t thread_key;
+static uintptr_t jni_offset;
+static uintptr_t jni_functions;
+
+// HotSpot also keeps each thread under a pthread key, whose look-up, unlike that of dynamic TLS,
+// never allocates.
+static bool find_thread_key(uintptr_t self) {
+  for (thread_key = 0; thread_key < PTHREAD_KEYS_MAX; thread_key++) {
+    if ((uintptr_t)pthread_getspecific(thread_key) == self) return true;
+  }
+  return false;
+}
+
+bool java_thread_start(JNIEnv *jni, jobject thread) {
+  address_field = (*jni)->GetFieldID(jni, (*jni)->GetObjectClass(jni, thread), "eetop", "J");
+  if (!address_field) {
+    (*jni)->ExceptionClear(jni);
+    return false;
+  }
+  uintptr_t self = (uintptr_t)(*jni)->GetLongField(jni, thread, address_field);
+  jni_offset = (uintptr_t)jni - self;
+  jni_functions = (uintptr_t)*jni;
+  return jni_offset < LARGEST_JAVA_THREAD && find_thread_key(self);
+}
+
+uintptr_t java_thread_current(void) {
+  uintptr_t thread = (uintptr_t)pthread_getspecific(thread_key);
+  // The collector's threads are under the same key, but have no JNIEnv.
+  return thread && safe_read_u64(thread + jni_offset) == jni_functions ? thread : 0;
+}
+
+uint32_t java_thread_tid(JNIEnv *jni, jobject thread) {
+  if (!address_field) return 0;
+  uintptr_t address = (uintptr_t)(*jni)->GetLongField(jni, thread, address_field);
+  if (!address) return 0;
+  uint32_t tid =
+      safe_read_u32(safe_read_u64(address + layout.thread.os_thread) + layout.os_thread_id);
+  bool ran_meanwhile = (uintptr_t)(*jni)->GetLongField(jni, thread, address_field) == address;
+  return ran_meanwhile ? tid : 0;
+}

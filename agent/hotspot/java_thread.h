@@ -1,0 +1,18 @@
+// Finds the JVM's own record of a thread.
+#ifndef DUNLIN_AGENT_HOTSPOT_JAVA_THREAD_H
+#define DUNLIN_AGENT_HOTSPOT_JAVA_THREAD_H
+
+#include <jni.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+// Once, on a Java thread, after layout_load. `thread` is the calling thread.
+bool java_thread_start(JNIEnv *jni, jobject thread);
+
+// The calling thread's JavaThread, or 0 when it has none. Safe in a signal handler.
+uintptr_t java_thread_current(void);
+
+// The kernel's id for a running platform thread, or 0. Calls JNI.
+uint32_t java_thread_tid(JNIEnv *jni, jobject thread);
+
+#endif

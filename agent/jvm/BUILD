@@ -1,0 +1,19 @@
+load("//tools/build:c.bzl", "c_library")
+
+c_library(
+    name = "jvm",
+    srcs = glob(["*.c"]),
+    hdrs = glob(["*.h"]),
+    visibility = [
+        "//agent:__pkg__",
+        "//agent/aggregate:__pkg__",
+        "//agent/alloc:__pkg__",
+        "//agent/capture:__pkg__",
+        "//agent/threads:__pkg__",
+        "//tests:__subpackages__",
+    ],
+    deps = [
+        "//agent/os",
+        "@jdks//:jvmti",
+    ],
+)

@@ -1,0 +1,92 @@
+#include "agent/jvm/jvm.h"
+
+#include <stdatomic.h>
+
+#include "agent/os/clock.h"
+
+enum { LOCAL_REFERENCES = 16 };
+
+// The oldest version that has all that is always needed. Newer functions sit behind capabilities.
+static const jint JVMTI_BASELINE = JVMTI_VERSION_1_2;
+
+jvmtiEnv *jvmti;
+
+static JavaVM *java_vm;
+static atomic_bool is_collecting;
+static atomic_bool is_dead;
+static JNIEnv *background_jni;
+static int64_t next_attach;
+
+static void JNICALL on_collection_start(jvmtiEnv *env) {
+  (void)env;
+  atomic_store_explicit(&is_collecting, true, memory_order_relaxed);
+}
+
+static void JNICALL on_collection_finish(jvmtiEnv *env) {
+  (void)env;
+  atomic_store_explicit(&is_collecting, false, memory_order_relaxed);
+}
+
+bool jvm_connect(JavaVM *vm, jvmtiEventCallbacks callbacks) {
+  java_vm = vm;
+  if ((*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_BASELINE) != JNI_OK) return false;
+  callbacks.GarbageCollectionStart = on_collection_start;
+  callbacks.GarbageCollectionFinish = on_collection_finish;
+  if ((*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks) != JVMTI_ERROR_NONE) {
+    return false;
+  }
+  if (jvm_add_capabilities((jvmtiCapabilities){.can_generate_garbage_collection_events = 1}) &&
+      jvm_set_event(JVMTI_EVENT_GARBAGE_COLLECTION_FINISH, true)) {
+    jvm_set_event(JVMTI_EVENT_GARBAGE_COLLECTION_START, true);
+  }
+  return true;
+}
+
+bool jvm_add_capabilities(jvmtiCapabilities capabilities) {
+  return (*jvmti)->AddCapabilities(jvmti, &capabilities) == JVMTI_ERROR_NONE;
+}
+
+bool jvm_set_event(jvmtiEvent event, bool on) {
+  jvmtiEventMode mode = on ? JVMTI_ENABLE : JVMTI_DISABLE;
+  return (*jvmti)->SetEventNotificationMode(jvmti, mode, event, NULL) == JVMTI_ERROR_NONE;
+}
+
+void jvm_free(void *jvmti_memory) {
+  if (jvmti_memory) (*jvmti)->Deallocate(jvmti, jvmti_memory);
+}
+
+void jvm_set_dead(void) {
+  atomic_store_explicit(&is_dead, true, memory_order_relaxed);
+}
+
+bool jvm_is_collecting(void) {
+  return atomic_load_explicit(&is_collecting, memory_order_relaxed);
+}
+
+// Attaching allocates a Thread, which fails in a full heap and may cost a collection.
+static void attach(void) {
+  if (clock_now() < next_attach) return;
+  next_attach = clock_now() + 10 * SECOND;
+  JavaVMAttachArgs arguments = {.version = JNI_VERSION_1_6, .name = "Dunlin"};
+  if ((*java_vm)->AttachCurrentThreadAsDaemon(java_vm, (void **)&background_jni, &arguments)) {
+    background_jni = NULL;
+  }
+}
+
+JNIEnv *jvm_enter(void) {
+  if (atomic_load_explicit(&is_dead, memory_order_relaxed)) return NULL;
+  if (!background_jni) attach();
+  JNIEnv *jni = background_jni;
+  return jni && (*jni)->PushLocalFrame(jni, LOCAL_REFERENCES) == JNI_OK ? jni : NULL;
+}
+
+void jvm_leave(JNIEnv *jni) {
+  (*jni)->PopLocalFrame(jni, NULL);
+}
+
+void jvm_detach(void) {
+  if (background_jni && !atomic_load_explicit(&is_dead, memory_order_relaxed)) {
+    (*java_vm)->DetachCurrentThread(java_vm);
+  }
+  background_jni = NULL;
+}

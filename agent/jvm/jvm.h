@@ -1,0 +1,33 @@
+// The agent's connection to the JVM. Nothing here is for a signal handler.
+#ifndef DUNLIN_AGENT_JVM_JVM_H
+#define DUNLIN_AGENT_JVM_JVM_H
+
+#include <jvmti.h>
+#include <stdbool.h>
+
+// Set by jvm_connect.
+extern jvmtiEnv *jvmti;
+
+// When the agent loads. Adds the callbacks that this module needs to `callbacks`.
+bool jvm_connect(JavaVM *vm, jvmtiEventCallbacks callbacks);
+
+bool jvm_add_capabilities(jvmtiCapabilities capabilities);
+bool jvm_set_event(jvmtiEvent event, bool on);
+void jvm_free(void *jvmti_memory);
+
+// From now on jvm_enter fails.
+void jvm_set_dead(void);
+
+// The rest is for the background thread, which joins the JVM as a daemon when it first needs to.
+
+// Any call into the JVM waits for a collection to end, and the recording should not.
+bool jvm_is_collecting(void);
+
+// Opens a scope for local references. NULL when the JVM cannot be entered.
+JNIEnv *jvm_enter(void);
+void jvm_leave(JNIEnv *jni);
+
+// Before the thread exits.
+void jvm_detach(void);
+
+#endif

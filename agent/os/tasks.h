@@ -1,0 +1,22 @@
+// The threads of this process, as /proc shows them. Not for a signal handler.
+#ifndef DUNLIN_AGENT_OS_TASKS_H
+#define DUNLIN_AGENT_OS_TASKS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { TASK_NAME_SIZE = 16 };
+
+// Much cheaper than listing them. 0 without /proc.
+size_t tasks_count(void);
+
+void tasks_each(void (*visit)(uint32_t tid));
+
+// Leaves `name` alone when the thread has gone.
+bool task_name(uint32_t tid, char name[TASK_NAME_SIZE]);
+
+// How often the thread has been given a core, or 0 when unknown.
+uint64_t task_switches(uint32_t tid);
+
+#endif

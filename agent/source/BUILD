@@ -1,0 +1,18 @@
+load("//tools/build:c.bzl", "c_library")
+
+c_library(
+    name = "source",
+    hdrs = glob(["*.h"]),
+    visibility = [
+        "//agent:__pkg__",
+        "//agent/alloc:__pkg__",
+        "//agent/cpu:__pkg__",
+        "//tests:__subpackages__",
+    ],
+    deps = [
+        "//agent/options",
+        "//agent/os",
+        "//agent/threads",
+        "//lockfree:pool",
+    ],
+)

@@ -1,0 +1,16 @@
+load("//tools/build:c.bzl", "c_library")
+
+c_library(
+    name = "stack",
+    srcs = glob(["*.c"]),
+    hdrs = glob(["*.h"]),
+    visibility = [
+        "//agent:__pkg__",
+        "//agent/aggregate:__pkg__",
+        "//agent/capture:__pkg__",
+        "//agent/hotspot:__pkg__",
+        "//agent/threads:__pkg__",
+        "//tests:__subpackages__",
+    ],
+    deps = ["//agent/profile"],
+)

@@ -1,0 +1,25 @@
+load("//tools/build:c.bzl", "c_library")
+
+c_library(
+    name = "threads",
+    srcs = glob(["*.c"]),
+    hdrs = glob(["*.h"]),
+    visibility = [
+        "//agent:__pkg__",
+        "//agent/aggregate:__pkg__",
+        "//agent/alloc:__pkg__",
+        "//agent/cpu:__pkg__",
+        "//agent/source:__pkg__",
+        "//tests:__subpackages__",
+    ],
+    deps = [
+        "//agent/hotspot",
+        "//agent/jvm",
+        "//agent/os",
+        "//agent/stack",
+        "//lockfree:flag_set",
+        "//lockfree:frame_table",
+        "//lockfree:pool",
+        "//lockfree:ring",
+    ],
+)

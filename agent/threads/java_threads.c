@@ -1,0 +1,73 @@
+#include "agent/threads/java_threads.h"
+
+#include "agent/hotspot/java_thread.h"
+#include "agent/jvm/jvm.h"
+#include "agent/threads/registry.h"
+
+static jthread java_of(struct thread *thread) {
+  // Acquire: pairs with the release in tie.
+  return atomic_load_explicit(&thread->java, memory_order_acquire);
+}
+
+// A thread that attaches again, as `main` does to destroy the JVM, keeps its first name.
+static void tie(JNIEnv *jni, struct thread *thread, jthread java) {
+  if (java_of(thread) || thread_is(thread, THREAD_LEFT_JAVA)) return;
+  void *none = NULL;
+  jobject reference = (*jni)->NewGlobalRef(jni, java);
+  // Release: pairs with the acquire in java_of.
+  if (!atomic_compare_exchange_strong_explicit(&thread->java, &none, reference,
+                                               memory_order_release, memory_order_relaxed)) {
+    (*jni)->DeleteGlobalRef(jni, reference);
+  }
+}
+
+void JNICALL java_threads_on_start(jvmtiEnv *env, JNIEnv *jni, jthread java) {
+  (void)env;
+  struct thread *thread = registry_self();
+  if (!thread) return;
+  atomic_store_explicit(&thread->jni, jni, memory_order_relaxed);
+  tie(jni, thread, java);
+}
+
+void JNICALL java_threads_on_end(jvmtiEnv *env, JNIEnv *jni, jthread java) {
+  (void)env, (void)jni, (void)java;
+  struct thread *thread = registry_self();
+  if (!thread) return;
+  atomic_store_explicit(&thread->jni, NULL, memory_order_relaxed);
+  thread_becomes(thread, THREAD_LEFT_JAVA);
+  registry_flag(thread);
+}
+
+void java_threads_adopt_all(JNIEnv *jni) {
+  jint count = 0;
+  jthread *all = NULL;
+  if ((*jvmti)->GetAllThreads(jvmti, &count, &all) != JVMTI_ERROR_NONE) return;
+  (*jni)->EnsureLocalCapacity(jni, count);
+  (*jni)->ExceptionClear(jni);
+  for (jint i = 0; i < count; i++) {
+    uint32_t tid = java_thread_tid(jni, all[i]);
+    struct thread *thread = tid ? registry_add(tid) : NULL;
+    if (thread) tie(jni, thread, all[i]);
+    (*jni)->DeleteLocalRef(jni, all[i]);
+  }
+  jvm_free(all);
+}
+
+bool java_threads_read_name(struct thread *thread, struct java_name *name) {
+  jvmtiThreadInfo info;
+  jthread java = java_of(thread);
+  if (!java || (*jvmti)->GetThreadInfo(jvmti, java, &info) != JVMTI_ERROR_NONE) return false;
+  java_name_set(name, text_of(info.name ? info.name : ""));
+  jvm_free(info.name);
+  return true;
+}
+
+void java_threads_release(JNIEnv *jni, struct thread *thread) {
+  // Acquire: pairs with the release in tie.
+  jthread java = atomic_exchange_explicit(&thread->java, NULL, memory_order_acquire);
+  if (java) (*jni)->DeleteGlobalRef(jni, java);
+}
+
+bool java_threads_holds(struct thread *thread) {
+  return java_of(thread) != NULL;
+}

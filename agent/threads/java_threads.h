@@ -1,0 +1,26 @@
+// Ties thread records to their java.lang.Thread, which has the full and current name.
+#ifndef DUNLIN_AGENT_THREADS_JAVA_THREADS_H
+#define DUNLIN_AGENT_THREADS_JAVA_THREADS_H
+
+#include <jvmti.h>
+
+#include "agent/stack/java_names.h"
+#include "agent/threads/thread.h"
+
+void JNICALL java_threads_on_start(jvmtiEnv *env, JNIEnv *jni, jthread java);
+void JNICALL java_threads_on_end(jvmtiEnv *env, JNIEnv *jni, jthread java);
+
+// The rest is for the background thread, inside jvm_enter.
+
+// Covers the threads that began before the JVM sent events.
+void java_threads_adopt_all(JNIEnv *jni);
+
+// False when the thread has no java.lang.Thread.
+bool java_threads_read_name(struct thread *thread, struct java_name *name);
+
+void java_threads_release(JNIEnv *jni, struct thread *thread);
+
+// Anywhere.
+bool java_threads_holds(struct thread *thread);
+
+#endif

@@ -1,0 +1,90 @@
+// What the agent keeps for one thread of the process. Each part says who writes it.
+#ifndef DUNLIN_AGENT_THREADS_THREAD_H
+#define DUNLIN_AGENT_THREADS_THREAD_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "agent/os/tasks.h"
+#include "lockfree/frame_table.h"
+#include "lockfree/ring.h"
+
+enum thread_state {
+  THREAD_READY = 1 << 0,      // the sources have been told of it
+  THREAD_EXITED = 1 << 1,     // it will write nothing more
+  THREAD_LEFT_JAVA = 1 << 2,  // its java.lang.Thread has ended
+};
+
+// Added to by the thread, taken by the background thread.
+enum thread_count {
+  COUNT_HANDLER_NS,
+  COUNT_CALLBACK_NS,
+  COUNT_CPU_STACKS,
+  COUNT_CPU_BROKEN_STACKS,
+  COUNT_ALLOC_SAMPLES,
+  COUNT_BUFFERS_FULL,
+  COUNT_SITES_FULL,
+  THREAD_COUNTS
+};
+
+struct thread_cpu {
+  _Atomic(int64_t) credited;  // see cpu/ledger.h
+  _Atomic(uint64_t) trigger;  // see cpu/trigger.h
+  struct frame_table samples;
+  _Atomic(int64_t) unseen_ns;    // claimed with no sample
+  _Atomic(int64_t) overflow_ns;  // sampled, with no room for the stack
+  _Atomic(int64_t) final_clock;  // read by the thread as it exits
+  // The background thread's, once the thread is ready.
+  int64_t advance, recorded_ns, last_clock, checked_clock;
+  uint64_t checked_switches;
+  bool needs_timer;
+};
+
+struct thread_alloc {
+  struct ring events;
+  _Atomic(uint64_t) overflow[2];  // bytes and objects, with no room for their site
+  _Atomic(uint64_t) interval;     // the mean that its next sample was drawn with
+  // The thread's own.
+  uint64_t random;
+  int64_t usual_cost;
+  bool joined_sites;
+};
+
+// All zero when registered.
+struct thread {
+  _Atomic(uint32_t) tid;
+  _Atomic(uint32_t) state;
+  _Atomic(void *) jni;   // set by the thread while it is attached to the JVM
+  _Atomic(void *) java;  // a global reference, which only the background thread deletes
+  _Atomic(uint64_t) counts[THREAD_COUNTS];
+  struct thread_cpu cpu;
+  struct thread_alloc alloc;
+  // The background thread's.
+  struct {
+    uint32_t id, generation;
+    int64_t read_at;
+    char of_task[TASK_NAME_SIZE];
+  } name;
+  bool ended;
+};
+
+static inline void thread_count(struct thread *thread, enum thread_count count, uint64_t amount) {
+  atomic_fetch_add_explicit(&thread->counts[count], amount, memory_order_relaxed);
+}
+
+static inline uint32_t thread_tid(struct thread *thread) {
+  return atomic_load_explicit(&thread->tid, memory_order_relaxed);
+}
+
+static inline bool thread_is(struct thread *thread, enum thread_state state) {
+  // Acquire: pairs with the release in thread_becomes.
+  return atomic_load_explicit(&thread->state, memory_order_acquire) & state;
+}
+
+static inline void thread_becomes(struct thread *thread, enum thread_state state) {
+  // Release: pairs with the acquire in thread_is.
+  atomic_fetch_or_explicit(&thread->state, state, memory_order_release);
+}
+
+#endif
