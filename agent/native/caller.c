@@ -31,6 +31,11 @@ static void forget_other_registers(struct native_cursor *cursor) {
   cursor->spare_saved_at = 0;
 }
 
+enum native_step caller_by_link(struct native_cursor *cursor) {
+  forget_other_registers(cursor);
+  return leave_frame(cursor, cursor->frame.fp + words(2), 2);
+}
+
 enum native_step caller_by_frame_pointer(struct native_cursor *cursor) {
   struct frame_registers frame = cursor->frame;
   enum frame_shape shape = FRAME_LINKED;

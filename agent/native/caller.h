@@ -11,6 +11,10 @@ enum native_step caller_by_rule(struct native_cursor *cursor, struct rule rule);
 // For the frames that no rule can express.
 enum native_step caller_by_cfi(struct native_cursor *cursor, const struct cfi_frame *frame);
 
+// For a frame that is known to be linked by its frame pointer.
+enum native_step caller_by_link(struct native_cursor *cursor);
+
+// For code with no unwind tables.
 enum native_step caller_by_frame_pointer(struct native_cursor *cursor);
 
 #endif

@@ -220,27 +220,47 @@ static void run_until(struct machine *machine, uintptr_t address) {
   }
 }
 
-enum cfi_result cfi_frame_at(uintptr_t fde, uintptr_t address, struct cfi_frame *frame) {
-  *frame = (struct cfi_frame){.fde = fde};
-  struct machine machine = {.frame = frame};
-  struct reader *reader = &machine.reader;
-  open_entry(reader, fde);
+// Leaves the machine at the function's first instruction, and returns the function's size.
+static uint64_t enter_function(struct machine *machine) {
+  struct cfi_frame *frame = machine->frame;
+  struct reader *reader = &machine->reader;
+  open_entry(reader, frame->fde);
   uintptr_t cie = reader->at;
   cie -= reader_unsigned(reader, sizeof(uint32_t));
   uintptr_t body = reader->at;
   uintptr_t end = reader->end;
 
-  read_cie(&machine, cie);
-  run_until(&machine, UINTPTR_MAX);
-  for (unsigned i = 0; i < CFI_COLUMNS; i++) machine.initial[i] = frame->row.saved[i];
+  read_cie(machine, cie);
+  run_until(machine, UINTPTR_MAX);
+  for (unsigned i = 0; i < CFI_COLUMNS; i++) machine->initial[i] = frame->row.saved[i];
 
   reader->at = body;
   reader->end = end;
-  frame->function = machine.location = reader_address(reader, machine.cie.address_encoding);
-  uint64_t size = reader_encoded(reader, machine.cie.address_encoding);
-  if (reader->failed) return CFI_UNREADABLE;
-  if (address - frame->function >= size) return CFI_NOT_COVERED;
-  if (machine.cie.has_augmentation_data) reader_skip_block(reader);
+  frame->function = machine->location = reader_address(reader, machine->cie.address_encoding);
+  uint64_t size = reader_encoded(reader, machine->cie.address_encoding);
+  if (machine->cie.has_augmentation_data) reader_skip_block(reader);
+  return size;
+}
+
+enum cfi_result cfi_frame_at(uintptr_t fde, uintptr_t address, struct cfi_frame *frame) {
+  *frame = (struct cfi_frame){.fde = fde};
+  struct machine machine = {.frame = frame};
+  uint64_t size = enter_function(&machine);
+  if (!machine.reader.failed && address - frame->function >= size) return CFI_NOT_COVERED;
   run_until(&machine, address);
-  return reader->failed ? CFI_UNREADABLE : CFI_FOUND;
+  return machine.reader.failed ? CFI_UNREADABLE : CFI_FOUND;
+}
+
+void cfi_visit_rows(uintptr_t fde, cfi_row_visitor *visit, void *argument) {
+  struct cfi_frame frame = {.fde = fde};
+  struct machine machine = {.frame = &frame};
+  uintptr_t end = enter_function(&machine);
+  end += frame.function;
+  for (uintptr_t from = frame.function; from < end;) {
+    run_until(&machine, from);
+    if (machine.reader.failed) return;
+    uintptr_t to = machine.location > from && machine.location < end ? machine.location : end;
+    visit(&frame, from, to, argument);
+    from = to;
+  }
 }

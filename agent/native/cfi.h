@@ -47,4 +47,9 @@ enum cfi_result {
 // Runs the frame description entry at `fde` up to the instruction at `address`.
 enum cfi_result cfi_frame_at(uintptr_t fde, uintptr_t address, struct cfi_frame *frame);
 
+// Runs the whole entry, and gives each row with the code that it covers, up to any flaw.
+typedef void cfi_row_visitor(const struct cfi_frame *frame, uintptr_t from, uintptr_t to,
+                             void *argument);
+void cfi_visit_rows(uintptr_t fde, cfi_row_visitor *visit, void *argument);
+
 #endif

@@ -57,10 +57,10 @@ static void write_name_until_full(const char *symbol, struct output *output) {
   if (setjmp(output->when_full) == 0) write_name(symbol, output);
 }
 
-size_t demangle(char *symbol, char *into, size_t capacity) {
-  struct output output = {.capacity = capacity};
+void demangle(char *symbol, char *into, size_t capacity) {
+  struct output output = {.capacity = capacity - 1};
   output.bytes = into;
   drop_clone_suffixes(symbol);
   write_name_until_full(symbol, &output);
-  return output.size;
+  into[output.size] = '\0';
 }

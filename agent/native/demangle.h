@@ -4,8 +4,8 @@
 
 #include <stddef.h>
 
-// Writes the C, C++ or Rust name, without arguments and cut to `capacity`, and returns its size.
+// Writes the C, C++ or Rust name, without arguments and cut to fit `capacity` with its zero.
 // A compiler's clone takes the name of its original. May shorten `symbol`.
-size_t demangle(char *symbol, char *into, size_t capacity);
+void demangle(char *symbol, char *into, size_t capacity);
 
 #endif

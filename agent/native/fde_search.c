@@ -65,7 +65,9 @@ static bool read_entries(const struct image *image, size_t first, size_t count,
   return safe_read_bytes(entries, at, count * sizeof *entries);
 }
 
-enum cfi_result fde_search(const struct image *image, uintptr_t address, uintptr_t *fde) {
+// Finds the last entry that starts at or before `address`.
+static enum cfi_result find_entry(const struct image *image, uintptr_t address, uintptr_t *fde,
+                                  size_t *index) {
   size_t guess = hints ? atomic_load_explicit(hint_for(image, address), memory_order_relaxed) : 0;
   size_t low = 0;
   size_t high = 0;
@@ -83,12 +85,31 @@ enum cfi_result fde_search(const struct image *image, uintptr_t address, uintptr
       *fde = address_at(image, window[passed - 1].fde);
       result = CFI_FOUND;
       low = guess + passed;
+      *index = low - 1;
     }
     if (passed < count) high = guess + passed;
     // A good hint that falls short does so by little.
     guess = hinted && passed > 0 ? low : low + (high - low) / 2;
   }
   return result;
+}
+
+enum cfi_result fde_search(const struct image *image, uintptr_t address, uintptr_t *fde) {
+  size_t index;
+  return find_entry(image, address, fde, &index);
+}
+
+void fde_search_each(const struct image *image, uintptr_t from, uintptr_t to,
+                     void (*visit)(uintptr_t fde, void *argument), void *argument) {
+  size_t total = 0;
+  size_t index = 0;
+  uintptr_t fde;
+  if (count_entries(image, &total) != CFI_FOUND) return;
+  find_entry(image, from, &fde, &index);
+  for (struct entry entry; index < total && read_entries(image, index, 1, &entry); index++) {
+    if (address_at(image, entry.function) >= to) return;
+    visit(address_at(image, entry.fde), argument);
+  }
 }
 
 // Fills the page cache without mapping anything, so the process does not grow.

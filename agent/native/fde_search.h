@@ -15,6 +15,10 @@ bool fde_search_start(struct allowance *allowance);
 // Any thread or signal handler; wait-free. Gives the only FDE that can cover `address`.
 enum cfi_result fde_search(const struct image *image, uintptr_t address, uintptr_t *fde);
 
+// Background thread. Gives every FDE that may cover some of [from, to).
+void fde_search_each(const struct image *image, uintptr_t from, uintptr_t to,
+                     void (*visit)(uintptr_t fde, void *argument), void *argument);
+
 // Background thread. Leaves hints, and has the tables read from disk before walks need them.
 void fde_search_prepare(const struct image *image);
 

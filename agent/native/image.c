@@ -11,7 +11,7 @@
 #include "agent/os/safe_read.h"
 
 enum {
-  PIECE_SIZE = 256,
+  PIECE_SIZE = 192,
   SMALLEST_PAGE = 4096,
   MOST_LINKS = 4096,
   MOST_SEGMENTS = 64,

@@ -10,9 +10,10 @@
 struct image {
   uintptr_t begin;  // of its code
   uintptr_t end;
-  uint64_t origin;         // the site of `begin`
-  uintptr_t eh_frame_hdr;  // 0 without one
-  uintptr_t link;          // the loader's link_map
+  uint64_t origin;              // the site of `begin`
+  uintptr_t eh_frame_hdr;       // 0 without one
+  struct frame_map *frame_map;  // NULL without one
+  uintptr_t link;               // the loader's link_map
   // Bytes that tell this build from others: its build id, or else the start of the file, where the
   // sizes of its parts and its exported names lie.
   uintptr_t witness;

@@ -3,6 +3,7 @@
 #include <link.h>
 
 #include "agent/native/fde_search.h"
+#include "agent/native/frame_map.h"
 #include "agent/native/image_table.h"
 
 enum {
@@ -148,27 +149,29 @@ void library_list_follow_loader(void) {
   publish();
 }
 
+static void prepare(struct library *library) {
+  library->is_prepared = true;
+  fde_search_prepare(&library->image);
+  // It may be gone by the time that its sites are named.
+  if (!library->image.permanent) library_seek_symbols(library, list.allowance);
+}
+
 void library_list_serve_requests(void) {
   for (size_t slot = 0; slot < list.slots_used; slot++) {
     struct library *library = &list.libraries[slot];
-    if (!image_table_take_request(slot) || library->state != LIBRARY_LOADED ||
-        library->is_prepared) {
-      continue;
-    }
-    library->is_prepared = true;
-    fde_search_prepare(&library->image);
-    // It may be gone by the time that its sites are named.
-    if (!library->image.permanent) library_seek_symbols(library, list.allowance);
+    if (!image_table_take_request(slot) || library->state != LIBRARY_LOADED) continue;
+    if (!library->is_prepared) prepare(library);
+    if (library->image.frame_map) frame_map_serve_requests(&library->image);
   }
 }
 
 void library_list_keep(uintptr_t address) {
   for (size_t slot = 0; slot < list.slots_used; slot++) {
-    struct library *library = &list.libraries[slot];
-    if (library->state == LIBRARY_LOADED && image_holds(&library->image, address)) {
-      library->image.permanent = true;
-      publish();
-    }
+    struct image *image = &list.libraries[slot].image;
+    if (list.libraries[slot].state != LIBRARY_LOADED || !image_holds(image, address)) continue;
+    image->permanent = true;
+    if (!image->frame_map) image->frame_map = frame_map_create(image, list.allowance);
+    publish();
   }
 }
 

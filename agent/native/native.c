@@ -8,22 +8,29 @@
 #include "agent/native/fde_search.h"
 #include "agent/native/image_table.h"
 #include "agent/native/library_list.h"
+#include "agent/native/name_cache.h"
 #include "agent/native/rule_cache.h"
 #include "agent/native/step.h"
 
 enum {
   FEWEST_LIBRARIES = 128,
   MEMORY_PER_LIBRARY = 8192,  // so that the list takes under a tenth
+  MEMORY_PER_NAME_BYTE = 8,
   LONGEST_NAME = 1024,
 };
 
 static struct allowance allowance;
+static struct allowance names_allowance;  // apart, so that names never crowd out symbols
+static struct name_cache names = {.positions = {.allowance = &names_allowance},
+                                  .names = {.allowance = &names_allowance}};
+static char last_name[LONGEST_NAME];
 
 bool native_start(size_t memory) {
   size_t capacity = memory / MEMORY_PER_LIBRARY;
   if (capacity < FEWEST_LIBRARIES) capacity = FEWEST_LIBRARIES;
   if (capacity > IMAGE_TABLE_MOST_SLOTS) capacity = IMAGE_TABLE_MOST_SLOTS;
-  allowance.limit = memory;
+  names_allowance.limit = memory / MEMORY_PER_NAME_BYTE;
+  allowance.limit = memory - names_allowance.limit;
   if (!rule_cache_start(&allowance) || !fde_search_start(&allowance) ||
       !library_list_start(&allowance, capacity)) {
     return false;
@@ -55,18 +62,27 @@ static uint32_t function_start(const struct library *library, uint32_t offset) {
   return known ? (uint32_t)(frame.function - image->begin) : offset;
 }
 
-static struct text function_name(const struct library *library, uint32_t offset) {
-  static char name[LONGEST_NAME];
+static bool name_by_symbol(const struct library *library, uint32_t offset, struct text *name) {
+  uint32_t start = 0;
   char symbol[SYMBOL_NAME_CAPACITY];
-  bool found = symbols_find(&library->symbols, offset, symbol);
-  if (!found) {
-    offset = function_start(library, offset);
-    found = symbols_find(&library->symbols, offset, symbol);  // it may have a symbol with no size
-  }
-  if (found) return (struct text){name, demangle(symbol, name, sizeof name)};
-  uintptr_t in_file = library->image.begin - library->layout.bias + offset;
-  snprintf(name, sizeof name, "%s+0x%" PRIxPTR, library->name, in_file);
-  return text_of(name);
+  if (!symbols_find(&library->symbols, offset, &start)) return false;
+  if (name_cache_get(&names, library->image.origin + start, name)) return true;
+  if (!symbols_name(&library->symbols, start, symbol)) return false;
+  demangle(symbol, last_name, sizeof last_name);
+  // Libraries that come and go would fill the cache with names that are never asked for again.
+  if (library->image.permanent) name_cache_put(&names, library->image.origin + start, last_name);
+  *name = text_of(last_name);
+  return true;
+}
+
+static struct text function_name(const struct library *library, uint32_t offset) {
+  struct text name;
+  if (name_by_symbol(library, offset, &name)) return name;
+  uint32_t start = function_start(library, offset);
+  if (name_by_symbol(library, start, &name)) return name;  // a symbol with no size
+  uintptr_t in_file = library->image.begin - library->layout.bias + start;
+  snprintf(last_name, sizeof last_name, "%s+0x%" PRIxPTR, library->name, in_file);
+  return text_of(last_name);
 }
 
 bool native_name_of(native_site site, struct native_name *name) {
@@ -82,5 +98,5 @@ bool native_name_of(native_site site, struct native_name *name) {
 }
 
 size_t native_memory(void) {
-  return allowance.used;
+  return allowance.used + names_allowance.used;
 }

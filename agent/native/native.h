@@ -38,6 +38,7 @@ enum native_step {
 };
 
 // Any thread or signal handler; bounded, with no lock, malloc or loader call.
+// It takes under 1 KiB of stack, besides the signal frame of a fault that safe_read recovers from.
 // Gives the cursor's frame in `site`, whatever the result, and moves to its caller.
 enum native_step native_step(struct native_cursor *cursor, native_site *site);
 
@@ -49,8 +50,8 @@ bool native_wants_refresh(void);
 // Finds the libraries loaded so far. Everything stays within `memory` bytes.
 bool native_start(size_t memory);
 
-// Promises that the library with code at `address` is never unloaded, so walks need not check it.
-// The program, the C library and this library are known to be such.
+// Promises that the library with code at `address` is never unloaded. Walks then skip its check,
+// and it gets a faster table, of a 64th of its code's size. Meant for the busiest library.
 void native_keep(uintptr_t address);
 
 // Follows dlopen and dlclose, and prepares what walks have asked for. Cheap when nothing changed.

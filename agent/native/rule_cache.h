@@ -20,6 +20,11 @@ struct rule {
   uint8_t spare_words;
 };
 
+// Whether fp points at the caller's fp and the return address.
+static inline bool rule_is_linked(struct rule rule) {
+  return rule.kind == RULE_FROM_FP && rule.cfa_words == 2 && rule.fp_words == 2;
+}
+
 // False when the frame is not of the usual sort.
 bool rule_from_cfi(const struct cfi_frame *frame, struct rule *rule);
 

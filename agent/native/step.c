@@ -6,6 +6,7 @@
 
 #include "agent/native/caller.h"
 #include "agent/native/fde_search.h"
+#include "agent/native/frame_map.h"
 #include "agent/native/image_table.h"
 #include "agent/native/native.h"
 
@@ -64,6 +65,7 @@ __attribute__((noinline)) static enum native_step step_by_tables(struct native_c
   if (is_listed(library)) {
     rule_cache_put(site_at(library, address), rule, !cursor->interrupted);
     image_table_request(library->slot);
+    if (library->frame_map) frame_map_request(library, address);
   }
   return caller_by_rule(cursor, rule);
 }
@@ -76,6 +78,9 @@ enum native_step native_step(struct native_cursor *cursor, native_site *site) {
     return caller_by_frame_pointer(cursor);
   }
   *site = site_at(&cursor->library, address);
+  if (cursor->library.frame_map && frame_map_is_linked(&cursor->library, address)) {
+    return caller_by_link(cursor);
+  }
   struct rule rule;
   if (is_listed(&cursor->library) && rule_cache_get(*site, &rule)) {
     return caller_by_rule(cursor, rule);

@@ -137,17 +137,18 @@ static uint64_t obscurity(const struct function *function, const char *name) {
   return (uint64_t)function->is_local << 32 | strspn(name, "_") << 16 | strlen(name);
 }
 
-static bool covers(const struct function *function, uint32_t offset) {
-  return offset >= function->start && offset - function->start < function->size;
+static const struct function *bucket_begin(const struct symbols *symbols, uint32_t bucket) {
+  return symbols->functions + (bucket ? symbols->bucket_ends[bucket - 1] : 0);
 }
 
-static bool choose_alias(const struct symbols *symbols, const struct function *first,
-                         const struct function *end, uint32_t offset, char *name) {
+bool symbols_name(const struct symbols *symbols, uint32_t start, char name[SYMBOL_NAME_CAPACITY]) {
+  uint32_t bucket = start >> symbols->bucket_bits;
   uint64_t best = UINT64_MAX;
   unsigned aliases = 0;
-  for (const struct function *alias = first; alias < end && aliases < MOST_ALIASES; alias++) {
+  for (const struct function *alias = bucket_begin(symbols, bucket);
+       alias < bucket_begin(symbols, bucket + 1) && aliases < MOST_ALIASES; alias++) {
     char candidate[SYMBOL_NAME_CAPACITY];
-    if (alias->start != first->start || !covers(alias, offset)) continue;
+    if (alias->start != start) continue;
     aliases++;
     if (!read_name(symbols, alias, candidate) || obscurity(alias, candidate) >= best) continue;
     best = obscurity(alias, candidate);
@@ -156,19 +157,19 @@ static bool choose_alias(const struct symbols *symbols, const struct function *f
   return best != UINT64_MAX && (symbols->strings || file_is_unchanged(&symbols->table.file));
 }
 
-bool symbols_find(const struct symbols *symbols, uint32_t offset, char name[SYMBOL_NAME_CAPACITY]) {
+bool symbols_find(const struct symbols *symbols, uint32_t offset, uint32_t *start) {
   uint32_t last = offset >> symbols->bucket_bits;
   if (last >= symbols->bucket_count) return false;
   uint32_t earliest = offset > symbols->longest_function ? offset - symbols->longest_function : 0;
-  for (uint32_t bucket = last + 1; bucket-- > earliest >> symbols->bucket_bits;) {
-    const struct function *end = symbols->functions + symbols->bucket_ends[bucket];
-    const struct function *each =
-        symbols->functions + (bucket ? symbols->bucket_ends[bucket - 1] : 0);
-    const struct function *innermost = NULL;
-    for (; each < end; each++) {
-      if (covers(each, offset) && (!innermost || each->start > innermost->start)) innermost = each;
+  bool found = false;
+  for (uint32_t bucket = last + 1; !found && bucket-- > earliest >> symbols->bucket_bits;) {
+    for (const struct function *each = bucket_begin(symbols, bucket);
+         each < bucket_begin(symbols, bucket + 1); each++) {
+      bool covers = offset >= each->start && offset - each->start < each->size;
+      if (!covers || (found && each->start < *start)) continue;
+      *start = each->start;
+      found = true;
     }
-    if (innermost) return choose_alias(symbols, innermost, end, offset, name);
   }
-  return false;
+  return found;
 }

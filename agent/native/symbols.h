@@ -25,9 +25,11 @@ struct symbols {
 bool symbols_load(struct symbols *symbols, struct symbol_table table, uint64_t code_begin,
                   uint32_t code_size, struct allowance *allowance);
 
-// The most public raw name of the function that covers `offset`. A symbol with no size covers only
-// its first byte.
-bool symbols_find(const struct symbols *symbols, uint32_t offset, char name[SYMBOL_NAME_CAPACITY]);
+// Where the function that covers `offset` starts. A symbol with no size covers only its first byte.
+bool symbols_find(const struct symbols *symbols, uint32_t offset, uint32_t *start);
+
+// The most public raw name of a function that symbols_find gave.
+bool symbols_name(const struct symbols *symbols, uint32_t start, char name[SYMBOL_NAME_CAPACITY]);
 
 void symbols_release(struct symbols *symbols, struct allowance *allowance);
 

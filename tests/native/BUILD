@@ -103,3 +103,47 @@ gtest(
     tags = ["tsan"],
     deps = [":harness"],
 )
+
+[sh_test(
+    name = name + "_jemalloc_test",
+    srcs = ["with_jemalloc.sh"],
+    args = ["$(rootpath :%s_test)" % name],
+    data = [":%s_test" % name],
+) for name in [
+    "churn",
+    "library",
+]]
+
+gtest(
+    name = "frame_map_test",
+    srcs = ["frame_map_test.cc"],
+    deps = [":harness"],
+)
+
+gtest(
+    name = "symbols_test",
+    srcs = ["symbols_test.cc"],
+    deps = ["//agent/native"],
+)
+
+gtest(
+    name = "demangle_test",
+    srcs = ["demangle_test.cc"],
+    deps = ["//agent/native"],
+)
+
+fuzz_test(
+    name = "cfi_fuzz",
+    srcs = ["cfi_fuzz.cc"],
+    deps = ["//agent/native"],
+)
+
+fuzz_test(
+    name = "elf_fuzz",
+    srcs = ["elf_fuzz.cc"],
+    corpus = [
+        ":libframeless.so",
+        ":libstripped.so",
+    ],
+    deps = ["//agent/native"],
+)

@@ -1,5 +1,5 @@
+#include <dlfcn.h>
 #include <gtest/gtest.h>
-#include <pthread.h>
 
 #include <atomic>
 #include <filesystem>
@@ -18,6 +18,7 @@ size_t OpenDescriptors() {
 
 TEST(Churn, MemoryAndDescriptorsLevelOff) {
   StartNative(kMemory);
+  ASSERT_EQ(dlsym(RTLD_DEFAULT, "mallctl") != nullptr, getenv("WITH_JEMALLOC") != nullptr);
   auto churn = [](int rounds) {
     for (int round = 0; round < rounds; round++) {
       Chain chain(ChainPath(round % 2 ? "no_id" : "twin"));

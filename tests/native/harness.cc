@@ -13,10 +13,10 @@ void StartNative(size_t memory) {
   if (!started) throw std::runtime_error("the unwinder did not start");
 }
 
-void Handle(int signal, void (*handler)(int, siginfo_t *, void *), int flags) {
+void Handle(int signal, void (*handler)(int, siginfo_t *, void *)) {
   struct sigaction action = {};
   action.sa_sigaction = handler;
-  action.sa_flags = SA_SIGINFO | SA_RESTART | flags;
+  action.sa_flags = SA_SIGINFO | SA_RESTART;
   sigaction(signal, &action, nullptr);
 }
 

@@ -17,7 +17,7 @@ using Callback = void (*)();
 // Reads go through the kernel when the environment has READ_BY_KERNEL.
 void StartNative(size_t memory = 4 << 20);
 
-void Handle(int signal, void (*handler)(int, siginfo_t *, void *), int flags = 0);
+void Handle(int signal, void (*handler)(int, siginfo_t *, void *));
 
 struct Walk {
   static constexpr int kMostFrames = 128;

@@ -149,6 +149,38 @@ TEST_F(Step, StopsAtTheEndOfTheStack) {
   EXPECT_EQ(cut.depth, 3);
 }
 
+#ifdef NDEBUG
+constexpr size_t kMostStack = 1024;
+#else
+constexpr size_t kMostStack = 8192;  // sanitizers pad every frame
+#endif
+
+size_t most_stack_used;
+
+// Paints the stack below, takes each step of a walk, and sees how much paint is gone.
+__attribute__((no_sanitize("address"))) void MeasureStack(int, siginfo_t *, void *context) {
+  constexpr size_t kWords = 2 * kMostStack / sizeof(uintptr_t);
+  constexpr uintptr_t kPaint = 0x5a5a5a5a5a5a5a5a;
+  native_cursor cursor = CursorAt(context);
+  native_site site;
+  volatile uintptr_t *top;
+  asm volatile("mov %%rsp, %0" : "=r"(top));
+  for (size_t i = 1; i <= kWords; i++) *(top - i) = kPaint;
+  while (native_step(&cursor, &site) == NATIVE_STEPPED) continue;
+  size_t used = kWords;
+  while (*(top - used) == kPaint) used--;
+  most_stack_used = std::max(most_stack_used, used * sizeof(uintptr_t));
+}
+
+TEST_F(Step, NeedsLittleStackEvenInAnUnlistedLibrary) {
+  Chain chain(ChainPath("no_id"));
+  Handle(SIGTRAP, MeasureStack);
+  call_stepping(chain.Find("chain_enter"), chain.Find("chain_public"), &stepping.sp);
+  RecordProperty("bytes", static_cast<int>(most_stack_used));
+  EXPECT_GT(most_stack_used, 0U);
+  EXPECT_LT(most_stack_used, kMostStack);
+}
+
 std::atomic<int> samples, disagreements;
 
 // Both walks start inside the handler, and so cross the signal trampoline.
