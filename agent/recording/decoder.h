@@ -20,7 +20,8 @@ struct decoder {
   struct buffer thread_rows;    // a tid and a string id
   struct buffer frames;
   struct buffer contexts;
-  struct id_map calls;  // a caller's frame and a rank, to the callee's frame
+  struct buffer first_callees;  // by the caller's frame: the callees' frames of the first ranks
+  struct id_map calls;          // for the later ranks
   uint64_t call_salt;
 
   struct buffer property_rows;   // struct stored_text, for key and value in turn

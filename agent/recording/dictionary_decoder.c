@@ -13,6 +13,14 @@ struct thread_row {
   uint32_t name;
 };
 
+// Each context's frame depends on its parent's, so a cache miss here cannot be overlapped. Most
+// calls have a low rank, and a plain array of those stays in the cache.
+enum { FIRST_RANKS = 4 };
+
+struct first_callees {
+  uint32_t frames[FIRST_RANKS];
+};
+
 #define ROW_COUNT(table, type) ((table).size / sizeof(type))
 
 static const char DAMAGED[] = "[unknown: damaged]";
@@ -111,10 +119,22 @@ static uint64_t call_key(const struct decoder *decoder, uint32_t caller, uint32_
   return ((uint64_t)rank << 32 | caller) * (decoder->call_salt | 1);
 }
 
+static uint32_t *first_callee(const struct decoder *decoder, uint32_t caller, uint32_t rank) {
+  return &((struct first_callees *)decoder->first_callees.data)[caller].frames[rank - 1];
+}
+
+static uint32_t find_callee(const struct decoder *decoder, uint32_t caller, uint32_t rank) {
+  if (rank <= FIRST_RANKS) return *first_callee(decoder, caller, rank);
+  return id_map_get(&decoder->calls, call_key(decoder, caller, rank));
+}
+
 static void learn_call(struct decoder *decoder, uint32_t caller, uint32_t rank, uint32_t callee) {
   if (!rank || caller == ID_DAMAGED || callee == ID_DAMAGED) return;
-  decoder->is_out_of_memory |=
-      !id_map_put(&decoder->calls, call_key(decoder, caller, rank), callee);
+  if (rank <= FIRST_RANKS) {
+    *first_callee(decoder, caller, rank) = callee;
+  } else if (!id_map_put(&decoder->calls, call_key(decoder, caller, rank), callee)) {
+    decoder->is_out_of_memory = true;
+  }
 }
 
 bool decode_contexts(struct decoder *decoder, struct cursor body) {
@@ -122,6 +142,11 @@ bool decode_contexts(struct decoder *decoder, struct cursor body) {
       take_rows(decoder, &body, &decoder->contexts, sizeof(struct context), MAX_CONTEXTS);
   struct context *contexts = rows.table;
   size_t frame_count = ROW_COUNT(decoder->frames, struct frame);
+  size_t new_callers = frame_count - ROW_COUNT(decoder->first_callees, struct first_callees);
+  if (!decoder_extend(decoder, &decoder->first_callees, new_callers,
+                      sizeof(struct first_callees))) {
+    return false;
+  }
   struct cursor steps = take_part(&body);
   struct cursor parents = take_part(&body);
   struct cursor frames = take_part(&body);
@@ -133,7 +158,7 @@ bool decode_contexts(struct decoder *decoder, struct cursor body) {
     uint32_t caller = contexts[parent].frame;
     uint32_t frame;
     if (step / 2) {
-      frame = id_map_get(&decoder->calls, call_key(decoder, caller, step / 2));
+      frame = find_callee(decoder, caller, step / 2);
     } else {
       frame = take_known_id(&frames, &highest, frame_count);
       learn_call(decoder, caller, take_at_most(&ranks, UINT32_MAX), frame);

@@ -83,7 +83,7 @@ static void put_new_calls(const struct row_table *contexts, struct id_range ids,
 static uint32_t encode_contexts(struct dictionary *dictionary, struct id_range ids,
                                 struct block_writer *writer) {
   const struct row_table *contexts = &dictionary->tables[TABLE_CONTEXTS];
-  struct call_rank calls[RECORD_ROWS];
+  struct call_rank calls[RECORD_ROWS] = {0};
   begin_rows(writer, RECORD_CONTEXTS, ids, (size_t)(ids.end - ids.first) * MAX_ROW_BYTES);
   column_begin(writer);
   for (uint32_t id = ids.first; id < ids.end; id++) {
