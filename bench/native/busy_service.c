@@ -22,7 +22,7 @@ enum {
   MIN_DEPTH = 85,
   MAX_DEPTH = 115,
   MAX_OWN_FRAMES = 12,
-  RECORDER_MEMORY = 24 << 20,
+  RECORDER_MEMORY = 16 << 20,  // its share at the agent's defaults
 };
 
 static const uint64_t SECOND_NS = 1000000000;
