@@ -1,5 +1,3 @@
-#include <inttypes.h>
-
 #include "tools/dunlin/info/info.h"
 #include "tools/dunlin/query/events.h"
 #include "tools/dunlin/query/runs.h"
@@ -29,19 +27,25 @@ static void write_line(FILE *out, const char *heading, struct text text) {
   fputc('\n', out);
 }
 
+// Damage can leave a run without some of its facts.
+static void write_fact(FILE *out, const char *before, const json_t *run, const char *key) {
+  struct text text = text_at(run, key);
+  fputs(before, out);
+  printable_write(out, text.size > 0 ? text : text_of("?"));
+}
+
 static void write_identity(FILE *out, json_t *run) {
-  fprintf(out, "\nRun %.*s: ", SHORT_RUN_ID, text_at(run, "id").bytes);
-  printable_write(out, text_at(run, "service"));
-  fprintf(out, ", pid %" PRIu64 " on ", count_at(run, "pid"));
-  printable_write(out, text_at(run, "host"));
+  json_t *properties = json_object_get(run, "properties");
+  fprintf(out, "\nRun %.*s", SHORT_RUN_ID, text_at(run, "id").bytes);
+  write_fact(out, ": ", run, "service");
+  write_fact(out, ", pid ", properties, "pid");
+  write_fact(out, " on ", run, "host");
   fputc('\n', out);
   write_line(out, "Command", text_at(run, "command"));
   start_line(out, "JVM");
-  printable_write(out, text_at(run, "jvm_name"));
-  fputc(' ', out);
-  printable_write(out, text_at(run, "jvm_version"));
-  fputs(", with Dunlin ", out);
-  printable_write(out, text_at(run, "dunlin_version"));
+  write_fact(out, "", run, "jvm_name");
+  write_fact(out, " ", run, "jvm_version");
+  write_fact(out, ", with Dunlin ", run, "dunlin_version");
   fputc('\n', out);
   const char *key;
   json_t *value;
@@ -104,7 +108,7 @@ static void write_stacks(FILE *out, json_t *run) {
   json_t *counters = json_object_get(run, "counters");
   write_line(out, "Engine", text_at(run, "engine"));
   start_line(out, "Walker");
-  printable_write(out, text_at(run, "walker"));
+  write_fact(out, "", run, "walker");
   fprintf(out, ", up to %s", human_counted(count_at(run, "depth"), "frame").text);
   uint64_t stacks = count_at(counters, "cpu.stacks");
   uint64_t broken = count_at(counters, "cpu.broken_stacks");
@@ -134,7 +138,8 @@ static void write_cost(FILE *out, json_t *run) {
           human_duration(count_at(cost, "thread_ns")).text);
   json_t *memory = json_object_get(run, "memory");
   start_line(out, "Memory");
-  fprintf(out, "%s, at most %s, of the %s allowed\n", human_bytes(count_at(memory, "bytes")).text,
+  fprintf(out, "%s, with a peak of %s, of the %s allowed\n",
+          human_bytes(count_at(memory, "bytes")).text,
           human_bytes(count_at(memory, "peak_bytes")).text,
           human_bytes(count_at(memory, "limit_bytes")).text);
 }
@@ -172,9 +177,11 @@ static void write_run(FILE *out, json_t *run) {
   write_identity(out, run);
   write_time(out, run);
   for (int kind = 0; kind < EVENT_KIND_COUNT; kind++) write_event(out, run, &events[kind]);
-  write_stacks(out, run);
-  write_cost(out, run);
-  write_losses(out, run);
+  if (json_object_size(json_object_get(run, "counters")) > 0) {
+    write_stacks(out, run);
+    write_cost(out, run);
+    write_losses(out, run);
+  }
   const char *key;
   json_t *note;
   json_object_foreach(json_object_get(run, "notes"), key, note) {

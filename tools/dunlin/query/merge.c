@@ -10,8 +10,9 @@ enum { INCLUDED = 1, EXCLUDED = 2 };
 
 enum verdict { UNSEEN, CHOSEN, PASSED_OVER };
 
-// The samples of one group and context. Ids start at 1.
+// Samples of one group and context. Ids start at 1.
 struct sum {
+  uint32_t group;
   uint32_t context;
   uint32_t next;  // in the same group
   uint64_t values[SAMPLE_VALUES];
@@ -46,7 +47,7 @@ struct merge {
   struct id_map group_ids;  // by thread, by minute, or under 0
   struct group *groups;
   size_t group_count, group_capacity;
-  struct id_map sum_ids;  // by group and context
+  uint32_t *latest_sums;  // by context
   struct sum *sums;
   size_t sum_count, sum_capacity;
 
@@ -103,16 +104,15 @@ static uint32_t group_of(struct merge *merge, const struct sample *sample) {
   return find_group(merge, grouping == BY_THREAD ? sample->thread : 0, sample);
 }
 
+// A context that goes back and forth between groups gets several sums, which costs less than
+// hashing.
 static void add_sample(struct merge *merge, uint32_t group, const struct sample *sample) {
-  uint64_t key = (uint64_t)group << 32 | sample->context;
-  uint32_t id = id_map_get(&merge->sum_ids, key);
-  if (id == 0) {
-    id = (uint32_t)++merge->sum_count;
+  uint32_t id = merge->latest_sums[sample->context];
+  if (id == 0 || merge->sums[id].group != group) {
+    id = merge->latest_sums[sample->context] = (uint32_t)++merge->sum_count;
     merge->sums = reserve(merge->sums, &merge->sum_capacity, id + 1, sizeof *merge->sums);
-    merge->sums[id] =
-        (struct sum){.context = sample->context, .next = merge->groups[group].first_sum};
+    merge->sums[id] = (struct sum){group, sample->context, .next = merge->groups[group].first_sum};
     merge->groups[group].first_sum = id;
-    map_put(&merge->sum_ids, key, id);
   }
   values_add(merge->sums[id].values, sample->values);
 }
@@ -184,9 +184,9 @@ static void merge_group(struct merge *merge, uint32_t group) {
 
 static void merge_release(struct merge *merge) {
   id_map_release(&merge->group_ids);
-  id_map_release(&merge->sum_ids);
-  void *arrays[] = {merge->scratch.bytes, merge->threads,   merge->groups,   merge->sums,
-                    merge->frames,        merge->functions, merge->contexts, merge->path};
+  void *arrays[] = {merge->scratch.bytes, merge->threads, merge->groups,
+                    merge->sums,          merge->frames,  merge->functions,
+                    merge->contexts,      merge->path,    merge->latest_sums};
   for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++) free(arrays[i]);
 }
 
@@ -200,7 +200,7 @@ uint64_t merge_segment(struct segment *segment, const struct recording *recordin
       .stacks = stacks,
       .threads = allocate(segment->thread_count, sizeof *merge.threads),
       .group_ids = map_create(),
-      .sum_ids = map_create(),
+      .latest_sums = allocate(segment->context_count, sizeof *merge.latest_sums),
       .frames = allocate(segment->frame_count, sizeof *merge.frames),
       .functions = allocate(segment->function_count, sizeof *merge.functions),
       .contexts = allocate(segment->context_count, sizeof *merge.contexts),

@@ -19,24 +19,12 @@ struct load {
   struct builder note;  // the agent's reason for not recording the event
 };
 
-// A run keeps its sources, so any one of its segments will do.
 void profile_choose_event(const struct recording *recording, struct query *query) {
-  if (query->event != NULL) return;
-  const struct event *first = events + EVENT_KIND_COUNT;
-  const struct segment_entry *entries = recording->list.entries;
-  for (size_t i = recording->list.count; i-- > 0 && first != events;) {
-    bool ends_run = i + 1 == recording->list.count ||
-                    entries[i].identity.run_id != entries[i + 1].identity.run_id;
-    struct segment *segment;
-    struct read_error error;
-    if (!recording->chosen[i] || !ends_run) continue;
-    if (segment_read(entries[i].path, &segment, &error) != READ_OK) continue;
-    for (const struct event *event = events; event < first; event++) {
-      if (segment_property(segment, event->interval_property) != NULL) first = event;
-    }
-    segment_free(segment);
+  for (int kind = 0; kind < EVENT_KIND_COUNT && query->event == NULL; kind++) {
+    if (recording_has_property(recording, events[kind].interval_property))
+      query->event = &events[kind];
   }
-  query->event = first < events + EVENT_KIND_COUNT ? first : events;
+  if (query->event == NULL) query->event = &events[EVENT_CPU];
 }
 
 static void note_facts(struct load *load, const struct segment *segment) {

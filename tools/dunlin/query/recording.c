@@ -5,7 +5,7 @@
 
 #include "tools/dunlin/query/runs.h"
 
-enum { MOST_WARNINGS = 10 };
+enum { MOST_WARNINGS = 10, GLANCE_BYTES = 1 << 16 };
 
 // The newest segment that still tells who wrote it speaks for the run.
 static bool is_run_in_scope(const struct recording *recording, size_t first, size_t end) {
@@ -99,6 +99,42 @@ struct range recording_range(const struct recording *recording) {
   return wanted;
 }
 
+static bool same_run(const struct segment_list *list, size_t a, size_t b) {
+  return a < list->count && b < list->count &&
+         list->entries[a].identity.run_id == list->entries[b].identity.run_id;
+}
+
+// Properties are in a segment's first block, so its beginning nearly always shows them.
+static enum read_status glance_at(const char *path, struct segment **segment,
+                                  struct read_error *error) {
+  FILE *file = fopen(path, "re");
+  if (file == NULL) return READ_FAILED;
+  char beginning[GLANCE_BYTES];
+  size_t size = fread(beginning, 1, sizeof beginning, file);
+  fclose(file);
+  return segment_parse(path, beginning, size, segment, error);
+}
+
+static bool finds_property(__typeof__(segment_read) *read, const char *path, const char *key) {
+  struct segment *segment;
+  struct read_error error;
+  if (read(path, &segment, &error) != READ_OK) return false;
+  bool found = segment_property(segment, key) != NULL;
+  segment_free(segment);
+  return found;
+}
+
+bool recording_has_property(const struct recording *recording, const char *key) {
+  for (size_t i = recording->list.count; i-- > 0;) {
+    if (!recording->chosen[i]) continue;
+    const char *path = recording->list.entries[i].path;
+    bool ends_run = !same_run(&recording->list, i, i + 1);
+    if (finds_property(glance_at, path, key)) return true;
+    if (ends_run && finds_property(segment_read, path, key)) return true;
+  }
+  return false;
+}
+
 static void add_damage(struct recording *recording, const char *path, const struct damage *damage,
                        const char *message) {
   json_array_append_new(
@@ -107,7 +143,8 @@ static void add_damage(struct recording *recording, const char *path, const stru
                 json_from_count(damage->offset), "bytes", json_from_count(damage->bytes), "cause",
                 json_from_text(text_of(damage->cause)), "message",
                 json_from_text(text_of(message))));
-  if (json_array_size(recording->damage) <= MOST_WARNINGS) say("%s", message);
+  if (!recording->was_visited && json_array_size(recording->damage) <= MOST_WARNINGS)
+    say("%s", message);
 }
 
 static void add_skipped(struct recording *recording, const char *path, struct damage damage) {
@@ -116,11 +153,6 @@ static void add_skipped(struct recording *recording, const char *path, struct da
                  human_counted(damage.bytes, "byte").text, damage.offset, damage.cause);
   add_damage(recording, path, &damage, builder_text(&message).bytes);
   free(message.bytes);
-}
-
-static bool same_run(const struct segment_list *list, size_t a, size_t b) {
-  return a < list->count && b < list->count &&
-         list->entries[a].identity.run_id == list->entries[b].identity.run_id;
 }
 
 static void check_segment(struct recording *recording, size_t index,
@@ -155,9 +187,17 @@ static void check_sequence(struct recording *recording, size_t index) {
   free(message.bytes);
 }
 
-static bool may_hold_wanted(const struct recording *recording, size_t index) {
-  const struct segment_identity *identity = &recording->list.entries[index].identity;
-  return overlaps(recording->wanted, identity->start_ns, identity->end_ns);
+static void finish_warnings(struct recording *recording, uint64_t unknown_records) {
+  if (recording->was_visited) return;
+  recording->was_visited = true;
+  size_t damages = json_array_size(recording->damage);
+  if (damages > MOST_WARNINGS) {
+    say("and %zu more damaged places, which 'dunlin info' lists", damages - MOST_WARNINGS);
+  }
+  if (unknown_records > 0) {
+    say("skipped %s that only a later version of Dunlin can read",
+        human_counted(unknown_records, "record").text);
+  }
 }
 
 enum status recording_visit(struct recording *recording, segment_visitor *visit, void *state) {
@@ -167,8 +207,8 @@ enum status recording_visit(struct recording *recording, segment_visitor *visit,
   for (size_t i = 0; i < recording->list.count; i++) {
     if (!recording->chosen[i]) continue;
     check_sequence(recording, i);
-    if (!may_hold_wanted(recording, i)) continue;
     const struct segment_entry *entry = &recording->list.entries[i];
+    if (!overlaps(recording->wanted, entry->identity.start_ns, entry->identity.end_ns)) continue;
     struct segment *segment;
     struct read_error error;
     enum read_status status = segment_read(entry->path, &segment, &error);
@@ -184,14 +224,7 @@ enum status recording_visit(struct recording *recording, segment_visitor *visit,
     visit(state, entry, segment);
     segment_free(segment);
   }
-  size_t damages = json_array_size(recording->damage);
-  if (damages > MOST_WARNINGS) {
-    say("and %zu more damaged places, which 'dunlin info' lists", damages - MOST_WARNINGS);
-  }
-  if (unknown_records > 0) {
-    say("skipped %s that only a later version of Dunlin can read",
-        human_counted(unknown_records, "record").text);
-  }
+  finish_warnings(recording, unknown_records);
   if (read == 0 && failed > 0) return FAIL("nothing in %s could be read", recording->scope->path);
   return STATUS_DONE;
 }

@@ -13,6 +13,7 @@ struct recording {
   struct range recorded;  // what the chosen runs cover
   struct range wanted;    // samples count from its start to just before its end
   json_t *damage;         // an array of what the last visit could not read
+  bool was_visited;       // so its damage has been told
 };
 
 // Release it whatever the result. Lists the folder, and may find nothing in scope.
@@ -24,6 +25,9 @@ enum status recording_open(struct recording *recording, const struct scope *scop
 
 // The time that is both recorded and wanted, or the wanted time if there is none.
 struct range recording_range(const struct recording *recording);
+
+// Whether any run in scope has this property.
+bool recording_has_property(const struct recording *recording, const char *key);
 
 typedef void segment_visitor(void *state, const struct segment_entry *entry,
                              struct segment *segment);

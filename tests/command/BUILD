@@ -1,0 +1,60 @@
+load("//tools/build:c.bzl", "gtest", "test_library")
+load("//tools/build:fuzz.bzl", "fuzz_test")
+
+test_library(
+    name = "fixture",
+    srcs = ["fixture.cc"],
+    hdrs = ["fixture.h"],
+    data = ["//tools/dunlin"],
+    linkopts = [
+        "-lgmock",
+        "-ljansson",
+    ],
+    deps = [
+        "//agent/recording:recorder",
+        "//tests/jvm/harness",
+        "@jdks//:paths",
+    ],
+)
+
+[
+    gtest(
+        name = area + "_test",
+        size = "small",
+        srcs = [area + "_test.cc"],
+        deps = [":fixture"],
+    )
+    for area in [
+        "export",
+        "info",
+        "run",
+        "selectors",
+        "views",
+    ]
+]
+
+[
+    gtest(
+        name = module + "_test",
+        size = "small",
+        srcs = [module + "_test.cc"],
+        deps = [
+            "//tools/dunlin/query",
+            "//tools/dunlin/support",
+        ],
+    )
+    for module in [
+        "moment",
+        "pattern",
+    ]
+]
+
+fuzz_test(
+    name = "text_fuzz",
+    srcs = ["text_fuzz.cc"],
+    dictionary = "text.dict",
+    deps = [
+        "//tools/dunlin/query",
+        "//tools/dunlin/support",
+    ],
+)

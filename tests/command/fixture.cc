@@ -1,0 +1,173 @@
+#include "tests/command/fixture.h"
+
+#include <jansson.h>
+
+#include <algorithm>
+#include <memory>
+
+namespace {
+
+text View(const std::string &string) {
+  return {string.data(), string.size()};
+}
+
+std::shared_ptr<json_t> ParseJson(const std::string &document) {
+  json_error_t error;
+  json_t *root =
+      json_loadb(document.data(), document.size(), JSON_ALLOW_NUL | JSON_REJECT_DUPLICATES, &error);
+  if (root == nullptr) throw std::runtime_error(error.text + (" in " + document.substr(0, 500)));
+  return {root, json_decref};
+}
+
+std::string Show(const json_t *value) {
+  if (json_is_string(value)) return {json_string_value(value), json_string_length(value)};
+  std::unique_ptr<char, decltype(&free)> dump(json_dumps(value, JSON_ENCODE_ANY | JSON_COMPACT),
+                                              free);
+  return dump != nullptr ? dump.get() : "absent";
+}
+
+}  // namespace
+
+Stack Calls(const std::string &methods) {
+  Stack stack;
+  for (const std::string &method : split(methods, ' ')) {
+    size_t dot = method.rfind('.');
+    stack.push_back({method.substr(0, dot), method.substr(dot + 1)});
+  }
+  return stack;
+}
+
+Stack operator+(Stack stack, const Frame &frame) {
+  stack.push_back(frame);
+  return stack;
+}
+
+Jvm::Jvm(const std::string &folder, std::map<std::string, std::string> properties) {
+  recorder_config config = {.folder = folder.c_str(),
+                            .start_ns = kStart,
+                            .disk_bytes = 1 << 30,
+                            .keep_ns = 1'000'000'000 * kSecond,
+                            .memory_bytes = 32 << 20,
+                            .share_with_group = false,
+                            .warn = [](const char *message) { ADD_FAILURE() << message; }};
+  recorder_ = recorder_create(&config);
+  properties.insert({{"pid", "41"},
+                     {"host", "till"},
+                     {"service", "shop"},
+                     {"cpu.interval_ns", std::to_string(kInterval)},
+                     {"cpu.engine", "perf"},
+                     {"alloc.interval_bytes", "524288"}});
+  for (const auto &[key, value] : properties) {
+    if (!value.empty()) recorder_set_property(recorder_, key.c_str(), value.c_str());
+  }
+}
+
+Jvm::~Jvm() {
+  recorder_flush(recorder_, now_ns_ + kSecond, true);
+  recorder_destroy(recorder_);
+}
+
+Jvm &Jvm::At(uint64_t seconds) {
+  now_ns_ = kStart + seconds * kSecond;
+  recorder_flush(recorder_, now_ns_, false);
+  return *this;
+}
+
+Jvm &Jvm::On(const std::string &thread) {
+  thread_ = thread;
+  return *this;
+}
+
+uint32_t Jvm::Enter(uint32_t context, const Frame &frame) {
+  bool is_method = frame.kind >= FRAME_JAVA && frame.kind <= FRAME_JAVA_NATIVE;
+  function described = {View(frame.holder), View(frame.name),
+                        is_method ? View(frame.signature) : text_of(""),
+                        text_of(is_method ? "Source.java" : "")};
+  uint32_t id = recorder_function(recorder_, &described);
+  return recorder_context(recorder_, context,
+                          recorder_frame(recorder_, id, frame.kind, frame.line));
+}
+
+void Jvm::Add(uint32_t context, event_kind event, uint64_t first, uint64_t second) {
+  uint32_t tid = tids_.emplace(thread_, 100 + tids_.size()).first->second;
+  sample added = {
+      now_ns_, recorder_thread(recorder_, tid, View(thread_)), context, event, {first, second}};
+  recorder_add(recorder_, &added);
+}
+
+Jvm &Jvm::Cpu(const Stack &stack, uint64_t samples) {
+  uint32_t context = CONTEXT_ROOT;
+  for (const Frame &frame : stack) context = Enter(context, frame);
+  Add(context, EVENT_CPU, samples, samples * kInterval);
+  return *this;
+}
+
+Jvm &Jvm::Alloc(const Stack &stack, const std::string &type, uint64_t bytes, uint64_t objects) {
+  uint32_t context = CONTEXT_ROOT;
+  for (const Frame &frame : stack + Frame{type, "", FRAME_CLASS}) context = Enter(context, frame);
+  Add(context, EVENT_ALLOC, bytes, objects);
+  return *this;
+}
+
+Jvm &Jvm::Count(const char *counter, uint64_t value) {
+  recorder_set_counter(recorder_, counter, value);
+  return *this;
+}
+
+void Jvm::Descend(const Stack &frames, int depth) {
+  uint32_t context = CONTEXT_ROOT;
+  for (int i = 0; i < depth; i++) {
+    context = Enter(context, frames[i % frames.size()]);
+    Add(context, EVENT_CPU, 1, kInterval);
+  }
+}
+
+std::string DunlinPath() {
+  return runfile("tools/dunlin/dunlin");
+}
+
+std::string JsonAt(const std::string &document, const std::string &path) {
+  std::shared_ptr<json_t> root = ParseJson(document);
+  json_t *value = root.get();
+  for (const std::string &step : split(path, '.')) {
+    value = json_is_array(value) ? json_array_get(value, std::stoul(step))
+                                 : json_object_get(value, step.c_str());
+  }
+  return Show(value);
+}
+
+Outcome CommandTest::Ask(const std::string &command, const Strings &flags) const {
+  Strings arguments = {DunlinPath(), command, folder_};
+  arguments.insert(arguments.end(), flags.begin(), flags.end());
+  return run(Command{.arguments = arguments, .environment = {"TZ=UTC"}});
+}
+
+std::string CommandTest::Answer(const std::string &command, const Strings &flags) const {
+  Outcome outcome = Ask(command, flags);
+  EXPECT_EQ(outcome.status, 0) << outcome;
+  return outcome.out;
+}
+
+Strings CommandTest::Collapsed(Strings flags) const {
+  flags.insert(flags.end(), {"--format", "collapsed"});
+  Strings lines = split(Answer("export", flags), '\n');
+  std::sort(lines.begin(), lines.end());
+  return lines;
+}
+
+Strings CommandTest::Rows(Strings flags) const {
+  flags.emplace_back("--json");
+  std::shared_ptr<json_t> report = ParseJson(Answer("report", flags));
+  json_t *list = json_object_get(report.get(), "rows");
+  Strings rows;
+  for (size_t i = 0; i < json_array_size(list); i++) {
+    json_t *row = json_array_get(list, i);
+    std::string shown(json_integer_value(json_object_get(row, "depth")), '.');
+    shown += Show(json_object_get(row, "name"));
+    for (const char *key : {"self", "total"}) {
+      if (json_t *value = json_object_get(row, key)) shown += " " + Show(value);
+    }
+    rows.push_back(shown);
+  }
+  return rows;
+}

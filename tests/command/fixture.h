@@ -1,0 +1,85 @@
+// Writes recordings with known contents, and asks the real command about them.
+#ifndef DUNLIN_TESTS_COMMAND_FIXTURE_H
+#define DUNLIN_TESTS_COMMAND_FIXTURE_H
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <map>
+
+#include "tests/jvm/harness/process.h"
+
+extern "C" {
+#include "agent/recording/recorder.h"
+}
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::Not;
+
+constexpr uint64_t kSecond = 1'000'000'000;
+constexpr uint64_t kInterval = 10'000'000;
+constexpr uint64_t kStart = 1'772'334'000 * kSecond;  // 2026-03-01 03:00:00 UTC
+
+struct Frame {
+  std::string holder;
+  std::string name;
+  frame_kind kind = FRAME_C2;
+  uint32_t line = 0;
+  std::string signature = "()V";
+};
+
+using Stack = std::vector<Frame>;
+
+// Java methods, root first: "a.A.main a.B.run".
+Stack Calls(const std::string &methods);
+Stack operator+(Stack stack, const Frame &frame);
+
+// One JVM's recording, which is complete when this goes out of scope.
+class Jvm {
+ public:
+  // These properties replace the usual ones. An empty value leaves one out.
+  explicit Jvm(const std::string &folder, std::map<std::string, std::string> properties = {});
+  Jvm(const Jvm &) = delete;
+  ~Jvm();
+
+  // Writes what there is, and sets the clock for the samples that follow.
+  Jvm &At(uint64_t seconds);
+  Jvm &On(const std::string &thread);
+  Jvm &Cpu(const Stack &stack, uint64_t samples);
+  Jvm &Alloc(const Stack &stack, const std::string &type, uint64_t bytes, uint64_t objects);
+  Jvm &Count(const char *counter, uint64_t value);
+
+  // One CPU sample at every depth of `frames`, repeated until the stack is `depth` deep.
+  void Descend(const Stack &frames, int depth);
+
+ private:
+  uint32_t Enter(uint32_t context, const Frame &frame);
+  void Add(uint32_t context, event_kind event, uint64_t first, uint64_t second);
+
+  recorder *recorder_;
+  uint64_t now_ns_ = kStart;
+  std::map<std::string, uint32_t> tids_;
+  std::string thread_ = "main";
+};
+
+std::string DunlinPath();
+
+// The value at `path` ("jvms.0.pid") as compact JSON, or a string's own text.
+std::string JsonAt(const std::string &document, const std::string &path);
+
+class CommandTest : public testing::Test {
+ protected:
+  // `dunlin COMMAND FOLDER FLAGS...` in UTC.
+  Outcome Ask(const std::string &command, const Strings &flags = {}) const;
+  // The same, when it must succeed.
+  std::string Answer(const std::string &command, const Strings &flags = {}) const;
+  // Sorted lines.
+  Strings Collapsed(Strings flags = {}) const;
+  // A JSON report's rows as "NAME SELF TOTAL" (SELF if the view has it), with a dot for each level.
+  Strings Rows(Strings flags = {}) const;
+
+  std::string folder_ = scratch_folder();
+};
+
+#endif
