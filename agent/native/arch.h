@@ -22,6 +22,9 @@ enum frame_shape {
 // `top_of_stack` is the word at sp.
 enum frame_shape arch_frame_shape(const struct frame_registers *frame, uintptr_t top_of_stack);
 
+// The first instruction from `pc` on that does something.
+uintptr_t arch_skip_padding(uintptr_t pc);
+
 // Reads a register, by its DWARF number, from a context that may be unreadable.
 bool arch_context_register(const ucontext_t *context, uint64_t number, uintptr_t *value);
 

@@ -9,12 +9,18 @@ enum {
   POP_RBP = 0x5d,
   LEAVE = 0xc9,
   RET = 0xc3,
+  NOP = 0x90,
+  TWO_BYTE_OPCODE = 0x0f,
+  LONG_NOP = 0x1f,
+  OPERAND_SIZE_PREFIX = 0x66,
+  CS_PREFIX = 0x2e,
   CALL_INDIRECT = 0xff,
   MODRM_OPERATION = 0x38,
   MODRM_CALL = 0x10,
   LONGEST_CALL = 7,
   CALL_RELATIVE = 0xe8,
   CALL_RELATIVE_SIZE = 5,
+  MOST_NOPS = 8,
   LONGEST_GAP = 32,
   LONGEST_BARE_LEAF = 512,
 };
@@ -99,6 +105,33 @@ enum frame_shape arch_frame_shape(const struct frame_registers *frame, uintptr_t
   if (top_of_stack == frame->fp && is_about_to_link(pc)) return FRAME_FP_PUSHED;
   if (is_about_to_return(pc) && follows_call(top_of_stack)) return FRAME_ABSENT;
   return is_bare_leaf(pc, top_of_stack) ? FRAME_ABSENT : FRAME_LINKED;
+}
+
+// 0 for any other instruction.
+static size_t nop_size(uintptr_t pc) {
+  static const struct {
+    uint8_t modrm;
+    uint8_t size;
+  } LONG_NOPS[] = {{0x00, 3}, {0x40, 4}, {0x44, 5}, {0x80, 7}, {0x84, 8}};
+  uint8_t code[12];
+  if (!safe_read_bytes(code, pc, sizeof code)) return 0;
+  size_t at = 0;
+  while (at + 3 < sizeof code && (code[at] == OPERAND_SIZE_PREFIX || code[at] == CS_PREFIX)) at++;
+  if (code[at] == NOP) return at + 1;
+  if (code[at] != TWO_BYTE_OPCODE || code[at + 1] != LONG_NOP) return 0;
+  for (size_t i = 0; i < sizeof LONG_NOPS / sizeof *LONG_NOPS; i++) {
+    if (code[at + 2] == LONG_NOPS[i].modrm) return at + LONG_NOPS[i].size;
+  }
+  return 0;
+}
+
+uintptr_t arch_skip_padding(uintptr_t pc) {
+  size_t size = 1;
+  for (unsigned i = 0; i < MOST_NOPS && size > 0; i++) {
+    size = nop_size(pc);
+    pc += size;
+  }
+  return pc;
 }
 
 bool arch_context_register(const ucontext_t *context, uint64_t number, uintptr_t *value) {

@@ -94,9 +94,12 @@ static enum cfi_result find_entry(const struct image *image, uintptr_t address, 
   return result;
 }
 
-enum cfi_result fde_search(const struct image *image, uintptr_t address, uintptr_t *fde) {
+enum cfi_result fde_search_frame(const struct image *image, uintptr_t address,
+                                 struct cfi_frame *frame) {
+  uintptr_t fde = 0;
   size_t index;
-  return find_entry(image, address, fde, &index);
+  enum cfi_result result = find_entry(image, address, &fde, &index);
+  return result == CFI_FOUND ? cfi_frame_at(fde, address, frame) : result;
 }
 
 void fde_search_each(const struct image *image, uintptr_t from, uintptr_t to,

@@ -12,8 +12,9 @@
 // Background thread. Start before any walk.
 bool fde_search_start(struct allowance *allowance);
 
-// Any thread or signal handler; wait-free. Gives the only FDE that can cover `address`.
-enum cfi_result fde_search(const struct image *image, uintptr_t address, uintptr_t *fde);
+// Any thread or signal handler; wait-free. Finds the FDE and runs it up to `address`.
+enum cfi_result fde_search_frame(const struct image *image, uintptr_t address,
+                                 struct cfi_frame *frame);
 
 // Background thread. Gives every FDE that may cover some of [from, to).
 void fde_search_each(const struct image *image, uintptr_t from, uintptr_t to,

@@ -5,6 +5,7 @@
 #include "agent/native/fde_search.h"
 #include "agent/native/frame_map.h"
 #include "agent/native/image_table.h"
+#include "agent/os/safe_read.h"
 
 enum {
   MOST_UNLOADED = 8,  // kept so that their last samples can still be named
@@ -47,7 +48,7 @@ bool library_list_start(struct allowance *allowance, size_t capacity) {
 }
 
 struct survey {
-  const struct link_map *link;
+  uintptr_t link;
   bool changed;
 };
 
@@ -59,16 +60,16 @@ static int sight(struct dl_phdr_info *info, size_t size, void *argument) {
     if (info->dlpi_adds + info->dlpi_subs == list.loader_changes) return 1;
     list.loader_changes = info->dlpi_adds + info->dlpi_subs;
     list.sighting_count = 0;
-    *survey = (struct survey){_r_debug.r_map, true};
+    *survey = (struct survey){(uintptr_t)_r_debug.r_map, true};
   }
   if (!survey->link || list.sighting_count == list.capacity) return 1;
-  list.sightings[list.sighting_count++] = (struct sighting){
-      (uintptr_t)survey->link, (uintptr_t)info->dlpi_phdr, info->dlpi_phnum, false};
+  list.sightings[list.sighting_count++] =
+      (struct sighting){survey->link, (uintptr_t)info->dlpi_phdr, info->dlpi_phnum, false};
   // Whatever comes before the loader itself came with the program, and not from dlopen.
   if (info->dlpi_addr == _r_debug.r_ldbase) {
     for (size_t i = 0; i < list.sighting_count; i++) list.sightings[i].permanent = true;
   }
-  survey->link = survey->link->l_next;
+  survey->link = safe_read_u64(survey->link + offsetof(struct link_map, l_next));
   return 0;
 }
 

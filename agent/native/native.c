@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <sys/auxv.h>
 
 #include "agent/native/demangle.h"
 #include "agent/native/fde_search.h"
@@ -29,6 +30,7 @@ bool native_start(size_t memory) {
   size_t capacity = memory / MEMORY_PER_LIBRARY;
   if (capacity < FEWEST_LIBRARIES) capacity = FEWEST_LIBRARIES;
   if (capacity > IMAGE_TABLE_MOST_SLOTS) capacity = IMAGE_TABLE_MOST_SLOTS;
+  step_set_program_entry(getauxval(AT_ENTRY));
   names_allowance.limit = memory / MEMORY_PER_NAME_BYTE;
   allowance.limit = memory - names_allowance.limit;
   if (!rule_cache_start(&allowance) || !fde_search_start(&allowance) ||
@@ -54,10 +56,9 @@ void native_refresh(void) {
 static uint32_t function_start(const struct library *library, uint32_t offset) {
   const struct image *image = &library->image;
   uintptr_t address = image->begin + offset;
-  uintptr_t fde = 0;
   struct cfi_frame frame;
-  bool known = library->state == LIBRARY_LOADED && fde_search(image, address, &fde) == CFI_FOUND &&
-               cfi_frame_at(fde, address, &frame) == CFI_FOUND &&
+  bool known = library->state == LIBRARY_LOADED &&
+               fde_search_frame(image, address, &frame) == CFI_FOUND &&
                image_holds(image, frame.function) && image_is_loaded(image);
   return known ? (uint32_t)(frame.function - image->begin) : offset;
 }

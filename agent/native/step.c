@@ -4,13 +4,21 @@
 
 #include <stdatomic.h>
 
+#include "agent/native/arch.h"
 #include "agent/native/caller.h"
 #include "agent/native/fde_search.h"
 #include "agent/native/frame_map.h"
 #include "agent/native/image_table.h"
 #include "agent/native/native.h"
 
+enum { ENTRY_CODE_SIZE = 48 };
+
+static uintptr_t program_entry;
 static atomic_bool met_unlisted_code;
+
+void step_set_program_entry(uintptr_t entry) {
+  program_entry = entry;
+}
 
 bool native_wants_refresh(void) {
   return atomic_load_explicit(&met_unlisted_code, memory_order_relaxed);
@@ -54,13 +62,16 @@ static native_site site_at(const struct image *library, uintptr_t address) {
 __attribute__((noinline)) static enum native_step step_by_tables(struct native_cursor *cursor,
                                                                  uintptr_t address) {
   const struct image *library = &cursor->library;
-  uintptr_t fde = 0;
   struct cfi_frame frame;
-  enum cfi_result result = fde_search(library, address, &fde);
-  if (result == CFI_FOUND) result = cfi_frame_at(fde, address, &frame);
+  enum cfi_result result = fde_search_frame(library, address, &frame);
+  // Assembly may fall through the padding between two functions, which no table covers.
+  if (result == CFI_NOT_COVERED && cursor->interrupted) {
+    result = fde_search_frame(library, arch_skip_padding(address), &frame);
+  }
   if (result == CFI_UNREADABLE) return caller_by_frame_pointer(cursor);
 
   struct rule rule = {.kind = RULE_NO_CFI};
+  if (result == CFI_NOT_COVERED && address - program_entry < ENTRY_CODE_SIZE) rule.kind = RULE_ROOT;
   if (result == CFI_FOUND && !rule_from_cfi(&frame, &rule)) return caller_by_cfi(cursor, &frame);
   if (is_listed(library)) {
     rule_cache_put(site_at(library, address), rule, !cursor->interrupted);

@@ -14,6 +14,11 @@ CHAINS = {
         [],
     ),
     "frameless": ("inner_a", FRAMELESS, []),
+    "unaligned": (
+        "inner_a",
+        ["-fomit-frame-pointer"],
+        [],
+    ),
     "twin": ("inner_b", FRAMELESS, []),
     "no_id": (
         "inner_a",

@@ -52,8 +52,9 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   image library = {};
   library.begin = library.eh_frame_hdr = input;
   library.end = input + size;
-  uintptr_t fde = 0;
-  if (fde_search(&library, input + size / 2, &fde) == CFI_FOUND) StepBy(fde, input + size / 2);
+  cfi_frame frame;
+  if (fde_search_frame(&library, input + size / 2, &frame) == CFI_FOUND)
+    StepBy(frame.fde, input + size / 2);
   StepBy(input + size / 2, kFunction);
 
   struct {

@@ -12,12 +12,10 @@ extern "C" {
 namespace {
 
 bool IsLinkedByTables(const image &library, uintptr_t address) {
-  uintptr_t fde = 0;
   cfi_frame frame;
   rule found;
-  return fde_search(&library, address, &fde) == CFI_FOUND &&
-         cfi_frame_at(fde, address, &frame) == CFI_FOUND && rule_from_cfi(&frame, &found) &&
-         rule_is_linked(found);
+  return fde_search_frame(&library, address, &frame) == CFI_FOUND &&
+         rule_from_cfi(&frame, &found) && rule_is_linked(found);
 }
 
 TEST(FrameMap, AgreesWithTheTablesOfThisProgram) {

@@ -33,6 +33,18 @@ function call_stepping_return
   .cfi_endproc
 function call_stepping_end
 
+// Falls through padding into the next function, as glibc's __memset_chk does.
+  .p2align 6
+function falls_through
+  .cfi_startproc
+  xorl %eax, %eax
+  .cfi_endproc
+  .p2align 6
+  .cfi_startproc
+  incl %eax
+  ret
+  .cfi_endproc
+
 // No unwind table: a function with a frame that calls a leaf with none.
 function bare_leaf
   nop
@@ -47,5 +59,12 @@ function bare_caller
   nop
   leave
   ret
+
+// Stands for a _start that has no unwind table.
+function bare_entry
+  xorl %ebp, %ebp
+  call bare_leaf
+function bare_entry_return
+  hlt
 
   .section .note.GNU-stack, "", @progbits

@@ -1,5 +1,6 @@
 #include <execinfo.h>
 #include <gtest/gtest.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -12,8 +13,11 @@
 #include "tests/native/harness.h"
 
 extern "C" {
+#include "agent/native/step.h"
+
+extern const char bare_entry[], bare_entry_return[];
 void call_stepping(const void *function, const void *argument, uintptr_t *sp);
-extern const char call_stepping_return[], call_stepping_end[], bare_caller[];
+extern const char call_stepping_return[], call_stepping_end[], bare_caller[], falls_through[];
 }
 
 namespace {
@@ -115,6 +119,10 @@ TEST_F(Step, IsExactInAssemblyWithoutTables) {
   ExpectExactAtEveryInstruction(bare_caller, nullptr);
 }
 
+TEST_F(Step, IsExactInThePaddingBetweenFunctions) {
+  ExpectExactAtEveryInstruction(falls_through, nullptr);
+}
+
 TEST_F(Step, IsExactInCodeOfNoLibrary) {
   constexpr size_t kSize = 4096;
   // push %rbp; mov %rsp, %rbp; sub $32, %rsp; call *%rdi; leave; ret
@@ -135,6 +143,15 @@ TEST_F(Step, EndsAtEachThreadsRoot) {
   std::thread([&] { WalkHere(&walk); }).join();
   ASSERT_TRUE(walk.reached_root);
   EXPECT_EQ(LibraryAt(walk.sites[walk.depth - 1]), "libc.so.6");
+}
+
+TEST_F(Step, EndsAtAnEntryPointWithoutTables) {
+  native_cursor cursor = {};
+  cursor.frame.pc = Address(bare_entry_return);
+  native_site site;
+  step_set_program_entry(Address(bare_entry));
+  EXPECT_EQ(native_step(&cursor, &site), NATIVE_ROOT);
+  step_set_program_entry(getauxval(AT_ENTRY));
 }
 
 TEST_F(Step, StopsAtTheEndOfTheStack) {
@@ -197,8 +214,9 @@ void CompareWithBacktrace(int, siginfo_t *, void *) {
   samples++;
 }
 
+// backtrace goes astray in the epilogue of a realigned frame, so this chain has none.
 TEST_F(Step, AgreesWithBacktraceAtRandomSignals) {
-  Chain chain(ChainPath("frameless"));
+  Chain chain(ChainPath("unaligned"));
   native_refresh();
   void *first;
   backtrace(&first, 1);  // loads its unwinder, which a handler must not
