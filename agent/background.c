@@ -101,7 +101,8 @@ static void record_until_finished(void) {
 
 static void *run(void *unused) {
   pthread_setname_np(pthread_self(), "Dunlin");
-  if (capture_reads_memory()) native_start(native_share);
+  if (capture_reads_memory() && native_start(native_share))
+    native_keep((uintptr_t)(*jvmti)->Allocate);
   record_until_finished();
   registry_discover();
   sources_stop();

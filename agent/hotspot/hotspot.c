@@ -8,7 +8,7 @@
 #include "agent/hotspot/top_frame.h"
 #include "agent/os/safe_read.h"
 
-enum { THREAD_IN_JAVA = 8, SPARE_STEPS = 1024, LARGEST_STACK = 1 << 30 };
+enum { SPARE_STEPS = 1024, LARGEST_STACK = 1 << 30 };
 
 bool hotspot_prepare(JavaVM *vm) {
   vm_structs_open((const void *)(*vm)->GetEnv);
@@ -53,19 +53,9 @@ static struct raw_stack walk_end(struct walk *walk, enum walk_result result) {
   return walk->stack;
 }
 
-// Where the thread left Java for the JVM or JNI code. Its sp is 0 when it has not.
-static struct frame_registers last_java_frame(const struct walk *walk) {
-  if (!walk->thread) return (struct frame_registers){0};
-  return walk_read_anchor(walk->thread + layout.thread.anchor);
-}
-
-static bool is_running_java(const struct walk *walk) {
-  return walk->thread && safe_read_u32(walk->thread + layout.thread.state) == THREAD_IN_JAVA;
-}
-
 // Leaves the stack as it was when the walk is lost.
 static enum walk_result try_last_java_frame(struct walk *walk, uintptr_t above) {
-  struct frame_registers frame = last_java_frame(walk);
+  struct frame_registers frame = walk_last_java_frame(walk);
   if (!frame.sp || frame.sp < above) return WALK_LOST;
   struct raw_stack before = walk->stack;
   enum walk_result result = walk_from(walk, frame);
@@ -73,13 +63,13 @@ static enum walk_result try_last_java_frame(struct walk *walk, uintptr_t above) 
   return result;
 }
 
-static enum walk_result walk_from_native(struct walk *walk, struct frame_registers frame) {
+static enum walk_result walk_from_native(struct walk *walk, const ucontext_t *context) {
+  struct frame_registers frame = registers_of(context);
   uintptr_t sp = frame.sp;
-  enum walk_result native = walk_native(walk, &frame, true);
+  enum walk_result native = walk_native(walk, &frame, context);
   if (native == WALK_TRUNCATED) return native;
-  bool has_java_below = last_java_frame(walk).sp || is_running_java(walk);
   if (native != WALK_ON) {
-    if (!has_java_below) return native;
+    if (!walk_has_java_below(walk)) return native;
     if (walk_push(walk, raw_word(RAW_MARK, MARK_NATIVE_CODE)) != WALK_ON) return WALK_TRUNCATED;
   }
   enum walk_result result = try_last_java_frame(walk, sp);
@@ -93,7 +83,7 @@ void hotspot_walk_interrupted(const ucontext_t *context, struct raw_stack *stack
   struct walk walk = walk_begin(stack, java_thread_current(), frame.sp);
   enum walk_result result;
   if (!code_cache_holds(frame.pc)) {
-    result = walk_from_native(&walk, frame);
+    result = walk_from_native(&walk, context);
   } else if ((result = top_frame_walk(&walk, frame, context)) == WALK_LOST) {
     result = try_last_java_frame(&walk, frame.sp);
   }
@@ -104,13 +94,13 @@ void hotspot_walk_caller(struct raw_stack *stack) {
   struct walk walk =
       walk_begin(stack, java_thread_current(), (uintptr_t)__builtin_frame_address(0));
   walk.java_only = true;
-  struct frame_registers frame = last_java_frame(&walk);
+  struct frame_registers frame = walk_last_java_frame(&walk);
   *stack = walk_end(&walk, frame.sp ? walk_from(&walk, frame) : WALK_ROOT);
 }
 
 void hotspot_walk_native(const ucontext_t *context, struct raw_stack *stack) {
   struct frame_registers frame = registers_of(context);
   struct walk walk = walk_begin(stack, 0, frame.sp);
-  enum walk_result result = walk_native(&walk, &frame, true);
+  enum walk_result result = walk_native(&walk, &frame, context);
   *stack = walk_end(&walk, result == WALK_ON ? WALK_LOST : result);
 }

@@ -205,12 +205,13 @@ static void walk_interpreter(struct search *search, const struct loose_registers
   if (at_frame && search->result == WALK_LOST) try_running_frame(search, loose->r13);
 }
 
-// Older JVMs call small stubs, such as their atomic operations, from their own C++.
+// The JVM calls some stubs, such as the one that flushes the instruction cache, from its own C++.
 static void try_native_caller(struct search *search, struct frame_registers caller) {
   if (search->result != WALK_LOST || code_cache_holds(caller.pc) || !follows_call(caller.pc))
     return;
   struct raw_stack before = search->walk->stack;
-  search->result = walk_native(search->walk, &caller, false);
+  search->result = walk_native(search->walk, &caller, NULL);
+  if (search->result == WALK_ROOT && walk_has_java_below(search->walk)) search->result = WALK_LOST;
   if (search->result == WALK_ON) search->result = walk_from(search->walk, caller);
   if (search->result == WALK_LOST) search->walk->stack = before;
 }
@@ -235,7 +236,10 @@ static void walk_stub(struct search *search, const struct code *code,
     if (code->frame_size && top->sp % ALIGNMENT == 0) {
       try_frame_to(search, top->sp + code->frame_size);
     }
-    if (fp_may_be_ours) try_frame_to(search, top->fp + FRAME_CALLER_SP);
+    if (fp_may_be_ours) {
+      struct frame_registers caller = walk_caller_of_stub(walk, top->fp);
+      try_caller(search, caller.pc, caller.sp, caller.fp);
+    }
   }
   try_return_at(search, top->sp);
   try_moved_return(search, loose);
@@ -244,8 +248,8 @@ static void walk_stub(struct search *search, const struct code *code,
   try_caller(search, loose->rdx, top->sp, top->fp);
   try_native_caller(search,
                     (struct frame_registers){walk_read(walk, top->sp), top->sp + WORD, top->fp});
+  if (fp_may_be_ours) try_native_caller(search, walk_caller_of_stub(walk, top->fp));
   if (walk->thread) try_each_word(search, top->sp);
-  if (fp_may_be_ours) try_native_caller(search, walk_caller_at(walk, top->fp + FRAME_CALLER_SP));
 }
 
 enum walk_result top_frame_walk(struct walk *walk, struct frame_registers frame,

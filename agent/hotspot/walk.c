@@ -38,7 +38,7 @@ enum walk_result walk_push_waiting(struct walk *walk, const struct code *code, u
   return walk_push(walk, code_word(RAW_COMPILED, code->compile_id, pc));
 }
 
-struct frame_registers walk_read_anchor(uintptr_t anchor) {
+static struct frame_registers read_anchor(uintptr_t anchor) {
   struct frame_registers frame = {
       .pc = safe_read_u64(anchor + layout.anchor.pc),
       .sp = safe_read_u64(anchor + layout.anchor.sp),
@@ -46,6 +46,17 @@ struct frame_registers walk_read_anchor(uintptr_t anchor) {
   };
   if (frame.sp && !frame.pc) frame.pc = safe_read_u64(frame.sp - WORD);
   return frame;
+}
+
+struct frame_registers walk_last_java_frame(const struct walk *walk) {
+  return walk->thread ? read_anchor(walk->thread + layout.thread.anchor)
+                      : (struct frame_registers){0};
+}
+
+bool walk_has_java_below(const struct walk *walk) {
+  enum { THREAD_IN_JAVA = 8 };
+  return walk_last_java_frame(walk).sp ||
+         (walk->thread && safe_read_u32(walk->thread + layout.thread.state) == THREAD_IN_JAVA);
 }
 
 struct frame_registers walk_caller_at(const struct walk *walk, uintptr_t caller_sp) {
@@ -64,9 +75,20 @@ struct frame_registers walk_caller_of_interpreted(const struct walk *walk, uintp
   return caller;
 }
 
-enum walk_result walk_native(struct walk *walk, struct frame_registers *frame, bool interrupted) {
+struct frame_registers walk_caller_of_stub(const struct walk *walk, uintptr_t fp) {
+  struct frame_registers caller = walk_caller_at(walk, fp + FRAME_CALLER_SP);
+  // A compiled method's entry barrier puts this cookie below its return address.
+  if (caller.pc == UINTPTR_MAX) {
+    caller.pc = walk_read(walk, caller.sp);
+    caller.sp += WORD;
+  }
+  return caller;
+}
+
+enum walk_result walk_native(struct walk *walk, struct frame_registers *frame,
+                             const ucontext_t *context) {
   struct native_cursor cursor = {
-      .frame = *frame, .stack_end = walk->stack_end, .interrupted = interrupted};
+      .frame = *frame, .stack_end = walk->stack_end, .interrupted = context, .context = context};
   while (!code_cache_holds(cursor.frame.pc)) {
     if (--walk->steps_left < 0) return WALK_LOST;
     *frame = cursor.frame;
@@ -86,12 +108,12 @@ enum walk_result walk_native(struct walk *walk, struct frame_registers *frame, b
 static enum walk_result step_entry(struct walk *walk, struct frame_registers *frame) {
   uintptr_t wrapper = walk_read(walk, frame->fp + ENTRY_FRAME_CALL_WRAPPER);
   if (frame->fp < frame->sp || wrapper <= frame->fp || wrapper >= walk->stack_end) return WALK_LOST;
-  struct frame_registers earlier = walk_read_anchor(wrapper + layout.anchor.in_call_wrapper);
+  struct frame_registers earlier = read_anchor(wrapper + layout.anchor.in_call_wrapper);
   if (!earlier.sp) return WALK_ROOT;
   enum walk_result result = WALK_ON;
   if (!walk->java_only) {
     struct frame_registers native = walk_caller_at(walk, frame->fp + FRAME_CALLER_SP);
-    result = walk_native(walk, &native, false);
+    result = walk_native(walk, &native, NULL);
     if (result == WALK_LOST || result == WALK_ROOT) {
       result = walk_push(walk, raw_word(RAW_MARK, MARK_NATIVE_CODE));
     }
@@ -113,11 +135,11 @@ static enum walk_result step_generated(struct walk *walk, struct frame_registers
   if (!code_find(frame->pc, &code)) return WALK_LOST;
   if (!code.frame_size && (code.is_method || frame->fp < frame->sp)) return WALK_LOST;
   enum walk_result result = walk_push_waiting(walk, &code, frame->pc, frame->sp);
-  *frame = walk_caller_at(
-      walk, code.frame_size ? frame->sp + code.frame_size : frame->fp + FRAME_CALLER_SP);
+  *frame = code.frame_size ? walk_caller_at(walk, frame->sp + code.frame_size)
+                           : walk_caller_of_stub(walk, frame->fp);
   // Among stubs, only a foreign function's upcall is called by native code.
   bool from_native = !code.is_method && frame->pc && !code_cache_holds(frame->pc);
-  return result == WALK_ON && from_native ? walk_native(walk, frame, false) : result;
+  return result == WALK_ON && from_native ? walk_native(walk, frame, NULL) : result;
 }
 
 static enum walk_result step(struct walk *walk, struct frame_registers *frame) {

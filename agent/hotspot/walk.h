@@ -36,15 +36,23 @@ enum walk_result walk_push_interpreted(struct walk *walk, uintptr_t method, uint
 enum walk_result walk_push_waiting(struct walk *walk, const struct code *code, uintptr_t pc,
                                    uintptr_t sp);
 
-// The last Java frame that an anchor holds. Its sp is 0 when there is none.
-struct frame_registers walk_read_anchor(uintptr_t anchor);
+// Where the thread left Java for the JVM or JNI code. Its sp is 0 when it has not.
+struct frame_registers walk_last_java_frame(const struct walk *walk);
+
+// Whether the thread's root is a Java method.
+bool walk_has_java_below(const struct walk *walk);
 
 // The callers of a complete interpreted frame, and of a frame that ends at `caller_sp`.
 struct frame_registers walk_caller_of_interpreted(const struct walk *walk, uintptr_t fp);
 struct frame_registers walk_caller_at(const struct walk *walk, uintptr_t caller_sp);
 
+// The caller of a stub that keeps a frame pointer.
+struct frame_registers walk_caller_of_stub(const struct walk *walk, uintptr_t fp);
+
 // Pushes native frames. Gives WALK_ON when `frame` has reached generated code.
-enum walk_result walk_native(struct walk *walk, struct frame_registers *frame, bool interrupted);
+// `context` is the signal's when `frame` came from it, else NULL.
+enum walk_result walk_native(struct walk *walk, struct frame_registers *frame,
+                             const ucontext_t *context);
 
 // Never gives WALK_ON.
 enum walk_result walk_from(struct walk *walk, struct frame_registers frame);

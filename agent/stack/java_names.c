@@ -57,11 +57,12 @@ static bool comes_before(const struct java_name *name, size_t end, const char *t
 }
 
 static void drop_run_specific_suffixes(struct java_name *name) {
-  // The JVM adds `+0x…` to a hidden class, which JVMTI shows as `.0x…`. Before JDK 15 it added `/…`
-  // with a hash code.
+  // The JVM adds `+0x…` to a hidden class, which JVMTI shows as `.0x…`. Before JDK 15 it added `/`
+  // and an address or a hash code.
   size_t start = trailing(name, "0123456789abcdef");
   if (name->size - start >= 8 &&
-      (comes_before(name, start, "+0x") || comes_before(name, start, ".0x"))) {
+      (comes_before(name, start, "+0x") || comes_before(name, start, ".0x") ||
+       comes_before(name, start, "/0x"))) {
     name->size = start - 3;
   }
   start = trailing(name, "0123456789");

@@ -1,0 +1,34 @@
+load("//tools/build:c.bzl", "gtest")
+load("//tools/build:fuzz.bzl", "fuzz_test")
+
+gtest(
+    name = "java_names_test",
+    srcs = ["java_names_test.cc"],
+    deps = ["//agent/stack"],
+)
+
+fuzz_test(
+    name = "java_names_fuzz",
+    srcs = ["java_names_fuzz.cc"],
+    deps = ["//agent/stack"],
+)
+
+gtest(
+    name = "ledger_test",
+    srcs = ["ledger_test.cc"],
+    tags = ["tsan"],
+    deps = ["//agent/cpu"],
+)
+
+gtest(
+    name = "registry_test",
+    srcs = ["registry_test.cc"],
+    tags = ["tsan"],
+    deps = ["//agent/threads"],
+)
+
+gtest(
+    name = "weight_test",
+    srcs = ["weight_test.cc"],
+    deps = ["//agent/alloc"],
+)

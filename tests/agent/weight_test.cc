@@ -1,0 +1,42 @@
+#include <gtest/gtest.h>
+
+#include <random>
+
+extern "C" {
+#include "agent/alloc/weight.h"
+}
+
+namespace {
+
+constexpr uint64_t kInterval = 512 << 10;
+
+TEST(Weight, IsUnbiasedForEverySize) {
+  std::mt19937_64 chance(1);
+  std::exponential_distribution<double> distance(1.0 / kInterval);
+  for (uint64_t size : {64, 1 << 10, 512 << 10, 4 << 20}) {
+    uint64_t random = 1;
+    double allocated = 0;
+    site_totals estimate = {};
+    for (int sample = 0; sample < 200'000; sample++) {
+      allocated += std::ceil(distance(chance) / static_cast<double>(size));
+      site_totals weight = weight_of(size, kInterval, &random);
+      estimate.bytes += weight.bytes;
+      estimate.objects += weight.objects;
+    }
+    EXPECT_NEAR(estimate.objects / allocated, 1, 0.01) << size;
+    EXPECT_NEAR(estimate.bytes / (allocated * size), 1, 0.01) << size;
+  }
+}
+
+TEST(Weight, TheIntervalStretchesOnlyToKeepTheCeiling) {
+  constexpr int64_t kSecond = 1'000'000'000;
+  EXPECT_EQ(weight_interval_for(kInterval, 0, kSecond), kInterval);
+  EXPECT_EQ(weight_interval_for(kInterval, 100 * kInterval, kSecond), kInterval);
+  for (uint64_t rate = 200 << 20; rate < uint64_t{100} << 30; rate += rate / 3) {
+    uint64_t samples = rate / weight_interval_for(kInterval, rate / 4, kSecond / 4);
+    EXPECT_LE(samples, MOST_SAMPLES_A_SECOND);
+    EXPECT_GE(samples, MOST_SAMPLES_A_SECOND / 3);
+  }
+}
+
+}  // namespace
