@@ -8,8 +8,6 @@
 #include "agent/os/clock.h"
 #include "agent/threads/registry.h"
 
-// A callback that took longer than this was descheduled or held at a safepoint.
-static const int64_t SUSPICIOUSLY_LONG = 500 * MICROSECOND;
 // How many samples a thread takes before it has the background thread look at the rate.
 enum { SAMPLES_PER_WAKE = MOST_SAMPLES_A_SECOND / 2 };
 
@@ -111,9 +109,6 @@ void JNICALL callback_on_allocation(jvmtiEnv *env, JNIEnv *jni, jthread java, jo
   store_sample(thread, type, start,
                weight_of((uint64_t)size, drawn_with ? drawn_with : next_interval, &alloc->random));
   thread_count(thread, COUNT_ALLOC_SAMPLES, 1);
+  thread_count_cost(thread, COUNT_CALLBACK_NS, start, &alloc->usual_cost);
   wake_background_if_needed(thread);
-
-  int64_t cost = clock_now() - start;
-  if (cost < SUSPICIOUSLY_LONG) alloc->usual_cost = cost;
-  thread_count(thread, COUNT_CALLBACK_NS, (uint64_t)alloc->usual_cost);
 }

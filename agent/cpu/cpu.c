@@ -37,16 +37,10 @@ static bool start(const struct source_setting *setting) {
 
 static void thread_added(struct thread *thread) {
   struct thread_cpu *cpu = &thread->cpu;
-  ledger_open(cpu, interval, atomic_fetch_add_explicit(&next_phase, 1, memory_order_relaxed));
-  int64_t clock = clock_read(clock_of_thread(thread_tid(thread)));
-  if (clock < 0) return;
-  cpu->last_clock = clock;
-  int64_t before_now = ledger_claim(cpu, clock, interval);
-  if (before_now) {
-    atomic_store_explicit(&cpu->unseen_ns, before_now, memory_order_relaxed);
-    registry_flag(thread);
-  }
-  engine_arm(thread, clock);
+  uint64_t phase = atomic_fetch_add_explicit(&next_phase, 1, memory_order_relaxed);
+  ledger_open(&cpu->ledger, interval, phase);
+  cpu->armed_at = clock_read(clock_of_thread(thread_tid(thread)));
+  if (cpu->armed_at >= 0) engine_arm(thread, cpu->armed_at);
 }
 
 static void thread_exiting(struct thread *thread) {
@@ -55,55 +49,68 @@ static void thread_exiting(struct thread *thread) {
                         memory_order_relaxed);
 }
 
-static void record(struct thread *thread, int64_t time, uint32_t context, int64_t claimed) {
-  int64_t ns = ledger_record(&thread->cpu, claimed, interval);
-  aggregator_add(thread, time, EVENT_CPU, context, (uint64_t)(claimed / interval), (uint64_t)ns);
+// 0 for a thread that died unwatched.
+static int64_t clock_of(struct thread *thread) {
+  int64_t clock = thread_is(thread, THREAD_EXITED)
+                      ? atomic_load_explicit(&thread->cpu.final_clock, memory_order_relaxed)
+                      : registry_read_clock(thread);
+  return clock > 0 ? clock : 0;
 }
 
-static void record_mark(struct thread *thread, enum mark mark, int64_t claimed) {
-  if (claimed) record(thread, clock_now(), aggregator_mark(mark), claimed);
+static void record_mark(struct thread *thread, enum mark mark, struct cpu_time time) {
+  if (!time.samples && !time.ns) return;
+  aggregator_add(thread, clock_now(), EVENT_CPU, aggregator_mark(mark), time.samples, time.ns);
 }
 
-static uint32_t visit_stack(void *thread, const uint64_t *words, size_t size) {
-  (void)thread;
+// One merge of a thread's frame table.
+struct merge {
+  struct thread *thread;
+  int64_t clock;  // read once the table is taken, and so later than every sample in it
+};
+
+static struct cpu_time worth_of(struct merge *merge, uint64_t firings) {
+  if (!merge->clock) merge->clock = clock_of(merge->thread);
+  if (!merge->clock) merge->clock = INT64_MAX;
+  return ledger_sample(&merge->thread->cpu.ledger, firings, merge->clock);
+}
+
+static uint32_t visit_stack(void *merge, const uint64_t *words, size_t size) {
+  (void)merge;
   return aggregator_stack(words, size);
 }
 
-static void visit_sample(void *thread, uint32_t context, const struct frame_sample *sample) {
-  engine_note_sample((enum trigger_kind)sample->kind, (int64_t)sample->time);
-  record(thread, (int64_t)sample->time, context, (int64_t)sample->weight);
+static void visit_sample(void *in_merge, uint32_t context, const struct frame_sample *sample) {
+  struct merge *merge = in_merge;
+  int64_t time = (int64_t)sample->time;
+  engine_note_sample((enum trigger_kind)sample->kind, time);
+  struct cpu_time worth = worth_of(merge, sample->count);
+  if (!worth.samples) return;
+  aggregator_add(merge->thread, time, EVENT_CPU, context, worth.samples, worth.ns);
 }
 
 static bool collect(struct thread *thread) {
   struct thread_cpu *cpu = &thread->cpu;
-  record_mark(thread, MARK_NOT_SAMPLED,
-              atomic_exchange_explicit(&cpu->unseen_ns, 0, memory_order_relaxed));
-  record_mark(thread, MARK_OVERFLOW,
-              atomic_exchange_explicit(&cpu->overflow_ns, 0, memory_order_relaxed));
-  struct frame_table_visitor visitor = {visit_stack, visit_sample, thread, aggregator_scratch()};
-  return frame_table_merge(&cpu->samples, blocks, &visitor);
+  record_mark(thread, MARK_NOT_SAMPLED, ledger_missed(&cpu->ledger, cpu->armed_at));
+  struct merge merge = {.thread = thread};
+  uint64_t overflow = atomic_exchange_explicit(&cpu->overflow_firings, 0, memory_order_relaxed);
+  struct frame_table_visitor visitor = {visit_stack, visit_sample, &merge, aggregator_scratch()};
+  bool merged = frame_table_merge(&cpu->samples, blocks, &visitor);
+  if (overflow) record_mark(thread, MARK_OVERFLOW, worth_of(&merge, overflow));
+  return merged;
 }
 
-// The best that is known, which for a thread that died unwatched is its last sample.
+// For a thread that died unwatched, the best that is known is its last sample or sweep.
 static int64_t latest_clock(struct thread *thread) {
-  struct thread_cpu *cpu = &thread->cpu;
-  int64_t clock = thread_is(thread, THREAD_EXITED)
-                      ? atomic_load_explicit(&cpu->final_clock, memory_order_relaxed)
-                      : registry_read_clock(thread);
-  if (clock <= 0) clock = atomic_load_explicit(&cpu->credited, memory_order_relaxed);
-  return clock > cpu->last_clock ? clock : cpu->last_clock;
+  const struct thread_cpu *cpu = &thread->cpu;
+  int64_t clock = clock_of(thread);
+  if (!clock) clock = cpu->ledger.fired;
+  return clock > cpu->swept_at ? clock : cpu->swept_at;
 }
 
 static void settle(struct thread *thread) {
-  struct thread_cpu *cpu = &thread->cpu;
   trigger_close(thread);
   int64_t clock = latest_clock(thread);
-  record_mark(thread, MARK_NOT_SAMPLED, ledger_claim(cpu, clock, interval));
-  int64_t remainder = ledger_remainder(cpu, clock, interval);
-  if (remainder) {
-    aggregator_add(thread, clock_now(), EVENT_CPU, aggregator_mark(MARK_NOT_SAMPLED), 0,
-                   (uint64_t)remainder);
-  }
+  record_mark(thread, MARK_NOT_SAMPLED, ledger_close(&thread->cpu.ledger, clock));
   settled_ns += clock;
 }
 
@@ -121,12 +128,14 @@ static void sweep_thread(struct thread *thread) {
   if (thread->ended) return;
   int64_t clock = latest_clock(thread);
   swept_ns += clock;
-  if (clock == cpu->last_clock || thread_is(thread, THREAD_EXITED)) return;
-  cpu->last_clock = clock;
-  int64_t missed = ledger_claim(cpu, clock - interval - TRIGGER_LATENESS, interval);
+  if (clock == cpu->swept_at || thread_is(thread, THREAD_EXITED)) return;
+  cpu->swept_at = clock;
+  // A firing is missed only if it is not waiting in the table.
+  if (!collect(thread)) return;
+  struct cpu_time missed = ledger_missed(&cpu->ledger, clock - interval - TRIGGER_LATENESS);
   record_mark(thread, MARK_NOT_SAMPLED, missed);
   // Its first signal may have merged with another.
-  if (missed) trigger_resume(thread, handler_period(interval));
+  if (missed.samples) trigger_resume(thread, ledger_period(interval));
   engine_review(thread, clock);
 }
 
@@ -139,8 +148,7 @@ static void sweep(int64_t now) {
   int64_t strays = (process - swept_ns - settled_ns - strays_ns) / interval;
   if (strays > 0) {
     strays_ns += strays * interval;
-    aggregator_add(NULL, now, EVENT_CPU, aggregator_mark(MARK_NOT_SAMPLED), (uint64_t)strays,
-                   (uint64_t)(strays * interval));
+    record_mark(NULL, MARK_NOT_SAMPLED, (struct cpu_time){strays, strays * interval});
   }
   next_sweep = now + (int64_t)registry_size() * SWEEP_PAUSE_PER_THREAD;
 }

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "agent/aggregate/aggregator.h"
-#include "agent/cpu/handler.h"
 #include "agent/cpu/ledger.h"
 #include "agent/os/clock.h"
 #include "agent/threads/registry.h"
@@ -31,9 +30,9 @@ void engine_start(const struct options *given) {
 
 static bool open_trigger(struct thread *thread, enum trigger_kind kind, int64_t clock) {
   if (atomic_load_explicit(&stopped, memory_order_relaxed)) return true;
-  int64_t interval = (int64_t)options->cpu_interval_ns;
-  return trigger_open(thread, kind, ledger_time_to_next(&thread->cpu, clock, interval),
-                      handler_period(interval));
+  const struct cpu_ledger *ledger = &thread->cpu.ledger;
+  return trigger_open(thread, kind, ledger_time_to_firing(ledger, clock),
+                      ledger_period(ledger->interval));
 }
 
 void engine_arm(struct thread *thread, int64_t clock) {
@@ -76,12 +75,12 @@ void engine_maintain(int64_t now) {
 // Looks again each time the thread's CPU time has doubled, and at least every second of it.
 static bool switches_too_often(struct thread *thread, int64_t clock) {
   struct thread_cpu *cpu = &thread->cpu;
-  int64_t ran = clock - cpu->checked_clock;
-  if (ran < FIRST_REVIEW || (ran < cpu->checked_clock && ran < SECOND)) return false;
+  int64_t ran = clock - cpu->reviewed_at;
+  if (ran < FIRST_REVIEW || (ran < cpu->reviewed_at && ran < SECOND)) return false;
   uint64_t switches = task_switches(thread_tid(thread));
-  int64_t runs = (int64_t)(switches - cpu->checked_switches);
-  cpu->checked_clock = clock;
-  cpu->checked_switches = switches;
+  int64_t runs = (int64_t)(switches - cpu->reviewed_switches);
+  cpu->reviewed_at = clock;
+  cpu->reviewed_switches = switches;
   return runs > ran / SHORTEST_RUN_FOR_PERF;
 }
 

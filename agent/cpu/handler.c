@@ -10,9 +10,6 @@
 #include "agent/os/clock.h"
 #include "agent/threads/registry.h"
 
-// A handler that took longer than this may have been descheduled.
-static const int64_t SUSPICIOUSLY_LONG = 50 * MICROSECOND;
-
 static struct source_setting setting;
 static struct sigaction earlier;
 static atomic_bool may_wake;
@@ -38,23 +35,13 @@ static void wake_background_if_needed(void) {
   }
 }
 
-static void take_sample(struct thread *thread, enum trigger_kind kind, const ucontext_t *context,
-                        int64_t now, int64_t clock) {
-  int64_t interval = (int64_t)setting.options->cpu_interval_ns;
-  int64_t worth = ledger_claim(&thread->cpu, clock + interval / 2, interval);
-  if (worth == 0) return;
-  // The points that such a trigger skipped fell in the kernel, under some other stack.
-  if (worth > interval && !trigger_sees_kernel(kind)) {
-    atomic_fetch_add_explicit(&thread->cpu.unseen_ns, worth - interval, memory_order_relaxed);
-    worth = interval;
-  }
-  struct frame_sample sample = {(uint64_t)now, (uint64_t)worth, (uint32_t)(worth / interval), kind};
-  if (!store_stack(thread, context, &sample)) {
-    atomic_fetch_add_explicit(&thread->cpu.overflow_ns, worth, memory_order_relaxed);
+static void take_sample(struct thread *thread, const ucontext_t *context,
+                        const struct frame_sample *sample) {
+  if (!store_stack(thread, context, sample)) {
+    atomic_fetch_add_explicit(&thread->cpu.overflow_firings, sample->count, memory_order_relaxed);
     thread_count(thread, COUNT_BUFFERS_FULL, 1);
   }
   registry_flag(thread);
-  wake_background_if_needed();
 }
 
 static void pass_on(int signal, siginfo_t *info, void *context) {
@@ -72,14 +59,14 @@ static void on_signal(int signal, siginfo_t *info, void *context) {
   struct thread *thread = registry_find((uint32_t)syscall(SYS_gettid));
   enum trigger_kind kind = trigger_that_sent(info, thread);
   if (thread && kind != TRIGGER_NONE) {
-    int64_t clock = clock_read(CLOCK_THREAD_CPUTIME_ID);
     if (trigger_has_paused(info)) {
-      trigger_resume(thread, handler_period((int64_t)setting.options->cpu_interval_ns));
+      trigger_resume(thread, ledger_period((int64_t)setting.options->cpu_interval_ns));
     }
-    take_sample(thread, kind, context, start, clock);
-    int64_t cost = clock_now() - start;
-    if (cost > SUSPICIOUSLY_LONG) cost = clock_read(CLOCK_THREAD_CPUTIME_ID) - clock;
-    thread_count(thread, COUNT_HANDLER_NS, (uint64_t)cost);
+    struct frame_sample sample = {
+        .time = (uint64_t)start, .count = trigger_firings(info), .kind = kind};
+    take_sample(thread, context, &sample);
+    thread_count_cost(thread, COUNT_HANDLER_NS, start, &thread->cpu.usual_cost);
+    wake_background_if_needed();
   }
   errno = saved_errno;
   if (kind == TRIGGER_NONE) pass_on(signal, info, context);

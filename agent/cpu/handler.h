@@ -11,12 +11,6 @@
 
 bool handler_install(const struct source_setting *setting);
 
-// Triggers fire a little sooner than the interval, and the ledger drops the spare samples. So they
-// drift through the grid, and do not keep step with a program whose own period is the interval.
-static inline int64_t handler_period(int64_t interval) {
-  return interval - interval * 191 / 10000;
-}
-
 // The background thread, each round: lets the handler wake it once more for a new library.
 void handler_allow_wake(void);
 

@@ -1,40 +1,58 @@
 #include "agent/cpu/ledger.h"
 
-enum { EXACT_FROM_INTERVALS = 10 };
+enum { EXACT_FROM_POINTS = 10 };
 
-void ledger_open(struct thread_cpu *cpu, int64_t interval, uint64_t number) {
+void ledger_open(struct cpu_ledger *ledger, int64_t interval, uint64_t number) {
   // Multiples of the golden ratio spread the phases of successive threads more evenly than chance.
   double fraction = (double)((number * 0x9e3779b97f4a7c15U) >> 11) * 0x1p-53;
-  cpu->advance = (int64_t)(fraction * (double)interval);
-  atomic_store_explicit(&cpu->credited, -cpu->advance, memory_order_relaxed);
+  int64_t first = interval - (int64_t)(fraction * (double)interval);
+  *ledger = (struct cpu_ledger){
+      .interval = interval,
+      .first_firing = first,
+      .fired = first - ledger_period(interval),
+      .credited = first - interval,
+  };
 }
 
-int64_t ledger_time_to_next(struct thread_cpu *cpu, int64_t clock, int64_t interval) {
-  return atomic_load_explicit(&cpu->credited, memory_order_relaxed) + interval - clock;
+int64_t ledger_time_to_firing(const struct cpu_ledger *ledger, int64_t clock) {
+  int64_t period = ledger_period(ledger->interval);
+  int64_t since_first = clock - ledger->first_firing;
+  return since_first < 0 ? -since_first : period - since_first % period;
 }
 
-int64_t ledger_claim(struct thread_cpu *cpu, int64_t clock, int64_t interval) {
-  int64_t credited = atomic_load_explicit(&cpu->credited, memory_order_relaxed);
-  int64_t worth = (clock - credited) / interval * interval;
-  bool claimed = worth > 0 && atomic_compare_exchange_strong_explicit(
-                                  &cpu->credited, &credited, credited + worth, memory_order_relaxed,
-                                  memory_order_relaxed);
-  return claimed ? worth : 0;
+static bool is_exact(const struct cpu_ledger *ledger) {
+  return ledger->credited >= ledger->first_firing + (EXACT_FROM_POINTS - 1) * ledger->interval;
 }
 
-static bool is_exact(const struct thread_cpu *cpu, int64_t interval) {
-  return cpu->recorded_ns >= EXACT_FROM_INTERVALS * interval;
+// Claims the points up to the one nearest to the last firing.
+static struct cpu_time claim(struct cpu_ledger *ledger) {
+  int64_t interval = ledger->interval;
+  int64_t points = (ledger->fired + interval / 2 - ledger->credited) / interval;
+  if (points <= 0) return (struct cpu_time){0};
+  ledger->credited += points * interval;
+  // The first point was worth a whole interval, though it came sooner. That is made good here.
+  int64_t ns = is_exact(ledger) ? ledger->credited - ledger->recorded : points * interval;
+  ledger->recorded += ns;
+  return (struct cpu_time){(uint64_t)points, (uint64_t)ns};
 }
 
-int64_t ledger_record(struct thread_cpu *cpu, int64_t claimed, int64_t interval) {
-  cpu->recorded_ns += claimed;
-  if (!is_exact(cpu, interval)) return claimed;
-  int64_t repaid = cpu->advance < claimed ? cpu->advance : claimed;
-  cpu->advance -= repaid;
-  return claimed - repaid;
+struct cpu_time ledger_sample(struct cpu_ledger *ledger, uint64_t firings, int64_t clock) {
+  ledger->fired += (int64_t)firings * ledger_period(ledger->interval);
+  // perf runs on while a hypervisor has the core; the thread's clock does not.
+  if (ledger->fired > clock) ledger->fired = clock;
+  return claim(ledger);
 }
 
-int64_t ledger_remainder(struct thread_cpu *cpu, int64_t clock, int64_t interval) {
-  int64_t remainder = clock - atomic_load_explicit(&cpu->credited, memory_order_relaxed);
-  return is_exact(cpu, interval) && remainder > 0 ? remainder : 0;
+struct cpu_time ledger_missed(struct cpu_ledger *ledger, int64_t clock) {
+  int64_t firings = (clock - ledger->fired) / ledger_period(ledger->interval);
+  return firings > 0 ? ledger_sample(ledger, (uint64_t)firings, clock) : (struct cpu_time){0};
+}
+
+struct cpu_time ledger_close(struct cpu_ledger *ledger, int64_t clock) {
+  struct cpu_time rest = ledger_missed(ledger, clock);
+  if (is_exact(ledger) && clock > ledger->recorded) {
+    rest.ns += (uint64_t)(clock - ledger->recorded);
+    ledger->recorded = clock;
+  }
+  return rest;
 }

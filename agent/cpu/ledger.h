@@ -1,34 +1,43 @@
-// Accounts for a thread's CPU clock in whole intervals, so that no time is counted twice or missed.
+// Accounts for a thread's CPU clock, so that no time is counted twice or missed.
 //
 // A grid of points, one interval apart and at a random phase, lies along the thread's clock. Each
-// point that the clock passes is worth one interval, to a sample if one is taken near it and to a
-// mark if not. So a thread shorter than the interval counts in full or not at all, and is right on
-// average. `credited` is the last point that has been claimed.
+// point that the clock passes is worth one interval: to the sample taken nearest to it, or else to
+// a mark. So a thread shorter than the interval counts in full or not at all, and is right on
+// average. A thread that passes ten points is made exact.
 //
-// Progress: a claim is one compare-and-swap. Whoever loses it gets nothing, and the winner gets the
-// time. The thread's handler and the background thread may both claim.
+// The handler never reads the clock, because that invites the scheduler to preempt it. Samples are
+// placed by counting the trigger's firings, and the clock only bounds that count.
+//
+// One thread at a time.
 #ifndef DUNLIN_AGENT_CPU_LEDGER_H
 #define DUNLIN_AGENT_CPU_LEDGER_H
 
 #include "agent/threads/thread.h"
 
-// Before the thread is sampled. `number` differs from thread to thread.
-void ledger_open(struct thread_cpu *cpu, int64_t interval, uint64_t number);
+struct cpu_time {
+  uint64_t samples;
+  uint64_t ns;
+};
 
-// CPU time from `clock` to the next point.
-int64_t ledger_time_to_next(struct thread_cpu *cpu, int64_t clock, int64_t interval);
+// Triggers fire a little sooner than the interval, and the spare samples are worth nothing. So they
+// drift through the grid, and do not keep step with a program whose own period is the interval.
+static inline int64_t ledger_period(int64_t interval) {
+  return interval - interval * 191 / 10000;
+}
 
-// Claims the points up to `clock`, and gives their worth.
-int64_t ledger_claim(struct thread_cpu *cpu, int64_t clock, int64_t interval);
+// `number` differs from thread to thread.
+void ledger_open(struct cpu_ledger *ledger, int64_t interval, uint64_t number);
 
-// The last two are for the background thread. They make the total exact, and not only right on
-// average, for a thread that has used more than a few intervals.
+// CPU time from `clock` until the trigger is next due.
+int64_t ledger_time_to_firing(const struct cpu_ledger *ledger, int64_t clock);
 
-// What to record for `claimed` time: the same, less the first point's advance when that falls due.
-int64_t ledger_record(struct thread_cpu *cpu, int64_t claimed, int64_t interval);
+// What a sample is worth that stands for `firings`, all of them at or before `clock`.
+struct cpu_time ledger_sample(struct cpu_ledger *ledger, uint64_t firings, int64_t clock);
 
-// What is left to record after the last point, once everything up to `clock` is claimed and
-// recorded.
-int64_t ledger_remainder(struct thread_cpu *cpu, int64_t clock, int64_t interval);
+// What the firings are worth that were due by `clock` and never came.
+struct cpu_time ledger_missed(struct cpu_ledger *ledger, int64_t clock);
+
+// All that is left when the thread ends at `clock`.
+struct cpu_time ledger_close(struct cpu_ledger *ledger, int64_t clock);
 
 #endif

@@ -19,7 +19,7 @@ static const char TIMER_TAG;
 
 // Written before `perf_enabled`.
 static struct {
-  bool sees_kernel;
+  bool sees_kernel;  // without privilege, an event does not fire while its thread is in the kernel
   int most_events;
   int lowest_descriptor, highest_descriptor;
 } perf;
@@ -181,6 +181,6 @@ void trigger_resume(struct thread *thread, int64_t period) {
   ioctl((int)trigger, PERF_EVENT_IOC_ENABLE, 0);
 }
 
-bool trigger_sees_kernel(enum trigger_kind kind) {
-  return kind == TRIGGER_TIMER || (is_perf_enabled() && perf.sees_kernel);
+uint32_t trigger_firings(const siginfo_t *info) {
+  return 1 + (info->si_code == SI_TIMER ? (uint32_t)info->si_overrun : 0);
 }

@@ -38,7 +38,7 @@ enum trigger_kind trigger_that_sent(const siginfo_t *info, struct thread *thread
 bool trigger_has_paused(const siginfo_t *info);
 void trigger_resume(struct thread *thread, int64_t period);
 
-// Without privilege, a perf event does not fire while its thread is in the kernel.
-bool trigger_sees_kernel(enum trigger_kind kind);
+// More than one when a timer was due again before the kernel's tick noticed it.
+uint32_t trigger_firings(const siginfo_t *info);
 
 #endif

@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "agent/os/clock.h"
 #include "agent/os/tasks.h"
 #include "lockfree/frame_table.h"
 #include "lockfree/ring.h"
@@ -28,16 +29,25 @@ enum thread_count {
   THREAD_COUNTS
 };
 
+// Places on a thread's CPU clock; see cpu/ledger.h.
+struct cpu_ledger {
+  int64_t interval;
+  int64_t first_firing;
+  int64_t fired;     // the last firing that is accounted for
+  int64_t credited;  // the last point that is claimed
+  int64_t recorded;  // the sum of what was given out
+};
+
 struct thread_cpu {
-  _Atomic(int64_t) credited;  // see cpu/ledger.h
   _Atomic(uint64_t) trigger;  // see cpu/trigger.h
   struct frame_table samples;
-  _Atomic(int64_t) unseen_ns;    // claimed with no sample
-  _Atomic(int64_t) overflow_ns;  // sampled, with no room for the stack
-  _Atomic(int64_t) final_clock;  // read by the thread as it exits
+  _Atomic(uint64_t) overflow_firings;  // sampled, with no room for the stack
+  _Atomic(int64_t) final_clock;        // read by the thread as it exits
+  int64_t usual_cost;                  // the handler's
   // The background thread's, once the thread is ready.
-  int64_t advance, recorded_ns, last_clock, checked_clock;
-  uint64_t checked_switches;
+  struct cpu_ledger ledger;
+  int64_t armed_at, swept_at, reviewed_at;
+  uint64_t reviewed_switches;
   bool needs_timer;
 };
 
@@ -71,6 +81,15 @@ struct thread {
 
 static inline void thread_count(struct thread *thread, enum thread_count count, uint64_t amount) {
   atomic_fetch_add_explicit(&thread->counts[count], amount, memory_order_relaxed);
+}
+
+// Counts the time since `start`. Where that is so long that the thread must have been descheduled
+// or held at a safepoint, counts its last figure, `usual`, instead.
+static inline void thread_count_cost(struct thread *thread, enum thread_count count, int64_t start,
+                                     int64_t *usual) {
+  int64_t cost = clock_now() - start;
+  if (cost < 500 * MICROSECOND) *usual = cost;
+  thread_count(thread, count, (uint64_t)*usual);
 }
 
 static inline uint32_t thread_tid(struct thread *thread) {

@@ -16,7 +16,6 @@ fuzz_test(
 gtest(
     name = "ledger_test",
     srcs = ["ledger_test.cc"],
-    tags = ["tsan"],
     deps = ["//agent/cpu"],
 )
 

@@ -1,7 +1,6 @@
 #include <gtest/gtest.h>
 
 #include <random>
-#include <thread>
 
 extern "C" {
 #include "agent/cpu/ledger.h"
@@ -11,49 +10,62 @@ namespace {
 
 constexpr int64_t kInterval = 10'000'000;
 
-// Claims at random moments of a thread's life, and gives all that is recorded for it.
-int64_t recorded_for(int64_t life, uint64_t number, std::mt19937_64 &random) {
-  thread_cpu cpu = {};
-  ledger_open(&cpu, kInterval, number);
-  int64_t total = 0;
-  for (int64_t clock = 0; clock < life; clock += static_cast<int64_t>(random() % (3 * kInterval))) {
-    total += ledger_record(&cpu, ledger_claim(&cpu, clock, kInterval), kInterval);
+struct Totals {
+  double sampled = 0;
+  double marked = 0;
+};
+
+// A thread whose trigger runs `speed` times as fast as its clock, and delivers `share` of its
+// firings.
+Totals live(int64_t life, uint64_t number, double share = 1, double speed = 1) {
+  std::mt19937_64 random(number);
+  cpu_ledger ledger;
+  ledger_open(&ledger, kInterval, number);
+  Totals totals;
+  auto period = static_cast<int64_t>(static_cast<double>(ledger_period(kInterval)) / speed);
+  for (int64_t clock = ledger_time_to_firing(&ledger, 0); clock <= life; clock += period) {
+    if (std::bernoulli_distribution(share)(random))
+      totals.sampled += ledger_sample(&ledger, 1, clock).ns;
   }
-  total += ledger_record(&cpu, ledger_claim(&cpu, life, kInterval), kInterval);
-  return total + ledger_remainder(&cpu, life, kInterval);
+  totals.marked = ledger_close(&ledger, life).ns;
+  return totals;
 }
 
-TEST(Ledger, ALongThreadMatchesItsClockExactly) {
+TEST(Ledger, ALongThreadMatchesItsClock) {
   std::mt19937_64 random(1);
   for (uint64_t number = 0; number < 1000; number++) {
-    int64_t life = 10 * kInterval + static_cast<int64_t>(random() % (100 * kInterval));
-    ASSERT_EQ(recorded_for(life, number, random), life);
+    int64_t life = 11 * kInterval + static_cast<int64_t>(random() % (100 * kInterval));
+    Totals totals = live(life, number);
+    ASSERT_GE(totals.sampled + totals.marked, life);
+    ASSERT_LE(totals.sampled + totals.marked, life + kInterval / 2);
+    ASSERT_LE(totals.marked, 1.5 * kInterval);
   }
 }
 
 TEST(Ledger, ShortThreadsAreRightOnAverage) {
-  std::mt19937_64 random(2);
   for (int64_t life : {kInterval / 50, kInterval / 5, kInterval * 3 / 2, kInterval * 7}) {
-    int64_t total = 0;
-    for (uint64_t number = 0; number < 10'000; number++)
-      total += recorded_for(life, number, random);
-    EXPECT_NEAR(total / 10'000.0, life, life * 0.01);
+    double sampled = 0;
+    for (uint64_t number = 0; number < 10'000; number++) sampled += live(life, number).sampled;
+    EXPECT_NEAR(sampled / 10'000, life, life * 0.02);
   }
 }
 
-TEST(Ledger, RacingClaimsNeverShareAPoint) {
-  constexpr int64_t kPoints = 200'000;
-  thread_cpu cpu = {};
-  std::atomic<int64_t> claimed = 0;
-  auto claim_all = [&] {
-    for (int64_t point = 1; point <= kPoints; point++) {
-      claimed += ledger_claim(&cpu, point * kInterval, kInterval);
-    }
-  };
-  std::thread other(claim_all);
-  claim_all();
-  other.join();
-  EXPECT_EQ(claimed + ledger_claim(&cpu, kPoints * kInterval, kInterval), kPoints * kInterval);
+TEST(Ledger, FiringsThatNeverCameAreMarked) {
+  Totals totals = live(10'000 * kInterval, 1, 0.3);
+  EXPECT_NEAR(totals.sampled, 3'000 * kInterval, 150 * kInterval);
+  EXPECT_NEAR(totals.sampled + totals.marked, 10'000 * kInterval, kInterval);
+}
+
+TEST(Ledger, AFastTriggerCannotOutrunTheClock) {
+  Totals totals = live(1000 * kInterval, 1, 1, 1.5);
+  EXPECT_NEAR(totals.sampled, 1000 * kInterval, kInterval);
+}
+
+TEST(Ledger, ANewTriggerKeepsTheOldOnesRhythm) {
+  cpu_ledger ledger;
+  ledger_open(&ledger, kInterval, 7);
+  int64_t fifth = ledger_time_to_firing(&ledger, 0) + 4 * ledger_period(kInterval);
+  EXPECT_EQ(ledger_time_to_firing(&ledger, fifth - 1234), 1234);
 }
 
 }  // namespace

@@ -77,11 +77,11 @@ static bool walk_once(uint64_t *java_frames, const ucontext_t *sound) {
   struct raw_stack stack = {.words = words, .frames_left = DEPTH + 1};
   hotspot_walk_interrupted(&context, &stack);
   memcpy(java_frames, saved, sizeof saved);
-  if (stack.size == 0 || words[raw_stack_capacity(DEPTH)] != CANARY) abort();
+  if (words[raw_stack_capacity(DEPTH)] != CANARY) abort();
+  bool broken = raw_stack_is_broken(&stack);
   decode(&stack);
   // A method's identity with bits flipped stands for metadata that was freed and written over.
   for (size_t i = 0; i < stack.size; i++) words[i] ^= (uint64_t)1 << next(RAW_TAG_SHIFT);
-  bool broken = raw_stack_is_broken(&stack);
   decode(&stack);
   return broken;
 }

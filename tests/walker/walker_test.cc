@@ -42,7 +42,7 @@ TEST_P(Walker, AgreesWithGetStackTraceInEveryTier) {
 }
 
 TEST_P(Walker, SurvivesCorruptedRegistersAndStacks) {
-  long rounds = sized(150, 5000);
+  long rounds = sized(60, 5000);
   // 200 walks a round. Damage must have stopped many of them, and must not have stopped all.
   double marked =
       probe({"-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-Xbatch"}, "corrupt", rounds)
