@@ -1,13 +1,13 @@
 #include "agent/native/library.h"
 
-#include <elf.h>
+#include <link.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/auxv.h>
 
 #include "agent/os/safe_read.h"
 
-enum { SMALLEST_PAGE = 4096 };
+enum { SMALLEST_PAGE = 4096, MOST_ATTEMPTS = 6 };
 
 static bool read_path(const struct library *library, char path[PATH_MAX]) {
   for (size_t size = 0; size < PATH_MAX;) {
@@ -22,8 +22,8 @@ static bool read_path(const struct library *library, char path[PATH_MAX]) {
 }
 
 // A relative path may since have come to mean another file.
-static uint64_t stamp_at(const struct library *library, const char *path) {
-  return !library->image.has_build_id && path[0] == '/' ? file_stamp_at(path) : 0;
+static uint64_t stamp_at(const char *path) {
+  return path[0] == '/' ? file_stamp_at(path) : 0;
 }
 
 bool library_describe(struct library *library, uintptr_t link, uintptr_t segments,
@@ -34,7 +34,7 @@ bool library_describe(struct library *library, uintptr_t link, uintptr_t segment
       !read_path(library, path)) {
     return false;
   }
-  library->stamp = stamp_at(library, path);
+  library->stamp = stamp_at(path);
   // The loader leaves the program's own path empty.
   if (!path[0] && !file_mapped_at(library->image.begin, path)) {
     const char *program = (const char *)getauxval(AT_EXECFN);
@@ -55,7 +55,7 @@ bool library_is_loaded(const struct library *library) {
   if (!image_is_loaded(&library->image)) return false;
   char path[PATH_MAX];
   if (!library->stamp || !read_path(library, path)) return true;
-  uint64_t stamp = stamp_at(library, path);
+  uint64_t stamp = stamp_at(path);
   if (stamp == library->stamp) return true;
   // Another file has its path. Only if that is the file now mapped has it been loaded again.
   return !file_mapped_at(library->image.begin, path) || file_stamp_at(path) != stamp;
@@ -96,26 +96,49 @@ static bool find_debug_symtab(const struct library *library, struct symbol_table
   return file_open(&file, path) && symbol_table_of_file(file, table);
 }
 
-static bool find_dynsym(const struct library *library, struct symbol_table *table) {
-  return symbol_table_of_memory(&library->layout, table);
+static bool load_table(struct library *library, struct symbol_table table,
+                       struct allowance *allowance) {
+  const struct image *image = &library->image;
+  return symbols_load(&library->symbols, table, image->begin - library->layout.bias,
+                      (uint32_t)(image->end - image->begin), allowance);
 }
 
+// True when the symbols surely are this library's, whatever the loader did meanwhile.
+static bool load_best_table(struct library *library, struct allowance *allowance) {
+  struct symbol_table table;
+  if (find_own_symtab(library, &table) && load_table(library, table, allowance)) {
+    return library->stamp != 0;
+  }
+  if (find_debug_symtab(library, &table) && load_table(library, table, allowance)) return false;
+  if (symbol_table_of_memory(&library->layout, &table)) load_table(library, table, allowance);
+  return false;
+}
+
+static int copy_unload_count(struct dl_phdr_info *info, size_t size, void *count) {
+  (void)size;
+  *(uint64_t *)count = info->dlpi_subs;
+  return 1;
+}
+
+static uint64_t unload_count(void) {
+  uint64_t count = 0;
+  dl_iterate_phdr(copy_unload_count, &count);
+  return count;
+}
+
+// A library can leave and come back while its symbols are read, so any unload means another try.
+// One that is there after every try is taken to be a bystander of other libraries' churn.
 void library_seek_symbols(struct library *library, struct allowance *allowance) {
-  static bool (*const SOURCES[])(const struct library *, struct symbol_table *) = {
-      find_own_symtab, find_debug_symtab, find_dynsym};
-  const struct image *image = &library->image;
-  if (library->symbols_were_sought || library->state != LIBRARY_LOADED ||
-      !library_is_loaded(library)) {
-    return;
-  }
-  for (size_t i = 0; i < sizeof SOURCES / sizeof *SOURCES; i++) {
-    struct symbol_table table;
-    if (SOURCES[i](library, &table) &&
-        symbols_load(&library->symbols, table, image->begin - library->layout.bias,
-                     (uint32_t)(image->end - image->begin), allowance)) {
-      break;
+  if (library->symbols_were_sought || library->state != LIBRARY_LOADED) return;
+  for (unsigned attempt = 1; library_is_loaded(library); attempt++) {
+    uint64_t unloads = unload_count();
+    bool is_sure = load_best_table(library, allowance) || library->image.permanent;
+    if (is_sure ||
+        (library_is_loaded(library) && (unload_count() == unloads || attempt == MOST_ATTEMPTS))) {
+      library->symbols_were_sought = true;
+      return;
     }
+    symbols_release(&library->symbols, allowance);
+    if (attempt == MOST_ATTEMPTS) return;
   }
-  library->symbols_were_sought = library_is_loaded(library);
-  if (!library->symbols_were_sought) symbols_release(&library->symbols, allowance);
 }

@@ -14,7 +14,7 @@ struct library {
   bool symbols_were_sought;
   struct image image;
   struct image_layout layout;
-  uint64_t stamp;        // of its file when it was listed, if it has no build id; otherwise 0
+  uint64_t stamp;        // of its file when it was listed; 0 if that is not known
   uint64_t unloaded_as;  // 1 for the first library to be unloaded, and so on
   struct symbols symbols;
   char name[NAME_MAX + 1];
