@@ -42,6 +42,12 @@ TEST_F(Launch, AddsTheAgentToWhatIsThereWithOnlyTheOptionsGiven) {
                           fs::canonical(folder_).string() + "/a\\,b%%p,label=dunlin.run:"));
 }
 
+TEST_F(Launch, WarnsWhenJdk8WouldIgnoreTheOptions) {
+  Command command = Script("true");
+  command.environment = {"JAVA_TOOL_OPTIONS=-Dlong=" + std::string(1000, 'x')};
+  EXPECT_THAT(run(command).err, HasSubstr("JDK 8 ignores all of it"));
+}
+
 TEST_F(Launch, LeavesOutputAndStatusAloneAndSaysWhenThereWasNoJvm) {
   Outcome outcome = run(Script("printf out; exit 7"));
   EXPECT_EQ(outcome.out, "out");

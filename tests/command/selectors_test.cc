@@ -56,7 +56,7 @@ TEST_F(Selectors, AnEmptySelectionSaysWhy) {
   EXPECT_THAT(Ask("report", {"--from", "2027-01-01"}).err,
               HasSubstr("which covers 2026-03-01 03:00:00"));
   EXPECT_EQ(Total({"--to", "2020-01-01"}), 0);
-  EXPECT_THAT(Ask("report", {"--include", "Cart"}).err, HasSubstr("no samples match"));
+  EXPECT_THAT(Ask("report", {"--include", "shop"}).err, HasSubstr("no samples match"));
   Outcome outcome = Ask("report", {"--jvm", "7"});
   EXPECT_EQ(outcome.status, 1);
   EXPECT_THAT(outcome.err, HasSubstr("no JVM matches"));
@@ -78,6 +78,8 @@ TEST_F(Selectors, KeepOrDropWholeStacksByAnyFrameAtAnyLevel) {
   EXPECT_EQ(Total({"--include", "com.shop.Cart"}), 3);
   EXPECT_EQ(Total({"--include", "Log.*", "--include", "Main.main"}), 13);
   EXPECT_EQ(Total({"--exclude", "*.total"}), 12);
+  EXPECT_EQ(Total({"--include", "Cart*"}), 3);
+  EXPECT_EQ(Total({"--include", "Cart.total"}), 3);
   EXPECT_THAT(Collapsed({"--include", "Pool.run", "--exclude", "Log*", "--level", "class",
                          "--frames", "1"}),
               ElementsAre("com.shop.Cart 2"));
@@ -95,6 +97,13 @@ TEST_F(Selectors, GroupsAreRootFramesInExportsAndSectionsInReports) {
   EXPECT_THAT(by_jvm, testing::AnyOf(HasSubstr("perf and timer"), HasSubstr("timer and perf")));
   EXPECT_THAT(Answer("report", {"--by", "thread", "--cutoff", "20%"}),
               HasSubstr("Not shown: 1 thread and 3 rows under 20%, together 20.0%"));
+}
+
+TEST_F(Selectors, InfoTakesThemAllAndSaysWhichChangeNothing) {
+  Outcome outcome =
+      Ask("info", {"--json", "--thread", "http-*", "--from", "03:15", "--level", "class"});
+  EXPECT_EQ(JsonAt(outcome.out, "jvms.0.events.cpu.selected.samples"), "4");
+  EXPECT_THAT(outcome.warnings(), ElementsAre(HasSubstr("--level changes nothing")));
 }
 
 TEST_F(Selectors, BadUsageNamesItsCause) {

@@ -2,6 +2,7 @@
 #include "tools/dunlin/info/info.h"
 
 #include "tools/dunlin/commands.h"
+#include "tools/dunlin/query/query.h"
 #include "tools/dunlin/support/output.h"
 
 static const struct flag flags[] = {{"json", .help = "Write JSON"}, {.name = NULL}};
@@ -9,6 +10,15 @@ static const struct flag flags[] = {{"json", .help = "Write JSON"}, {.name = NUL
 static bool apply(void *target, int index, const char *value, struct refusal *refusal) {
   (void)index, (void)value, (void)refusal;
   return *(bool *)target = true;
+}
+
+// So that a script can give every command the same selectors.
+static bool pass_over(void *target, int index, const char *value, struct refusal *refusal) {
+  const struct flag_set *profile_flags = target;
+  if (!profile_flags->apply(profile_flags->target, index, value, refusal)) return false;
+  say("--%s changes nothing here: info covers every event and stack",
+      profile_flags->flags[index].name);
+  return true;
 }
 
 static enum status write_info(struct recording *recording, bool json) {
@@ -28,6 +38,8 @@ static enum status write_info(struct recording *recording, bool json) {
 
 int command_info(char **words) {
   struct scope scope = {0};
+  struct query unused = {0};
+  struct flag_set profile_flags = query_flags(&unused);
   bool json = false;
   const struct syntax syntax = {
       .command = "info",
@@ -37,7 +49,9 @@ int command_info(char **words) {
       .examples =
           "  dunlin info rec\n"
           "  dunlin info rec --json | jq '.jvms[].cost.percent'\n",
-      .sets = {{"Output", flags, apply, &json}, scope_flags(&scope)},
+      .sets = {{"Output", flags, apply, &json},
+               scope_flags(&scope),
+               {NULL, profile_flags.flags, pass_over, &profile_flags}},
   };
   enum status status;
   char **operand = flags_parse(&syntax, words, &status);
@@ -48,6 +62,7 @@ int command_info(char **words) {
     if (status == STATUS_DONE) status = write_info(&recording, json);
     recording_release(&recording);
   }
+  query_release(&unused);
   scope_release(&scope);
   return status;
 }

@@ -20,10 +20,10 @@ static void write_collapsed(FILE *out, const struct profile *profile) {
   size_t *ends = NULL;  // of the line, by depth
   size_t capacity = 0;
   for (struct walk walk = {.tree = &profile->tree}; walk_next(&walk) && !ferror(out);) {
+    ends = reserve(ends, &capacity, walk.depth + 1, sizeof *ends);
     line.size = walk.depth > 1 ? ends[walk.depth - 1] : 0;
     if (line.size > 0) builder_add_string(&line, ";");
     builder_add(&line, builder_text(&names[profile->tree.nodes[walk.node].symbol]));
-    ends = reserve(ends, &capacity, walk.depth + 1, sizeof *ends);
     ends[walk.depth] = line.size;
     uint64_t self = profile_self(profile, walk.node);
     if (self == 0) continue;

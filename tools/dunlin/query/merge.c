@@ -206,6 +206,8 @@ uint64_t merge_segment(struct segment *segment, const struct recording *recordin
       .contexts = allocate(segment->context_count, sizeof *merge.contexts),
       .path = allocate(segment->context_count, sizeof *merge.path),
   };
+  merge.groups = reserve(NULL, &merge.group_capacity, 1, sizeof *merge.groups);
+  merge.sums = reserve(NULL, &merge.sum_capacity, 1, sizeof *merge.sums);
   uint64_t found = 0;
   for (struct sample sample; segment_next_sample(segment, &sample);) {
     if (&events[sample.event] != query->event) continue;

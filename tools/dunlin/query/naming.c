@@ -24,7 +24,7 @@ static const char *primitive_name(char code) {
   static const char codes[] = "BCDFIJSZ";
   static const char *const names[] = {"byte", "char", "double", "float",
                                       "int",  "long", "short",  "boolean"};
-  const char *found = memchr(codes, code, strlen(codes));
+  const char *found = code != '\0' ? strchr(codes, code) : NULL;
   return found != NULL ? names[found - codes] : "?";
 }
 
@@ -63,6 +63,13 @@ static void add_function_name(struct builder *name, const struct function *funct
   builder_add(name, function->name);
 }
 
+// The size of `java.util.` in `java.util.Map`.
+static size_t package_prefix(struct text class_name) {
+  size_t size = class_name.size;
+  while (size > 0 && class_name.bytes[size - 1] != '.') size--;
+  return size;
+}
+
 static struct text holder_at(enum level level, const struct function *function,
                              enum frame_kind kind) {
   struct text holder = function->holder;
@@ -70,9 +77,8 @@ static struct text holder_at(enum level level, const struct function *function,
     return holder.size > 0 ? holder : text_of(kind == FRAME_STUB ? "(JVM stubs)" : "(native code)");
   }
   if (level == LEVEL_CLASS) return holder;
-  const char *dot = holder.size > 0 ? memrchr(holder.bytes, '.', holder.size) : NULL;
-  if (dot == NULL) return text_of("(default package)");
-  return (struct text){holder.bytes, (size_t)(dot - holder.bytes)};
+  size_t prefix = package_prefix(holder);
+  return prefix > 0 ? (struct text){holder.bytes, prefix - 1} : text_of("(default package)");
 }
 
 struct symbol frame_symbol(const struct function *function, const struct frame *frame,
@@ -95,24 +101,33 @@ struct symbol frame_symbol(const struct function *function, const struct frame *
   return symbol;
 }
 
+static bool matches_with_or_without(const char *pattern, struct text name, size_t package_size) {
+  struct text rest = {name.bytes + package_size, name.size - package_size};
+  return pattern_matches(pattern, name) || (package_size > 0 && pattern_matches(pattern, rest));
+}
+
 bool frame_matches(const struct function *function, const struct frame *frame,
                    const struct patterns *patterns, struct builder *scratch) {
   if (patterns->count == 0) return false;
+  struct text holder = function->holder;
+  bool has_package =
+      is_java(frame->kind) || (frame->kind == FRAME_CLASS && function->name.size == 0);
+  size_t package = has_package ? package_prefix(holder) : 0;
   scratch->size = 0;
   add_function_name(scratch, function, frame->kind);
   size_t name_size = scratch->size;
   for (size_t i = 0; i < patterns->count; i++) {
     const char *pattern = patterns->items[i];
     scratch->size = name_size;
-    if (pattern_matches(pattern, builder_text(scratch))) return true;
-    if (function->holder.size > 0 && pattern_matches(pattern, function->holder)) return true;
+    if (matches_with_or_without(pattern, builder_text(scratch), package)) return true;
+    if (holder.size > 0 && matches_with_or_without(pattern, holder, package)) return true;
     // Otherwise `*Cart*` would match every method that takes a Cart.
     if (strchr(pattern, '(') == NULL) continue;
     builder_add(scratch, function->signature);
-    if (pattern_matches(pattern, builder_text(scratch))) return true;
+    if (matches_with_or_without(pattern, builder_text(scratch), package)) return true;
     scratch->size = name_size;
     add_parameters(scratch, function->signature);
-    if (pattern_matches(pattern, builder_text(scratch))) return true;
+    if (matches_with_or_without(pattern, builder_text(scratch), package)) return true;
   }
   return false;
 }

@@ -16,7 +16,7 @@ struct frame frame_simplify(struct frame frame, const struct query *query);
 struct symbol frame_symbol(const struct function *function, const struct frame *frame,
                            const struct query *query, struct builder *scratch);
 
-// A pattern matches a frame's full name, with or without its descriptor, or its class or library.
+// A pattern matches a frame's name, class or library. The package and descriptor are optional.
 bool frame_matches(const struct function *function, const struct frame *frame,
                    const struct patterns *patterns, struct builder *scratch);
 

@@ -69,7 +69,8 @@ static bool overlaps(struct range wanted, uint64_t start_ns, uint64_t end_ns) {
 enum status recording_open(struct recording *recording, const struct scope *scope) {
   struct read_error error;
   if (!recording_list(recording, scope, &error)) return FAIL("%s", error.message);
-  if (recording->list.count == 0) return FAIL("%s holds no recording", scope->path);
+  if (recording->list.count == 0)
+    return FAIL("%s holds no recording: it has no *.dunlin files", scope->path);
   if (recording->chosen_count == 0) {
     return FAIL("no JVM matches --jvm, --service and --label; 'dunlin info %s' lists them all",
                 scope->path);

@@ -21,7 +21,7 @@ static struct text copy_of(struct text text) {
 }
 
 uint32_t symbols_add(struct symbols *symbols, const struct symbol *symbol) {
-  uint64_t key = XXH64(symbol->name.bytes, symbol->name.size, symbol->kind);
+  uint64_t key = XXH3_64bits(symbol->name.bytes, symbol->name.size) + symbol->kind;
   for (uint32_t id; (id = id_map_get(&symbols->by_hash, key)) != 0; key++) {
     const struct symbol *known = &symbols->items[id];
     if (known->kind == symbol->kind && text_equal(known->name, symbol->name)) return id;

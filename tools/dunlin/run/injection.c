@@ -8,6 +8,8 @@
 #include "tools/dunlin/query/pattern.h"
 #include "tools/dunlin/support/memory.h"
 
+enum { LONGEST_FOR_JDK_8 = 1023 };
+
 static const char variable[] = "JAVA_TOOL_OPTIONS";
 
 // Bazel's runfiles are links into its output tree, so the real executable lies there too.
@@ -55,6 +57,10 @@ enum status inject_agent(const char *option_list) {
   if (existing != NULL && *existing != '\0') builder_format(&list, "%s ", existing);
   add_quoted(&list, builder_text(&argument).bytes);
   if (setenv(variable, builder_text(&list).bytes, 1) != 0) out_of_memory();
+  if (list.size > LONGEST_FOR_JDK_8) {
+    say("%s now has %zu bytes; JDK 8 ignores all of it when it has more than %d", variable,
+        list.size, LONGEST_FOR_JDK_8);
+  }
   free(argument.bytes);
   free(list.bytes);
   return STATUS_DONE;

@@ -1,6 +1,7 @@
 #include "tools/dunlin/run/summary.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -87,6 +88,8 @@ static void write_runs(struct recording *recording, const char *label) {
 }
 
 void summary_write(const char *folder, const char *label) {
+  char tidy[PATH_MAX];
+  if (realpath(folder, tidy) != NULL) folder = tidy;
   struct scope scope = {.path = (char *)folder, .labels = {.items = &label, .count = 1}};
   struct recording recording;
   struct read_error error;

@@ -28,6 +28,7 @@ static enum status write_help(const struct syntax *syntax) {
   FILE *out = output.stream;
   fprintf(out, "Usage: dunlin %s %s\n\n%s\n", syntax->command, syntax->operands, syntax->about);
   for (size_t i = 0; i < MAX_FLAG_SETS && syntax->sets[i].flags != NULL; i++) {
+    if (syntax->sets[i].title == NULL) continue;
     fprintf(out, "\n%s:\n", syntax->sets[i].title);
     for (const struct flag *flag = syntax->sets[i].flags; flag->name != NULL; flag++) {
       write_flag_help(out, flag);

@@ -18,7 +18,7 @@ struct flag {
 };
 
 struct flag_set {
-  const char *title;
+  const char *title;         // NULL keeps the set out of the help
   const struct flag *flags;  // ends with one that has no name
   // `index` is the flag's place in `flags`, and `value` is NULL when there is none.
   bool (*apply)(void *target, int index, const char *value, struct refusal *refusal);

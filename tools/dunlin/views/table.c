@@ -88,7 +88,9 @@ static void write_headings(struct writer *writer) {
     writer->widths[i] = width > LEAST_VALUE_WIDTH ? width : LEAST_VALUE_WIDTH;
   }
   write_numbers(writer, NO_NODE);
-  if (writer->table->names_classes_first) {
+  if (writer->table->names_classes_first && query->frames == 1) {
+    fputs("Class\n", writer->out);
+  } else if (writer->table->names_classes_first) {
     fprintf(writer->out, "Class, and the %s that creates it\n", level_names[query->level]);
   } else {
     const char *more = writer->table->name_heading;
