@@ -1,4 +1,4 @@
-/** Works at each given depth of recursion, in a thread named after it, or overflows its stack. */
+/** Works at each given depth of recursion, in a thread "depth.N", or overflows its stack. */
 public final class Depths {
   private Depths() {}
 
@@ -8,7 +8,7 @@ public final class Depths {
       Work.Task task = depth.equals("overflow") ? ()
           -> Work.repeat(400 * Work.MILLISECOND, Depths::overflow)
           : () -> descend(Integer.parseInt(depth));
-      Work.startClocked(depth, task).join();
+      Work.startClocked("depth." + depth, task).join();
     }
   }
 
