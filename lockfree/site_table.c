@@ -68,12 +68,17 @@ struct site_table *site_table_create(size_t memory) {
   return NULL;
 }
 
+// liburcu aborts when a thread registers twice.
+static _Thread_local bool has_joined;
+
 void site_table_join(void) {
-  urcu_mb_register_thread();
+  if (!has_joined) urcu_mb_register_thread();
+  has_joined = true;
 }
 
 void site_table_leave(void) {
-  urcu_mb_unregister_thread();
+  if (has_joined) urcu_mb_unregister_thread();
+  has_joined = false;
 }
 
 void site_table_enter(void) {

@@ -34,8 +34,8 @@ struct site_totals {
 struct site_table *site_table_create(size_t memory);
 void site_table_destroy(struct site_table *table);
 
-// Each thread that uses any site table, the maintainer too, joins once and leaves before it exits.
-// Not in a signal handler: these two take liburcu's registry lock.
+// Each thread that uses any site table, the maintainer too, joins first and leaves before it exits.
+// Repeating either does nothing. Not in a signal handler: they take liburcu's registry lock.
 void site_table_join(void);
 void site_table_leave(void);
 

@@ -11,7 +11,6 @@ static const struct options *options;
 static struct pool *blocks;
 static struct site_table *sites;
 static bool is_available;
-static bool has_joined;
 static bool is_stopped;
 
 // What was sampled since the interval was last chosen.
@@ -152,26 +151,22 @@ static void keep_under_ceiling(int64_t now) {
   window.samples = window.bytes = 0;
 }
 
-static void join(void) {
-  if (!has_joined) site_table_join();
-  has_joined = true;
-}
-
 static void maintain(int64_t now) {
-  join();
+  site_table_join();
   site_table_maintain(sites, &(struct site_reclaimer){drain_all, report_rest, NULL});
   if (!options->alloc_interval_given && !is_stopped) keep_under_ceiling(now);
 }
 
 static void publish(int64_t now, bool last) {
-  (void)now, (void)last;
-  join();
+  (void)now;
+  site_table_join();
   if (callback_dropped_events()) {
     drain_all(NULL);
     site_table_each(sites, report_rest, NULL);
   }
   report_overflow(NULL, callback_take_strays());
   aggregator_set_counter("alloc.current_interval_bytes", callback_interval());
+  if (last) site_table_leave();
 }
 
 static void stop(void) {

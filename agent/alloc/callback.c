@@ -49,7 +49,7 @@ static void add_to(_Atomic(uint64_t) totals[2], struct site_totals amount) {
 
 static bool count_at_site(struct thread *thread, const struct site_key *key, int64_t time,
                           struct site_totals amount) {
-  if (!thread->alloc.joined_sites) site_table_join();
+  site_table_join();
   thread->alloc.joined_sites = true;
   site_table_enter();
   struct site *site = site_table_count(sites, key, thread_tid(thread), amount);

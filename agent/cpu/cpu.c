@@ -57,9 +57,18 @@ static int64_t clock_of(struct thread *thread) {
   return clock > 0 ? clock : 0;
 }
 
-static void record_mark(struct thread *thread, enum mark mark, struct cpu_time time) {
-  if (!time.samples && !time.ns) return;
-  aggregator_add(thread, clock_now(), EVENT_CPU, aggregator_mark(mark), time.samples, time.ns);
+static void record(struct thread *thread, int64_t time, uint32_t context, struct cpu_time worth) {
+  if (!worth.samples && !worth.ns) return;
+  if (thread && !thread->cpu.first_point.generation) {
+    thread->cpu.first_point.context = context;
+    thread->cpu.first_point.generation = aggregator_generation();
+    thread->cpu.first_point.time = time;
+  }
+  aggregator_add(thread, time, EVENT_CPU, context, worth.samples, worth.ns);
+}
+
+static void record_mark(struct thread *thread, enum mark mark, struct cpu_time worth) {
+  if (worth.samples || worth.ns) record(thread, clock_now(), aggregator_mark(mark), worth);
 }
 
 // One merge of a thread's frame table.
@@ -83,9 +92,7 @@ static void visit_sample(void *in_merge, uint32_t context, const struct frame_sa
   struct merge *merge = in_merge;
   int64_t time = (int64_t)sample->time;
   engine_note_sample((enum trigger_kind)sample->kind, time);
-  struct cpu_time worth = worth_of(merge, sample->count);
-  if (!worth.samples) return;
-  aggregator_add(merge->thread, time, EVENT_CPU, context, worth.samples, worth.ns);
+  record(merge->thread, time, context, worth_of(merge, sample->count));
 }
 
 static bool collect(struct thread *thread) {
@@ -110,7 +117,14 @@ static int64_t latest_clock(struct thread *thread) {
 static void settle(struct thread *thread) {
   trigger_close(thread);
   int64_t clock = latest_clock(thread);
-  record_mark(thread, MARK_NOT_SAMPLED, ledger_close(&thread->cpu.ledger, clock));
+  struct thread_cpu *cpu = &thread->cpu;
+  record_mark(thread, MARK_NOT_SAMPLED, ledger_missed(&cpu->ledger, clock));
+  struct cpu_time rest = {.ns = ledger_close(&cpu->ledger, clock)};
+  if (cpu->first_point.generation == aggregator_generation()) {
+    record(thread, cpu->first_point.time, cpu->first_point.context, rest);
+  } else {
+    record_mark(thread, MARK_NOT_SAMPLED, rest);
+  }
   settled_ns += clock;
 }
 

@@ -1,7 +1,5 @@
 #include "agent/cpu/ledger.h"
 
-enum { EXACT_FROM_POINTS = 10 };
-
 void ledger_open(struct cpu_ledger *ledger, int64_t interval, uint64_t number) {
   // Multiples of the golden ratio spread the phases of successive threads more evenly than chance.
   double fraction = (double)((number * 0x9e3779b97f4a7c15U) >> 11) * 0x1p-53;
@@ -20,27 +18,24 @@ int64_t ledger_time_to_firing(const struct cpu_ledger *ledger, int64_t clock) {
   return since_first < 0 ? -since_first : period - since_first % period;
 }
 
-static bool is_exact(const struct cpu_ledger *ledger) {
-  return ledger->credited >= ledger->first_firing + (EXACT_FROM_POINTS - 1) * ledger->interval;
-}
-
-// Claims the points up to the one nearest to the last firing.
-static struct cpu_time claim(struct cpu_ledger *ledger) {
-  int64_t interval = ledger->interval;
-  int64_t points = (ledger->fired + interval / 2 - ledger->credited) / interval;
-  if (points <= 0) return (struct cpu_time){0};
-  ledger->credited += points * interval;
-  // The first point was worth a whole interval, though it came sooner. That is made good here.
-  int64_t ns = is_exact(ledger) ? ledger->credited - ledger->recorded : points * interval;
+// Gives out the clock up to `place`.
+static uint64_t record_up_to(struct cpu_ledger *ledger, int64_t place) {
+  int64_t ns = place > ledger->recorded ? place - ledger->recorded : 0;
   ledger->recorded += ns;
-  return (struct cpu_time){(uint64_t)points, (uint64_t)ns};
+  return (uint64_t)ns;
 }
 
 struct cpu_time ledger_sample(struct cpu_ledger *ledger, uint64_t firings, int64_t clock) {
   ledger->fired += (int64_t)firings * ledger_period(ledger->interval);
   // perf runs on while a hypervisor has the core; the thread's clock does not.
   if (ledger->fired > clock) ledger->fired = clock;
-  return claim(ledger);
+  // Claims the points up to the one nearest to this firing.
+  int64_t interval = ledger->interval;
+  int64_t points = (ledger->fired + interval / 2 - ledger->credited) / interval;
+  if (points <= 0) return (struct cpu_time){0};
+  ledger->credited += points * interval;
+  int64_t place = ledger->credited < clock ? ledger->credited : clock;
+  return (struct cpu_time){(uint64_t)points, record_up_to(ledger, place)};
 }
 
 struct cpu_time ledger_missed(struct cpu_ledger *ledger, int64_t clock) {
@@ -48,11 +43,7 @@ struct cpu_time ledger_missed(struct cpu_ledger *ledger, int64_t clock) {
   return firings > 0 ? ledger_sample(ledger, (uint64_t)firings, clock) : (struct cpu_time){0};
 }
 
-struct cpu_time ledger_close(struct cpu_ledger *ledger, int64_t clock) {
-  struct cpu_time rest = ledger_missed(ledger, clock);
-  if (is_exact(ledger) && clock > ledger->recorded) {
-    rest.ns += (uint64_t)(clock - ledger->recorded);
-    ledger->recorded = clock;
-  }
-  return rest;
+uint64_t ledger_close(struct cpu_ledger *ledger, int64_t clock) {
+  if (clock >= ledger->interval) return record_up_to(ledger, clock);
+  return ledger->credited > 0 ? record_up_to(ledger, ledger->interval) : 0;
 }

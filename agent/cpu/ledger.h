@@ -37,7 +37,8 @@ struct cpu_time ledger_sample(struct cpu_ledger *ledger, uint64_t firings, int64
 // What the firings are worth that were due by `clock` and never came.
 struct cpu_time ledger_missed(struct cpu_ledger *ledger, int64_t clock);
 
-// All that is left when the thread ends at `clock`.
-struct cpu_time ledger_close(struct cpu_ledger *ledger, int64_t clock);
+// The nanoseconds left when the thread ends at `clock`, after ledger_missed. On average they are
+// what the first point fell short of an interval, so they belong with it.
+uint64_t ledger_close(struct cpu_ledger *ledger, int64_t clock);
 
 #endif

@@ -46,6 +46,10 @@ struct thread_cpu {
   int64_t usual_cost;                  // the handler's
   // The background thread's, once the thread is ready.
   struct cpu_ledger ledger;
+  struct {
+    uint32_t context, generation;
+    int64_t time;
+  } first_point;
   int64_t armed_at, swept_at, reviewed_at;
   uint64_t reviewed_switches;
   bool needs_timer;

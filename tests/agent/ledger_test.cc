@@ -27,18 +27,18 @@ Totals live(int64_t life, uint64_t number, double share = 1, double speed = 1) {
     if (std::bernoulli_distribution(share)(random))
       totals.sampled += ledger_sample(&ledger, 1, clock).ns;
   }
-  totals.marked = ledger_close(&ledger, life).ns;
+  totals.marked = ledger_missed(&ledger, life).ns;
+  totals.sampled += ledger_close(&ledger, life);
   return totals;
 }
 
-TEST(Ledger, ALongThreadMatchesItsClock) {
+TEST(Ledger, AThreadOfAnIntervalOrMoreMatchesItsClockExactly) {
   std::mt19937_64 random(1);
   for (uint64_t number = 0; number < 1000; number++) {
-    int64_t life = 11 * kInterval + static_cast<int64_t>(random() % (100 * kInterval));
+    int64_t life = kInterval + static_cast<int64_t>(random() % (100 * kInterval));
     Totals totals = live(life, number);
-    ASSERT_GE(totals.sampled + totals.marked, life);
-    ASSERT_LE(totals.sampled + totals.marked, life + kInterval / 2);
-    ASSERT_LE(totals.marked, 1.5 * kInterval);
+    ASSERT_EQ(totals.sampled, life);
+    ASSERT_EQ(totals.marked, 0);
   }
 }
 
