@@ -7,12 +7,10 @@ namespace {
 class Cpu : public JdkTest {
  protected:
   static void expect_thread_totals(const Recording &recording) {
-    for (const char *thread : {"busy0", "busy1", "busy2", "duty30", "duty5", "kernel"}) {
+    for (const char *thread : {"busy0", "busy1", "busy2", "duty30", "duty5", "kernel", "blocked"}) {
       EXPECT_WITHIN_PERCENT(recording.cpu_ns(thread).total(), recording.jvm.fact(thread), 5)
           << thread;
     }
-    // Its clock shows a fraction of a millisecond, in which it is also printing that.
-    EXPECT_NEAR(recording.cpu_ns("blocked").total(), recording.jvm.fact("blocked"), 2e6);
   }
 
   // A call's samples are off by one at most, and the smallest method gets 300 in 20 calls.
@@ -78,6 +76,17 @@ TEST_P(Cpu, TimersTakeOverBeforeDescriptorsRunOut) {
   Profile latecomer = recording.cpu_ns("latecomer");
   EXPECT_WITHIN_PERCENT(latecomer.total(), recording.jvm.fact("latecomer"), 5);
   EXPECT_GT(latecomer.under("Work.burn").total(), 0.8 * latecomer.total()) << latecomer;
+}
+
+TEST_P(Cpu, ThreadsThatLiveAFewIntervalsMatchTheirClocks) {
+  for (const char *engine : {"engine=perf", "engine=timer"}) {
+    Recording recording = profile(
+        {.options = engine, .program = {"Steps", "burn warm 10", "burn a 25", "burn b 55"}});
+    for (const char *thread : {"a", "b"}) {
+      EXPECT_WITHIN_PERCENT(recording.cpu_ns(thread).total(), recording.jvm.fact(thread), 5)
+          << engine;
+    }
+  }
 }
 
 // Each thread is sampled with a chance of 2/3, so one standard deviation is 2.5%.

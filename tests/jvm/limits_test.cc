@@ -51,7 +51,7 @@ TEST_P(Limits, MemoryHoldsWithRightTotalsWhenNoStackRepeats) {
 TEST_P(Limits, MemoryLevelsOffUnderClassChurn) {
   long classes = sized(12000, 200000);
   Recording recording = profile({.options = "cpu=1ms",
-                                 .flags = {"-Xint", "-XX:+UseSerialGC"},
+                                 .flags = {"-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"},
                                  .program = {"ClassChurn", "define", std::to_string(classes)}});
   EXPECT_GE(recording.jvm.fact("unloaded"), 0.9 * classes);
   EXPECT_LT(recording.jvm.fact("malloc.growth"), sized(2, 16) << 20);
@@ -59,9 +59,9 @@ TEST_P(Limits, MemoryLevelsOffUnderClassChurn) {
 }
 
 TEST_P(Limits, DiskHoldsByPruningOnlyTheOldestOfItsOwn) {
-  constexpr size_t kCap = 256 << 10;
+  constexpr size_t kCap = 64 << 10;
   Recording recording;
-  Launch launch = {.options = "engine=perf,cpu=1ms,alloc=off,disk=256k",
+  Launch launch = {.options = "engine=perf,cpu=200us,alloc=off,disk=64k",
                    .program = {"Steps", "burn earliest 20"}};
   ASSERT_EQ(run(command(launch, recording)).status, 0);
   ASSERT_TRUE(mentions_thread(recording, "earliest"));

@@ -16,14 +16,18 @@ public final class CpuMix {
     Work.burn(30 * Work.MILLISECOND);
     Selector selector = Selector.open();
     selector.selectNow();
-    Thread blocked = Work.startClocked("blocked", selector::select);
+    Thread blocked = Work.startClocked("blocked", () -> {
+      Work.burn(120 * Work.MILLISECOND);
+      selector.select();
+    });
     List<Thread> threads = new ArrayList<>();
     for (int i = 0; i < 3; i++) {
       Random random = new Random(i);
       threads.add(Work.startClocked("busy" + i, () -> Work.repeat(nanos, () -> mix(random))));
     }
     threads.add(Work.startClocked("duty30", () -> Work.repeat(nanos / 2, () -> duty(3, 7))));
-    threads.add(Work.startClocked("duty5", () -> Work.repeat(nanos / 6, () -> duty(1, 19))));
+    threads.add(
+        Work.startClocked("duty5", () -> Work.repeat(120 * Work.MILLISECOND, () -> duty(1, 19))));
     threads.add(Work.startClocked("kernel", () -> readZeros(nanos / 2)));
     Work.joinAll(threads);
     selector.wakeup();
