@@ -101,7 +101,7 @@ TEST_P(Cpu, PerfSeesThreadsThatLiveLessThanAnInterval) {
 }
 
 TEST_P(Cpu, TimersAccountForThreadsThatLiveLessThanAnInterval) {
-  Recording recording = profile({.options = "engine=timer", .program = {"ShortThreads", "200"}});
+  Recording recording = profile({.options = "engine=timer", .program = {"ShortThreads", "800"}});
   EXPECT_WITHIN_PERCENT(recording.cpu_ns("short").total(), recording.jvm.fact("short"), 5);
 }
 

@@ -8,11 +8,22 @@ namespace {
 
 const Strings kEngines = {"engine=perf", "engine=timer"};
 
+Strings complaints(const Outcome &outcome) {
+  Strings lines = split(outcome.out + outcome.err, '\n');
+  std::erase_if(lines, [](const std::string &line) {
+    return !line.contains("WARNING") && !line.contains("Warning");
+  });
+  return lines;
+}
+
 class Harmless : public JdkTest {};
 ON_EVERY_JDK(Harmless);
 
 TEST_P(Harmless, EndedThreadsLeaveNothingBehind) {
   long threads = sized(4000, 100000);
+  // JDK 8 complains of its own library.
+  Strings usual = complaints(
+      profile({.flags = {"-Xcheck:jni"}, .program = {"ThreadChurn", "8"}, .agent = ""}).jvm);
   for (const std::string &engine : kEngines) {
     SCOPED_TRACE(engine);
     Recording recording =
@@ -21,9 +32,7 @@ TEST_P(Harmless, EndedThreadsLeaveNothingBehind) {
                            "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"},
                  .program = {"ThreadChurn", std::to_string(threads)}});
     EXPECT_EQ(warnings(recording.jvm), Strings{});
-    for (const char *complaint : {"WARNING", "Warning"}) {
-      EXPECT_FALSE((recording.jvm.out + recording.jvm.err).contains(complaint)) << recording.jvm;
-    }
+    EXPECT_EQ(complaints(recording.jvm), usual) << recording.jvm;
     EXPECT_GE(recording.counter("threads.seen"), threads);
     EXPECT_LE(recording.jvm.fact("surplus"), 16);
     EXPECT_LT(recording.jvm.fact("resident.growth"), 8 << 20);

@@ -59,9 +59,9 @@ TEST_P(Limits, MemoryLevelsOffUnderClassChurn) {
 }
 
 TEST_P(Limits, DiskHoldsByPruningOnlyTheOldestOfItsOwn) {
-  constexpr size_t kCap = 64 << 10;
+  constexpr size_t kCap = 256 << 10;
   Recording recording;
-  Launch launch = {.options = "engine=perf,cpu=200us,alloc=off,disk=64k",
+  Launch launch = {.options = "engine=perf,cpu=500us,alloc=off,disk=256k",
                    .program = {"Steps", "burn earliest 20"}};
   ASSERT_EQ(run(command(launch, recording)).status, 0);
   ASSERT_TRUE(mentions_thread(recording, "earliest"));

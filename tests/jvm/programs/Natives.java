@@ -10,6 +10,11 @@ final class Natives {
 
   static native long processCpuNanos();
 
+  /** Adds this thread's CPU clock, as its last act, to {@link #exitedCpuNanos}. */
+  static native void readClockAtExit();
+
+  static native long exitedCpuNanos();
+
   static native long mallocBytes();
 
   static native int threadId();

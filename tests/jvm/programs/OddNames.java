@@ -14,6 +14,7 @@ public final class OddNames {
     Work.start("first name", () -> {
           work();
           Thread.currentThread().setName("second name, longer than the kernel keeps");
+          Thread.sleep(500); // the agent rereads a name only so often
           work();
         }).join();
   }

@@ -33,6 +33,7 @@ public final class Retransform {
 
   public static void main(String[] args) throws Exception {
     long nanos = Long.parseLong(args[0]) * Work.MILLISECOND;
+    Target.outer(); // so that linking the class does not race with retransforming it
     Thread worker = Work.startClocked("worker", () -> Work.repeat(nanos, Target::outer));
     int rounds = 0;
     for (; worker.isAlive(); rounds++) {

@@ -6,17 +6,16 @@ public final class ShortThreads {
 
   public static void main(String[] args) throws Exception {
     AtomicLong inMethod = new AtomicLong();
-    AtomicLong inThreads = new AtomicLong();
-    Work.burn(50 * Work.MILLISECOND);
+    Work.sink = Natives.exitedCpuNanos() + Work.burn(50 * Work.MILLISECOND);
     for (int left = Integer.parseInt(args[0]); left > 0; left--) {
       Thread thread = Work.start("short", () -> {
         inMethod.addAndGet(brief());
-        inThreads.addAndGet(Work.cpuNanos());
+        Natives.readClockAtExit();
       });
       thread.join();
     }
     Work.fact("ShortThreads.brief", inMethod.get());
-    Work.fact("short", inThreads.get());
+    Work.fact("short", Natives.exitedCpuNanos());
   }
 
   private static long brief() {

@@ -13,17 +13,32 @@
 
 static JavaVM *vm;
 static int poll_end;
-
-JNIEXPORT jint JNI_OnLoad(JavaVM *loading_vm, void *reserved) {
-  vm = loading_vm;
-  poll_end = eventfd(0, EFD_CLOEXEC);
-  return JNI_VERSION_1_8;
-}
+static pthread_key_t exit_key;
+static _Atomic jlong exited_nanos;
 
 static jlong read_clock(clockid_t clock) {
   struct timespec now;
   clock_gettime(clock, &now);
   return now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
+static void add_clock_of_exiting_thread(void *unused) {
+  exited_nanos += read_clock(CLOCK_THREAD_CPUTIME_ID);
+}
+
+JNIEXPORT jint JNI_OnLoad(JavaVM *loading_vm, void *reserved) {
+  vm = loading_vm;
+  poll_end = eventfd(0, EFD_CLOEXEC);
+  pthread_key_create(&exit_key, add_clock_of_exiting_thread);
+  return JNI_VERSION_1_8;
+}
+
+JNIEXPORT void Java_Natives_readClockAtExit(JNIEnv *env, jclass class) {
+  pthread_setspecific(exit_key, &exit_key);
+}
+
+JNIEXPORT jlong Java_Natives_exitedCpuNanos(JNIEnv *env, jclass class) {
+  return exited_nanos;
 }
 
 JNIEXPORT jlong Java_Natives_threadCpuNanos(JNIEnv *env, jclass class) {
