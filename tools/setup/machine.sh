@@ -54,14 +54,25 @@ use_conda_bazel() {
   export DUNLIN_BAZEL_PREFIX=$1 BAZEL=$PWD/tools/setup/conda_bazel.sh
 }
 
-# Sets BAZEL. Only the major version in .bazelversion reads this WORKSPACE without downloads.
+# Only the major version in .bazelversion reads this WORKSPACE without downloads.
+use_bazel_on_path() {
+  local found real
+  found=$(command -v bazel) || return 1
+  real=$(realpath "$found")
+  export BAZEL=$found
+  if [[ -d ${real%/bin/*}/conda-meta ]]; then
+    use_conda_bazel "${real%/bin/*}"
+    found=$real-real
+  fi
+  [[ $("$found" --version 2>&1) == *"bazel ${1%%.*}."* ]]
+}
+
+# Sets BAZEL.
 need_bazel() {
   local version found
   version=$(<.bazelversion)
-  if found=$(command -v bazel) && [[ $(bazel --version 2>&1) == *"bazel ${version%%.*}."* ]]; then
-    export BAZEL=$found
-    found=$(realpath "$found")
-    [[ ! -d ${found%/bin/*}/conda-meta ]] || use_conda_bazel "${found%/bin/*}"
+  if use_bazel_on_path "$version"; then
+    return
   elif need_conda bazel bazel "$version"; then
     use_conda_bazel "$DUNLIN_CACHE/bazel"
   elif found=$(command -v bazelisk); then
