@@ -1,9 +1,10 @@
 // Accounts for a thread's CPU clock, so that no time is counted twice or missed.
 //
 // A grid of points, one interval apart and at a random phase, lies along the thread's clock. Each
-// point that the clock passes is worth one interval: to the sample taken nearest to it, or else to
-// a mark. So a thread shorter than the interval counts in full or not at all, and is right on
-// average. A thread that passes ten points is made exact.
+// point that the clock passes counts as one sample and is worth the time since the point before. It
+// goes to the stack taken nearest to it, or else to a mark. The time after the last point makes the
+// total exact. But a thread shorter than the interval gets a whole interval or nothing, since only
+// so are its methods right on average.
 //
 // The handler never reads the clock, because that invites the scheduler to preempt it. Samples are
 // placed by counting the trigger's firings, and the clock only bounds that count.
