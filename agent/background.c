@@ -4,8 +4,10 @@
 #include <signal.h>
 
 #include "agent/aggregate/aggregator.h"
+#include "agent/aggregate/frames.h"
 #include "agent/aggregate/thread_names.h"
 #include "agent/capture/capture.h"
+#include "agent/hotspot/frame_sizes.h"
 #include "agent/jvm/jvm.h"
 #include "agent/native/native.h"
 #include "agent/os/clock.h"
@@ -15,7 +17,13 @@
 #include "agent/threads/registry.h"
 
 enum { STACK_SIZE = 1 << 20 };
-static const int64_t ROUND = 100 * MILLISECOND;
+// Each round starts with cold caches, so few are cheaper. But frames must be named before the JVM
+// frees their code, and the threads of a starting JVM found: then the rounds come quickly for a
+// while.
+static const int64_t ROUND = 250 * MILLISECOND;
+static const int64_t QUICK_ROUND = 50 * MILLISECOND;
+static const int64_t QUICK_AT_START = 200 * MILLISECOND;
+static const int64_t QUICK_AFTER_UNLOADING = SECOND;
 static const int64_t FLUSH_PERIOD = SECOND;
 static const int64_t LONGEST_EXIT_DELAY = 2 * SECOND;
 
@@ -54,7 +62,7 @@ static void attend_or_retry(struct thread *thread) {
 }
 
 static void ask_the_jvm(void) {
-  if (adopted_threads && !capture_wants_maintenance()) return;
+  if (adopted_threads && !capture_wants_maintenance() && !capture_start_up_has_ended()) return;
   JNIEnv *jni = jvm_is_collecting() ? NULL : jvm_enter();
   if (!jni) return;
   if (!adopted_threads) java_threads_adopt_all(jni);
@@ -79,9 +87,18 @@ static void collect_and_end(struct thread *thread) {
   end_thread(thread);
 }
 
+static int64_t round_after(int64_t now) {
+  static int64_t quick_until;
+  static uint64_t unloaded;
+  if (!quick_until) quick_until = now + QUICK_AT_START;
+  if (frames_unloaded() > unloaded) quick_until = now + QUICK_AFTER_UNLOADING;
+  unloaded = frames_unloaded();
+  return now + (now < quick_until ? QUICK_ROUND : ROUND);
+}
+
 static void record_until_finished(void) {
-  int64_t next_round = clock_now() + ROUND;
-  int64_t next_flush = next_round;
+  int64_t next_round = round_after(clock_now());
+  int64_t next_flush = clock_now() + QUICK_AT_START / 2;
   sources_maintain(clock_now());
   for (;;) {
     doorbell_wait(setting.background, next_round);
@@ -90,12 +107,13 @@ static void record_until_finished(void) {
     if (capture_reads_memory()) native_refresh();
     registry_each_flagged(attend_or_retry);
     int64_t now = clock_now();
+    frame_sizes_maintain(now);
     sources_maintain(now);
     if (now >= next_flush) {
       flush(false);
       next_flush = now + FLUSH_PERIOD - ROUND / 2;
     }
-    if (now >= next_round) next_round = now + ROUND;
+    if (now >= next_round) next_round = round_after(now);
   }
 }
 

@@ -1,5 +1,5 @@
-// The agent's one thread. It collects from the sources ten times a second, soon enough to name code
-// before the JVM frees it, and appends to the recording every second.
+// The agent's one thread. It collects from the sources a few times a second, and appends to the
+// recording every second.
 //
 // Invariant: once it runs, only this thread touches the aggregator and the recorder.
 // Progress: it may block on the disk or in the JVM. No other thread waits for it, except

@@ -43,6 +43,7 @@ uint32_t aggregator_generation(void) {
 // Fills `frames`. A virtual thread's stack ends at its own root, without its carrier's frames.
 static size_t name_stack(const uint64_t *words, size_t size) {
   size_t count = 0;
+  frames_prefetch(words, size);
   for (size_t i = 0; i < size; i++) {
     if (raw_tag_of(words[i]) == RAW_METHOD_CHECK) continue;
     const struct named_frames *named = frames_name(&words[i]);

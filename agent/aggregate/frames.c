@@ -4,6 +4,7 @@
 #include "agent/base/id_map.h"
 #include "agent/capture/fallback.h"
 #include "agent/hotspot/code_cache.h"
+#include "agent/hotspot/frame_sizes.h"
 #include "agent/hotspot/method_details.h"
 #include "agent/hotspot/method_identity.h"
 #include "agent/hotspot/scopes.h"
@@ -32,6 +33,7 @@ static struct id_map functions = {.allowance = &allowance};  // by method_key
 static struct id_map places = {.allowance = &allowance};     // in `lists`, plus one, by raw frame
 static struct buffer lists = {.allowance = &allowance};
 static struct java_names names;
+static uint64_t unloaded;
 static union {
   struct named_frames frames;
   uint32_t room[1 + MAX_SCOPES];
@@ -122,9 +124,19 @@ static uint32_t name_native(native_site site) {
                   in_jvm ? FRAME_JVM : FRAME_NATIVE);
 }
 
+uint64_t frames_unloaded(void) {
+  return unloaded;
+}
+
+static uint32_t gone(void) {
+  unloaded++;
+  frame_sizes_distrust();
+  return frames_mark(MARK_UNLOADED);
+}
+
 static uint32_t name_stub(uint64_t word) {
   char name[STUB_NAME_SIZE];
-  if (!stub_name_of(code_word_pc(word), name)) return frames_mark(MARK_UNLOADED);
+  if (!stub_name_of(code_word_pc(word), name)) return gone();
   return frame_of((struct function){.name = text_of(name)}, FRAME_STUB);
 }
 
@@ -146,16 +158,31 @@ static void decode(const uint64_t *words) {
       set_only_frame(name_stub(*words));
       break;
     case RAW_METHOD_ID:
-      if (!name_method_id(*words)) set_only_frame(frames_mark(MARK_UNLOADED));
+      if (!name_method_id(*words)) set_only_frame(gone());
       break;
     default:
-      if (!name_java(words)) set_only_frame(frames_mark(MARK_UNLOADED));
+      if (!name_java(words)) set_only_frame(gone());
+  }
+}
+
+static uint64_t key_of(const uint64_t *words) {
+  bool has_check = raw_tag_of(words[0]) == RAW_INTERPRETED;
+  return has_check ? words[0] ^ words[1] * 0x9e3779b97f4a7c15U : words[0];
+}
+
+void frames_prefetch(const uint64_t *words, size_t size) {
+  for (size_t i = 0; i < size; i++) {
+    if (raw_tag_of(words[i]) != RAW_METHOD_CHECK) id_map_prefetch(&places, key_of(&words[i]));
+  }
+  for (size_t i = 0; i < size; i++) {
+    if (raw_tag_of(words[i]) == RAW_METHOD_CHECK) continue;
+    uint32_t place = id_map_get(&places, key_of(&words[i]));
+    if (place) __builtin_prefetch((uint32_t *)lists.data + place - 1);
   }
 }
 
 const struct named_frames *frames_name(const uint64_t *words) {
-  uint64_t key = words[0];
-  if (raw_tag_of(key) == RAW_INTERPRETED) key ^= words[1] * 0x9e3779b97f4a7c15U;
+  uint64_t key = key_of(words);
   uint32_t place = id_map_get(&places, key);
   if (place) return (const struct named_frames *)((uint32_t *)lists.data + place - 1);
 

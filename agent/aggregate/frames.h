@@ -17,6 +17,9 @@ struct named_frames {
 
 void frames_start(struct recorder *recorder, size_t memory);
 
+// Lets the cache misses of naming a whole stack overlap.
+void frames_prefetch(const uint64_t *words, size_t size);
+
 // `words` starts with a raw frame. The result holds until the next call.
 const struct named_frames *frames_name(const uint64_t *words);
 
@@ -24,6 +27,9 @@ uint32_t frames_mark(enum mark mark);
 
 // `signature` is a JVM type signature.
 uint32_t frames_class(struct text signature);
+
+// How many frames have been found gone before they could be named.
+uint64_t frames_unloaded(void);
 
 // When the recorder's ids have lapsed.
 void frames_forget(void);

@@ -12,6 +12,7 @@ static struct pool *blocks;
 static struct site_table *sites;
 static bool is_available;
 static bool is_stopped;
+static uint64_t samples_taken;
 
 // What was sampled since the interval was last chosen.
 static struct {
@@ -96,6 +97,7 @@ static void report(struct site *site, struct thread *thread, int64_t time,
   if (!bytes && !objects) return;
   reported->bytes += bytes;
   reported->objects += objects;
+  samples_taken++;
   window.samples++;
   window.bytes += bytes;
   aggregator_add(thread, time, EVENT_ALLOC, context_of(site), bytes, objects);
@@ -141,7 +143,7 @@ static void keep_under_ceiling(int64_t now) {
   if (window.samples < MOST_SAMPLES_A_SECOND / 2 && now - window.start < SECOND) return;
   uint64_t interval =
       weight_interval_for(options->alloc_interval_bytes, window.bytes, now - window.start);
-  if (interval != callback_interval()) {
+  if (samples_taken >= SAMPLES_BEFORE_CEILING && interval != callback_interval()) {
     JNIEnv *jni = jvm_is_collecting() ? NULL : jvm_enter();
     if (!jni) return;
     callback_set_interval(interval);

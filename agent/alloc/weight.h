@@ -7,7 +7,8 @@
 
 #include "lockfree/site_table.h"
 
-enum { MOST_SAMPLES_A_SECOND = 300 };
+// The first samples are spared the ceiling, so that a short program has enough of them.
+enum { MOST_SAMPLES_A_SECOND = 125, SAMPLES_BEFORE_CEILING = 500 };
 
 // For an object of `size` bytes, sampled at a mean distance of `interval` bytes. The count of
 // objects is rounded up or down by chance, drawn from `random`, so that sums stay unbiased.

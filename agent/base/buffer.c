@@ -8,7 +8,7 @@ enum { SMALLEST_GROWTH = 4096 };
 void *buffer_extend(struct buffer *buffer, size_t size) {
   if (size > SIZE_MAX / 4) return NULL;
   if (!buffer->data || size > buffer->capacity - buffer->size) {
-    size_t capacity = buffer->size + size + buffer->size / 4 + SMALLEST_GROWTH;
+    size_t capacity = buffer->size + size + buffer->size / 2 + SMALLEST_GROWTH;
     void *data = allowance_resize(buffer->allowance, buffer->data, buffer->capacity, capacity);
     if (!data) return NULL;
     buffer->data = data;

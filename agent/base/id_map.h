@@ -18,6 +18,9 @@ struct id_map {
 // Returns 0 for an absent key.
 uint32_t id_map_get(const struct id_map *map, uint64_t key);
 
+// Starts the cache miss that a look-up of `key` would take.
+void id_map_prefetch(const struct id_map *map, uint64_t key);
+
 // Adds or replaces. False when the allowance is spent.
 bool id_map_put(struct id_map *map, uint64_t key, uint32_t id);
 

@@ -120,19 +120,19 @@ static bool must_fall_back(void) {
   return !is_fallback() && (self_check_failed(&class_loads) || self_check_failed(&callbacks));
 }
 
-static bool start_up_has_ended(void) {
+bool capture_start_up_has_ended(void) {
   int64_t end = atomic_load_explicit(&start_up_ends, memory_order_relaxed);
   return end && clock_now() > end;
 }
 
 bool capture_wants_maintenance(void) {
-  return continuation_wants_load() || must_fall_back() || start_up_has_ended();
+  return continuation_wants_load() || must_fall_back();
 }
 
 void capture_maintain(JNIEnv *jni) {
   if (continuation_wants_load()) continuation_load(jni);
   if (must_fall_back()) fall_back(jni, "Dunlin's walker disagreed with GetStackTrace", "");
-  if (start_up_has_ended()) {
+  if (capture_start_up_has_ended()) {
     atomic_store_explicit(&start_up_ends, 0, memory_order_relaxed);
     jvm_set_event(JVMTI_EVENT_DYNAMIC_CODE_GENERATED, false);
     jvm_set_event(JVMTI_EVENT_CLASS_LOAD, is_fallback());

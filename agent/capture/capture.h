@@ -34,6 +34,7 @@ void JNICALL capture_on_class_load(jvmtiEnv *env, JNIEnv *jni, jthread thread, j
 
 // Falls back if the walker failed its check, and fetches what walks have asked for.
 void capture_maintain(JNIEnv *jni);
+bool capture_start_up_has_ended(void);
 bool capture_wants_maintenance(void);  // any thread or handler
 
 const char *capture_walker_name(void);

@@ -1,6 +1,7 @@
 #include "agent/hotspot/walk.h"
 
 #include "agent/hotspot/continuation.h"
+#include "agent/hotspot/frame_sizes.h"
 #include "agent/hotspot/frame_x86_64.h"
 #include "agent/hotspot/stub_names.h"
 #include "agent/native/native.h"
@@ -132,7 +133,14 @@ static enum walk_result step_interpreted(struct walk *walk, struct frame_registe
 
 static enum walk_result step_generated(struct walk *walk, struct frame_registers *frame) {
   struct code code;
+  if (!walk->avoids_cache && frame_sizes_get(frame->pc, &code)) {
+    walk->used_cache = true;
+    uint64_t word = code_word(RAW_COMPILED, code.compile_id, frame->pc);
+    *frame = walk_caller_at(walk, frame->sp + code.frame_size);
+    return walk_push(walk, word);
+  }
   if (!code_find(frame->pc, &code)) return WALK_LOST;
+  if (code.is_method && !code_is_deopt_handler(&code, frame->pc)) frame_sizes_put(frame->pc, &code);
   if (!code.frame_size && (code.is_method || frame->fp < frame->sp)) return WALK_LOST;
   enum walk_result result = walk_push_waiting(walk, &code, frame->pc, frame->sp);
   *frame = code.frame_size ? walk_caller_at(walk, frame->sp + code.frame_size)
@@ -150,7 +158,7 @@ static enum walk_result step(struct walk *walk, struct frame_registers *frame) {
   return step_generated(walk, frame);
 }
 
-enum walk_result walk_from(struct walk *walk, struct frame_registers frame) {
+static enum walk_result step_to_root(struct walk *walk, struct frame_registers frame) {
   while (--walk->steps_left >= 0 && frame.sp < walk->stack_end) {
     uintptr_t sp = frame.sp;
     enum walk_result result = step(walk, &frame);
@@ -158,4 +166,16 @@ enum walk_result walk_from(struct walk *walk, struct frame_registers frame) {
     if (frame.sp <= sp) break;
   }
   return WALK_LOST;
+}
+
+enum walk_result walk_from(struct walk *walk, struct frame_registers frame) {
+  struct raw_stack before = walk->stack;
+  enum walk_result result = step_to_root(walk, frame);
+  if (result != WALK_LOST || !walk->used_cache) return result;
+  walk->stack = before;
+  walk->used_cache = false;
+  walk->avoids_cache = true;
+  result = step_to_root(walk, frame);
+  if (result != WALK_LOST) frame_sizes_distrust();
+  return result;
 }

@@ -67,7 +67,7 @@ static bool grow_index(struct row_table *table) {
   uint32_t *slots =
       allowance_resize(table->rows.allowance, table->slots, old_bytes, count * sizeof *slots);
   if (!slots) return false;
-  memset(slots, 0, old_bytes);
+  memset(slots, 0, count * sizeof *slots);  // new pages too, or each would fault twice
   table->slots = slots;
   table->slot_count = count;
   for (uint32_t id = ID_FIRST; id < table->count; id++) {
