@@ -65,6 +65,7 @@ static bool start_recording(JNIEnv *jni, jthread thread) {
       !registry_start(plan.threads, &hooks)) {
     return false;
   }
+  jvm_find_system_group(jni);
   status_describe_run(&options, plan.depth);
   capture_start(jni, thread, options.walker);
   sources_start(&setting);

@@ -18,12 +18,11 @@
 
 enum { STACK_SIZE = 1 << 20 };
 // Each round starts with cold caches, so few are cheaper. But frames must be named before the JVM
-// frees their code, and the threads of a starting JVM found: then the rounds come quickly for a
-// while.
+// frees their code, and native threads found while they live. Rounds are quick while either
+// happens.
 static const int64_t ROUND = 250 * MILLISECOND;
 static const int64_t QUICK_ROUND = 50 * MILLISECOND;
-static const int64_t QUICK_AT_START = 200 * MILLISECOND;
-static const int64_t QUICK_AFTER_UNLOADING = SECOND;
+static const int64_t QUICK_SPELL = 500 * MILLISECOND;
 static const int64_t FLUSH_PERIOD = SECOND;
 static const int64_t LONGEST_EXIT_DELAY = 2 * SECOND;
 
@@ -39,7 +38,7 @@ static void end_thread(struct thread *thread) {
 }
 
 static bool collect_from(struct thread *thread) {
-  if (aggregator_is_crowded()) aggregator_flush(false);
+  aggregator_make_room();
   status_take_counts(thread);
   return sources_collect(thread);
 }
@@ -52,7 +51,7 @@ static bool attend(struct thread *thread) {
   if (exited) end_thread(thread);
   if ((exited || left_java) && !thread_names_release(thread)) return false;
   if (!exited) return true;
-  if (clock_read(clock_of_thread(thread_tid(thread))) >= 0) return false;
+  if (registry_read_clock(thread) >= 0) return false;
   registry_remove(thread);
   return true;
 }
@@ -89,17 +88,17 @@ static void collect_and_end(struct thread *thread) {
 
 static int64_t round_after(int64_t now) {
   static int64_t quick_until;
-  static uint64_t unloaded;
-  if (!quick_until) quick_until = now + QUICK_AT_START;
-  if (frames_unloaded() > unloaded) quick_until = now + QUICK_AFTER_UNLOADING;
-  unloaded = frames_unloaded();
+  static uint64_t changes_seen;
+  uint64_t changes = frames_unloaded() + registry_discovered();
+  if (changes > changes_seen) quick_until = now + QUICK_SPELL;
+  changes_seen = changes;
   return now + (now < quick_until ? QUICK_ROUND : ROUND);
 }
 
 static void record_until_finished(void) {
-  int64_t next_round = round_after(clock_now());
-  int64_t next_flush = clock_now() + QUICK_AT_START / 2;
   sources_maintain(clock_now());
+  int64_t next_round = clock_now() + QUICK_ROUND;
+  int64_t next_flush = next_round + QUICK_ROUND;
   for (;;) {
     doorbell_wait(setting.background, next_round);
     if (atomic_load_explicit(&finishing, memory_order_relaxed)) return;

@@ -121,8 +121,8 @@ void aggregator_warn(const char *key, const char *sentence) {
   warn_user(sentence);
 }
 
-bool aggregator_is_crowded(void) {
-  return recorder_is_crowded(recorder);
+void aggregator_make_room(void) {
+  if (recorder_is_crowded(recorder)) aggregator_flush(false);
 }
 
 void aggregator_flush(bool last) {

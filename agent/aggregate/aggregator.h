@@ -9,7 +9,7 @@
 
 bool aggregator_start(struct recorder *recorder, uint32_t depth, size_t memory);
 
-// Contexts hold while aggregator_generation stays the same, which only aggregator_flush changes.
+// Contexts hold while aggregator_generation stays the same, which only a flush changes.
 uint32_t aggregator_generation(void);
 uint32_t aggregator_stack(const uint64_t *words, size_t size);
 uint32_t aggregator_mark(enum mark mark);
@@ -29,7 +29,8 @@ void aggregator_set_counter(const char *name, uint64_t value);
 // Notes in the recording why something is off or reduced, and warns of it.
 void aggregator_warn(const char *key, const char *sentence);
 
-bool aggregator_is_crowded(void);
+// Flushes if memory is running out.
+void aggregator_make_room(void);
 void aggregator_flush(bool last);
 size_t aggregator_memory(void);
 

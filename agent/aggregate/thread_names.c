@@ -1,14 +1,16 @@
 #include "agent/aggregate/thread_names.h"
 
-#include <stdio.h>
+#include <string.h>
 
 #include "agent/jvm/jvm.h"
 #include "agent/os/clock.h"
 #include "agent/threads/java_threads.h"
 
-// How long a renamed thread may keep its old name. The JVM's own threads are named only once.
+// How long a renamed thread may keep its old name.
 static const int64_t JAVA_NAME_LIFE = 200 * MILLISECOND;
 static const int64_t TASK_NAME_LIFE = SECOND;
+
+enum { LONGEST_KEPT = 255 };
 
 static struct java_name name;
 
@@ -21,16 +23,17 @@ static bool read_java_name(struct thread *thread) {
 }
 
 static struct text current_name(struct thread *thread) {
-  if (read_java_name(thread)) return java_name_as_text(&name);
-  if (!thread_is(thread, THREAD_LEFT_JAVA)) task_name(thread_tid(thread), thread->name.of_task);
+  thread->name.is_java = read_java_name(thread);
+  if (thread->name.is_java) return java_name_as_text(&name);
+  if (thread->name.kept) return text_of(thread->name.kept);
+  task_name(thread_tid(thread), thread->name.of_task);
   return text_of(*thread->name.of_task ? thread->name.of_task : "[unnamed]");
 }
 
 static bool may_have_changed(struct thread *thread, int64_t time) {
-  if (java_threads_holds(thread)) {
-    return time > thread->name.read_at + JAVA_NAME_LIFE && !jvm_is_collecting();
-  }
-  return time > thread->name.read_at + TASK_NAME_LIFE && !thread_is(thread, THREAD_LEFT_JAVA);
+  if (!java_threads_holds(thread)) return time > thread->name.read_at + TASK_NAME_LIFE;
+  bool is_stale = !thread->name.is_java || time > thread->name.read_at + JAVA_NAME_LIFE;
+  return is_stale && !jvm_is_collecting();
 }
 
 uint32_t thread_names_id(struct recorder *recorder, struct thread *thread, int64_t time) {
@@ -50,7 +53,8 @@ bool thread_names_release(struct thread *thread) {
   if (!jni) return false;
   if (!thread->ended && java_threads_read_name(thread, &name)) {
     struct text text = java_name_as_text(&name);
-    snprintf(thread->name.of_task, TASK_NAME_SIZE, "%.*s", (int)text.size, text.bytes);
+    thread->name.kept = strndup(text.bytes, text.size < LONGEST_KEPT ? text.size : LONGEST_KEPT);
+    thread->name.generation = 0;
   }
   java_threads_release(jni, thread);
   jvm_leave(jni);

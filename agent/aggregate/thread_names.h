@@ -8,7 +8,7 @@
 // The recorder's id for `thread` around the monotonic `time`. NULL stands for unknown threads.
 uint32_t thread_names_id(struct recorder *recorder, struct thread *thread, int64_t time);
 
-// Lets go of a java.lang.Thread that has ended, keeping the start of its name for a thread that
+// Lets go of a java.lang.Thread that has ended, keeping its name for a thread that
 // runs on. False when the JVM cannot be entered now.
 bool thread_names_release(struct thread *thread);
 

@@ -97,6 +97,7 @@ static void report(struct site *site, struct thread *thread, int64_t time,
   if (!bytes && !objects) return;
   reported->bytes += bytes;
   reported->objects += objects;
+  aggregator_make_room();
   samples_taken++;
   window.samples++;
   window.bytes += bytes;
@@ -104,8 +105,6 @@ static void report(struct site *site, struct thread *thread, int64_t time,
 }
 
 static void report_event(void *thread, const struct ring_event *event) {
-  // Unlike a frame table's, these contexts are not held across events.
-  if (aggregator_is_crowded()) aggregator_flush(false);
   report((struct site *)(uintptr_t)event->subject, thread, (int64_t)event->time,
          (struct site_totals){event->values[0], event->values[1]});
 }

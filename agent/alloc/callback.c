@@ -109,6 +109,6 @@ void JNICALL callback_on_allocation(jvmtiEnv *env, JNIEnv *jni, jthread java, jo
   store_sample(thread, type, start,
                weight_of((uint64_t)size, drawn_with ? drawn_with : next_interval, &alloc->random));
   thread_count(thread, COUNT_ALLOC_SAMPLES, 1);
-  thread_count_cost(thread, COUNT_CALLBACK_NS, start, &alloc->usual_cost);
+  thread_count_cost(thread, COUNT_CALLBACK_NS, start, &alloc->last_cost);
   wake_background_if_needed(thread);
 }

@@ -1,6 +1,7 @@
 #include "agent/capture/self_check.h"
 
 #include "agent/hotspot/method_details.h"
+#include "agent/hotspot/method_identity.h"
 #include "agent/hotspot/scopes.h"
 #include "agent/jvm/jvm.h"
 #include "agent/os/safe_read.h"
@@ -18,9 +19,10 @@ static bool same_name(uintptr_t method, jmethodID id) {
 
 // Through JDK 25, a jmethodID is the address of a pointer to the Method.
 static bool same_frame(const struct scope *scope, const jvmtiFrameInfo *frame) {
-  bool either_lacks_bci = frame->location < 0 || scope->bci == RAW_NO_BCI;
-  return scope->method == safe_read_u64((uintptr_t)frame->method) &&
-         (either_lacks_bci || scope->bci == frame->location);
+  uintptr_t method = safe_read_u64((uintptr_t)frame->method);
+  // After a redefinition the two may be different versions of one method.
+  if (method != scope->method) return method_key(method) == method_key(scope->method);
+  return frame->location < 0 || scope->bci == RAW_NO_BCI || scope->bci == frame->location;
 }
 
 enum verdict self_check_compare(const struct raw_stack *stack) {

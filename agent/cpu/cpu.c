@@ -16,6 +16,7 @@ static const int64_t SWEEP_PAUSE_PER_THREAD = 4 * MILLISECOND;
 static struct pool *blocks;
 static int64_t interval;
 static atomic_uint_fast64_t next_phase;
+static bool lost_signal;
 static int64_t next_discovery, next_sweep;
 static int64_t settled_ns;  // the clocks of the threads that have ended
 static int64_t swept_ns;    // those of the others, during a sweep
@@ -129,6 +130,13 @@ static void settle(struct thread *thread) {
 }
 
 static void maintain(int64_t now) {
+  if (!lost_signal && !handler_is_installed()) {
+    lost_signal = true;
+    engine_stop();
+    aggregator_warn(
+        "note.cpu",
+        "CPU sampling is off: something else has taken its signal. Choose another with signal=.");
+  }
   handler_allow_wake();
   if (now >= next_discovery) {
     registry_discover();
@@ -145,6 +153,7 @@ static void sweep_thread(struct thread *thread) {
   if (clock == cpu->swept_at || thread_is(thread, THREAD_EXITED)) return;
   cpu->swept_at = clock;
   // A firing is missed only if it is not waiting in the table.
+  aggregator_make_room();
   if (!collect(thread)) return;
   struct cpu_time missed = ledger_missed(&cpu->ledger, clock - interval - TRIGGER_LATENESS);
   record_mark(thread, MARK_NOT_SAMPLED, missed);

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <sys/prctl.h>
 
 #include "agent/aggregate/aggregator.h"
 #include "agent/cpu/ledger.h"
@@ -48,11 +49,22 @@ static void offer_perf(struct thread *thread) {
   }
 }
 
-static void explain_timers(int error) {
+// Gives NULL, or why perf is not used.
+static const char *enable_perf(void) {
+  // A thread that blocked the signal would fill the queue, and the kernel then sends a fatal SIGIO.
+  if (options->signal >= SIGRTMIN) return "perf is unsafe with a real-time signal";
+  if (options->engine == ENGINE_AUTO && prctl(PR_GET_SECCOMP) > 0) {
+    return "a seccomp filter might kill the JVM for trying perf (engine=perf tries it)";
+  }
+  static char reason[96];
+  int error = trigger_enable_perf();
+  snprintf(reason, sizeof reason, "perf_event_open failed: %s", strerror(error));
+  return error ? reason : NULL;
+}
+
+static void explain_timers(const char *reason) {
   char sentence[160];
-  snprintf(sentence, sizeof sentence,
-           "CPU samples come from POSIX timers, because perf_event_open failed: %s.",
-           strerror(error));
+  snprintf(sentence, sizeof sentence, "CPU samples come from POSIX timers, because %s.", reason);
   if (options->engine == ENGINE_PERF) {
     aggregator_warn("note.engine", sentence);
   } else {
@@ -63,9 +75,9 @@ static void explain_timers(int error) {
 void engine_maintain(int64_t now) {
   if (!perf_due || now < perf_due || atomic_load_explicit(&stopped, memory_order_relaxed)) return;
   perf_due = 0;
-  int error = trigger_enable_perf();
-  if (error) {
-    explain_timers(error);
+  const char *obstacle = enable_perf();
+  if (obstacle) {
+    explain_timers(obstacle);
     return;
   }
   registry_each(offer_perf);

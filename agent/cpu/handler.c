@@ -35,13 +35,24 @@ static void wake_background_if_needed(void) {
   }
 }
 
+// A walk counts toward the next firing, so slow walks could keep a thread from ever running. After
+// each one the handler rests for a multiple of its cost, and the next sample stands for that time.
 static void take_sample(struct thread *thread, const ucontext_t *context,
-                        const struct frame_sample *sample) {
-  if (!store_stack(thread, context, sample)) {
-    atomic_fetch_add_explicit(&thread->cpu.overflow_firings, sample->count, memory_order_relaxed);
+                        struct frame_sample sample) {
+  enum { REST_PER_COST = 4 };
+  struct thread_cpu *cpu = &thread->cpu;
+  int64_t start = (int64_t)sample.time;
+  sample.count += cpu->firings_in_rest;
+  cpu->firings_in_rest = start < cpu->rest_until ? sample.count : 0;
+  if (cpu->firings_in_rest) return;
+  if (!store_stack(thread, context, &sample)) {
+    atomic_fetch_add_explicit(&cpu->overflow_firings, sample.count, memory_order_relaxed);
     thread_count(thread, COUNT_BUFFERS_FULL, 1);
   }
   registry_flag(thread);
+  int64_t cost = thread_count_cost(thread, COUNT_HANDLER_NS, start, &cpu->last_cost);
+  cpu->rest_until = start + cpu->last_cost + REST_PER_COST * cost;
+  wake_background_if_needed();
 }
 
 static void pass_on(int signal, siginfo_t *info, void *context) {
@@ -64,9 +75,7 @@ static void on_signal(int signal, siginfo_t *info, void *context) {
     }
     struct frame_sample sample = {
         .time = (uint64_t)start, .count = trigger_firings(info), .kind = kind};
-    take_sample(thread, context, &sample);
-    thread_count_cost(thread, COUNT_HANDLER_NS, start, &thread->cpu.usual_cost);
-    wake_background_if_needed();
+    take_sample(thread, context, sample);
   }
   errno = saved_errno;
   if (kind == TRIGGER_NONE) pass_on(signal, info, context);
@@ -83,4 +92,10 @@ bool handler_install(const struct source_setting *shared) {
 
 void handler_allow_wake(void) {
   atomic_store_explicit(&may_wake, true, memory_order_relaxed);
+}
+
+bool handler_is_installed(void) {
+  struct sigaction current;
+  return sigaction(setting.options->signal, NULL, &current) == 0 &&
+         current.sa_sigaction == on_signal;
 }

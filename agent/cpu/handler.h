@@ -11,6 +11,9 @@
 
 bool handler_install(const struct source_setting *setting);
 
+// False once something else has taken the signal.
+bool handler_is_installed(void);
+
 // The background thread, each round: lets the handler wake it once more for a new library.
 void handler_allow_wake(void);
 

@@ -15,6 +15,7 @@ static JavaVM *java_vm;
 static atomic_bool is_collecting;
 static atomic_bool is_dead;
 static JNIEnv *background_jni;
+static jobject system_group;
 static int64_t next_attach;
 
 static void JNICALL on_collection_start(jvmtiEnv *env) {
@@ -55,6 +56,15 @@ void jvm_free(void *jvmti_memory) {
   if (jvmti_memory) (*jvmti)->Deallocate(jvmti, jvmti_memory);
 }
 
+// In the application's group, the background thread would show in Thread.activeCount().
+void jvm_find_system_group(JNIEnv *jni) {
+  jint count = 0;
+  jthreadGroup *groups = NULL;
+  if ((*jvmti)->GetTopThreadGroups(jvmti, &count, &groups) != JVMTI_ERROR_NONE) return;
+  if (count > 0) system_group = (*jni)->NewGlobalRef(jni, groups[0]);
+  jvm_free(groups);
+}
+
 void jvm_set_dead(void) {
   atomic_store_explicit(&is_dead, true, memory_order_relaxed);
 }
@@ -67,7 +77,8 @@ bool jvm_is_collecting(void) {
 static void attach(void) {
   if (clock_now() < next_attach) return;
   next_attach = clock_now() + 10 * SECOND;
-  JavaVMAttachArgs arguments = {.version = JNI_VERSION_1_6, .name = "Dunlin"};
+  JavaVMAttachArgs arguments = {
+      .version = JNI_VERSION_1_6, .name = "Dunlin", .group = system_group};
   if ((*java_vm)->AttachCurrentThreadAsDaemon(java_vm, (void **)&background_jni, &arguments)) {
     background_jni = NULL;
   }

@@ -8,12 +8,15 @@
 // Set by jvm_connect.
 extern jvmtiEnv *jvmti;
 
-// When the agent loads. Adds the callbacks that this module needs to `callbacks`.
+// When the agent loads. This module adds its own callbacks to `callbacks`.
 bool jvm_connect(JavaVM *vm, jvmtiEventCallbacks callbacks);
 
 bool jvm_add_capabilities(jvmtiCapabilities capabilities);
 bool jvm_set_event(jvmtiEvent event, bool on);
 void jvm_free(void *jvmti_memory);
+
+// On a Java thread, before the background thread runs.
+void jvm_find_system_group(JNIEnv *jni);
 
 // From now on jvm_enter fails.
 void jvm_set_dead(void);

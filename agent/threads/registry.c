@@ -1,6 +1,7 @@
 #include "agent/threads/registry.h"
 
 #include <pthread.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -24,6 +25,7 @@ static struct thread_hooks thread_hooks;
 static pthread_key_t self_key;
 static atomic_uint_fast64_t added;
 static atomic_uint_fast64_t refused;
+static uint64_t discovered;
 
 // The key's value from a thread's exit on, so that later destructors cannot add it again.
 static const char EXITING;
@@ -140,7 +142,10 @@ struct thread *registry_self(void) {
   void *known = pthread_getspecific(self_key);
   if (known) return known == &EXITING ? NULL : known;
   struct thread *thread = add((uint32_t)syscall(SYS_gettid), true);
-  if (thread) return pthread_setspecific(self_key, thread) == 0 ? thread : NULL;
+  if (thread && pthread_setspecific(self_key, thread) == 0) {
+    thread_becomes(thread, THREAD_SELF_AWARE);
+    return thread;
+  }
   atomic_fetch_add_explicit(&refused, 1, memory_order_relaxed);
   return NULL;
 }
@@ -159,28 +164,30 @@ struct thread *registry_add(uint32_t tid) {
 static void add_if_alive(uint32_t tid) {
   // /proc can list a thread that has just died, or belong to another pid namespace.
   if (!match_in(load_bucket(tid), tid, true) && clock_read(clock_of_thread(tid)) >= 0) {
-    registry_add(tid);
+    discovered += registry_add(tid) != NULL;
   }
 }
 
 int64_t registry_read_clock(struct thread *thread) {
   int64_t clock = clock_read(clock_of_thread(thread_tid(thread)));
-  if (clock < 0) {
-    thread_becomes(thread, THREAD_EXITED);
-    registry_flag(thread);
-  }
-  return clock;
+  // A clock that went back is that of a new thread with the same id.
+  if (clock >= thread->last_clock) return thread->last_clock = clock;
+  thread_becomes(thread, THREAD_EXITED);
+  registry_flag(thread);
+  return -1;
 }
 
-static void check_alive(struct thread *thread) {
-  registry_read_clock(thread);
+static size_t living;
+
+static void count_if_alive(struct thread *thread) {
+  bool is_watched = thread_is(thread, THREAD_SELF_AWARE) && !thread_is(thread, THREAD_EXITED);
+  living += is_watched || registry_read_clock(thread) >= 0;
 }
 
 void registry_discover(void) {
-  size_t count = tasks_count();
-  if (count == registry_size()) return;
-  if (count < registry_size()) registry_each(check_alive);
-  tasks_each(add_if_alive);
+  living = 0;
+  registry_each(count_if_alive);
+  if (tasks_count() > living) tasks_each(add_if_alive);
 }
 
 void registry_each(void (*visit)(struct thread *thread)) {
@@ -215,6 +222,7 @@ void registry_remove(struct thread *thread) {
        !swap_way(tid, bucket, way_holding(bucket, number), 0);) {
     bucket = load_bucket(tid);
   }
+  free(thread->name.kept);
   size_t kept = offsetof(struct thread, jni);  // others may still be reading `tid` and `state`
   memset((char *)thread + kept, 0, sizeof *thread - kept);
   give_back(thread);
@@ -226,6 +234,10 @@ size_t registry_size(void) {
 
 uint64_t registry_added(void) {
   return atomic_load_explicit(&added, memory_order_relaxed);
+}
+
+uint64_t registry_discovered(void) {
+  return discovered;
 }
 
 uint64_t registry_refused(void) {

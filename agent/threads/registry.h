@@ -31,7 +31,7 @@ void registry_flag(struct thread *thread);
 
 // The rest is for the background thread.
 
-// Follows the threads that do not add themselves. Cheap when their number has not changed.
+// Follows the threads that do not add themselves. It lists /proc only when one is missing.
 void registry_discover(void);
 struct thread *registry_add(uint32_t tid);
 
@@ -46,6 +46,7 @@ void registry_remove(struct thread *thread);
 
 size_t registry_size(void);
 uint64_t registry_added(void);
+uint64_t registry_discovered(void);
 uint64_t registry_refused(void);
 size_t registry_memory(void);
 

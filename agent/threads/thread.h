@@ -12,9 +12,10 @@
 #include "lockfree/ring.h"
 
 enum thread_state {
-  THREAD_READY = 1 << 0,      // the sources have been told of it
-  THREAD_EXITED = 1 << 1,     // it will write nothing more
-  THREAD_LEFT_JAVA = 1 << 2,  // its java.lang.Thread has ended
+  THREAD_READY = 1 << 0,       // the sources have been told of it
+  THREAD_EXITED = 1 << 1,      // it will write nothing more
+  THREAD_LEFT_JAVA = 1 << 2,   // its java.lang.Thread has ended
+  THREAD_SELF_AWARE = 1 << 3,  // it will report its own exit
 };
 
 // Added to by the thread, taken by the background thread.
@@ -43,7 +44,9 @@ struct thread_cpu {
   struct frame_table samples;
   _Atomic(uint64_t) overflow_firings;  // sampled, with no room for the stack
   _Atomic(int64_t) final_clock;        // read by the thread as it exits
-  int64_t usual_cost;                  // the handler's
+  // The handler's.
+  int64_t last_cost, rest_until;
+  uint32_t firings_in_rest;
   // The background thread's, once the thread is ready.
   struct cpu_ledger ledger;
   struct {
@@ -61,7 +64,7 @@ struct thread_alloc {
   _Atomic(uint64_t) interval;     // the mean that its next sample was drawn with
   // The thread's own.
   uint64_t random;
-  int64_t usual_cost;
+  int64_t last_cost;
   bool joined_sites;
 };
 
@@ -78,8 +81,11 @@ struct thread {
   struct {
     uint32_t id, generation;
     int64_t read_at;
+    bool is_java;
     char of_task[TASK_NAME_SIZE];
+    char *kept;  // of a java.lang.Thread that has ended, from malloc
   } name;
+  int64_t last_clock;
   bool ended;
 };
 
@@ -87,13 +93,15 @@ static inline void thread_count(struct thread *thread, enum thread_count count, 
   atomic_fetch_add_explicit(&thread->counts[count], amount, memory_order_relaxed);
 }
 
-// Counts the time since `start`. Where that is so long that the thread must have been descheduled
-// or held at a safepoint, counts its last figure, `usual`, instead.
-static inline void thread_count_cost(struct thread *thread, enum thread_count count, int64_t start,
-                                     int64_t *usual) {
-  int64_t cost = clock_now() - start;
-  if (cost < 500 * MICROSECOND) *usual = cost;
-  thread_count(thread, count, (uint64_t)*usual);
+// Counts and gives the time since `start`. A very long time mostly means that the thread was
+// descheduled or held at a safepoint, so it counts only as far as the `last` one bears it out.
+static inline int64_t thread_count_cost(struct thread *thread, enum thread_count count,
+                                        int64_t start, int64_t *last) {
+  int64_t taken = clock_now() - start;
+  int64_t cost = taken > 500 * MICROSECOND && *last < taken ? *last : taken;
+  *last = taken;
+  thread_count(thread, count, (uint64_t)cost);
+  return cost;
 }
 
 static inline uint32_t thread_tid(struct thread *thread) {
