@@ -47,12 +47,18 @@ c_binary(
         copts = _PLAIN_FRAMES,
         linkopts = linkopts,
         linkshared = True,
-        local_defines = ['SPIN=\\"_ZN6plugin%d%sEi\\"' % (len(name), name)],
+        local_defines = ['SPIN=\\"_ZN6plugin%d%sEi\\"' % (
+            len(name),
+            name,
+        )],
     )
     for name, linkopts in [
         ("first", []),
         ("other", []),
-        ("stripped", ["-s"]),
+        (
+            "stripped",
+            ["-s"],
+        ),
     ]
 ]
 
