@@ -2,10 +2,11 @@
 # Installs what a machine lacks. Sourced by tools/dev, in the root of the checkout.
 
 BUILD_PACKAGES=(
-  binutils g++ gcc libc6-dev libck-dev libelf-dev libiberty-dev libjansson-dev libprotobuf-c-dev
-  liburcu-dev libutf8proc-dev libxxhash-dev libzstd-dev protobuf-c-compiler zlib1g-dev
+  binutils g++ gcc libc6-dev libck-dev libelf-dev libiberty-dev libjansson-dev libncurses-dev
+  libprotobuf-c-dev liburcu-dev libutf8proc-dev libxxhash-dev libzstd-dev protobuf-c-compiler
+  zlib1g-dev
 )
-TEST_PACKAGES=(clang libclang-rt-dev libgmock-dev libgtest-dev libjemalloc2 spin)
+TEST_PACKAGES=(clang libclang-rt-dev libgmock-dev libgtest-dev libjemalloc2 spin tmux)
 # shellcheck disable=SC2034 # for tools/dev
 LINT_PACKAGES=(clang-format clang-tidy shellcheck)
 JDK_VERSIONS=(8 11 17 21 25)
