@@ -27,8 +27,9 @@ void sample_queue_clear(struct sample_queue *queue) {
   memset(queue->tallies, 0, sizeof queue->tallies);
 }
 
+// A buffer grows by more than half, and its next step must still fit.
 bool sample_queue_is_crowded(const struct sample_queue *queue) {
-  return queue->allowance.used > queue->allowance.limit / 3 * 2;
+  return queue->allowance.used > queue->allowance.limit / 2;
 }
 
 void sample_queue_add(struct sample_queue *queue, const struct sample *sample) {
