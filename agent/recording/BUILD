@@ -20,6 +20,8 @@ c_library(
         "facts.h",
         "folder.c",
         "folder.h",
+        "notes.c",
+        "notes.h",
         "pruner.c",
         "pruner.h",
         "recorder.c",

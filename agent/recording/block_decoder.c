@@ -41,6 +41,7 @@ static bool (*const DECODERS[])(struct decoder *, struct cursor) = {
     [RECORD_COUNTERS] = decode_counters,
     [RECORD_TOTALS] = decode_totals,
     [RECORD_END] = decode_end,
+    [RECORD_NOTE] = decode_note,
 };
 
 static bool decode_records(struct decoder *decoder, struct cursor payload) {

@@ -27,6 +27,7 @@ struct decoder {
   struct buffer property_rows;   // struct stored_text, for key and value in turn
   struct buffer counter_names;   // struct stored_text
   struct buffer counter_values;  // struct counter_value
+  struct buffer note_rows;       // struct stored_note
 
   struct buffer sample_records;  // kept encoded, which is a tenth of the size
   size_t sample_records_read;
@@ -38,6 +39,7 @@ struct decoder {
   struct buffer threads;
   struct buffer properties;
   struct buffer counters;
+  struct buffer notes;
   struct buffer damages;
 };
 
@@ -65,6 +67,7 @@ bool decode_samples(struct decoder *decoder, struct cursor body);
 bool decode_properties(struct decoder *decoder, struct cursor body);
 bool decode_counter_names(struct decoder *decoder, struct cursor body);
 bool decode_counters(struct decoder *decoder, struct cursor body);
+bool decode_note(struct decoder *decoder, struct cursor body);
 bool decode_totals(struct decoder *decoder, struct cursor body);
 
 // Before the first record, and after the last.

@@ -1,5 +1,8 @@
 #include "agent/recording/facts.h"
 
+#include <inttypes.h>
+#include <stdio.h>
+
 #include "agent/recording/dictionary.h"
 
 void facts_init(struct facts *facts) {
@@ -62,6 +65,19 @@ void facts_set_counter(struct facts *facts, const char *name, uint64_t value) {
   }
   facts->counters[id].has_changed |= facts->counters[id].value != value;
   facts->counters[id].value = value;
+}
+
+void facts_each(const struct facts *facts, void (*visit)(const char *key, const char *value)) {
+  for (size_t offset = 0; offset < facts->properties.size;) {
+    struct stored_property property = property_at(facts, offset);
+    visit(property.key.bytes, property.value.bytes);
+    offset += property.size;
+  }
+  for (uint32_t id = 0; id < facts->counter_count; id++) {
+    char digits[sizeof "18446744073709551615"];
+    (void)snprintf(digits, sizeof digits, "%" PRIu64, facts->counters[id].value);
+    visit(facts->counters[id].name, digits);
+  }
 }
 
 static void put_text(struct block_writer *writer, struct text text) {

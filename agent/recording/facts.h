@@ -36,6 +36,8 @@ void facts_release(struct facts *facts);
 void facts_set_property(struct facts *facts, const char *key, const char *value);
 void facts_set_counter(struct facts *facts, const char *name, uint64_t value);
 
+void facts_each(const struct facts *facts, void (*visit)(const char *key, const char *value));
+
 // Writes `everything`, or else what has changed since the last call.
 void facts_encode(struct facts *facts, bool everything, struct block_writer *writer);
 

@@ -5,6 +5,11 @@ struct counter_value {
   bool is_known;
 };
 
+struct stored_note {
+  uint64_t time_ns;
+  struct stored_text text;
+};
+
 // Replaces `list` with the texts in a record's column, whose number is a multiple of `group`.
 static bool take_texts(struct decoder *decoder, struct cursor body, struct buffer *list,
                        size_t group, size_t max_groups) {
@@ -39,6 +44,16 @@ bool decode_counters(struct decoder *decoder, struct cursor body) {
     if (!column.failed) ((struct counter_value *)values->data)[id] = value;
   }
   return !column.failed;
+}
+
+bool decode_note(struct decoder *decoder, struct cursor body) {
+  uint64_t time_ms = take_varint(&body);
+  struct cursor text = take_part(&body);
+  if (body.failed || decoder->note_rows.size == MAX_NOTES * sizeof(struct stored_note))
+    return false;
+  struct stored_note *note = decoder_extend(decoder, &decoder->note_rows, 1, sizeof *note);
+  if (note) *note = (struct stored_note){time_ms * NS_PER_MS, decoder_keep_text(decoder, text)};
+  return true;
 }
 
 static uint64_t take_tally(struct cursor *body, uint64_t value_count, uint64_t *values) {
@@ -91,9 +106,23 @@ static void finish_counters(struct decoder *decoder) {
   decoder->segment.counters = counters;
 }
 
+static void finish_notes(struct decoder *decoder) {
+  const struct stored_note *rows = decoder->note_rows.data;
+  size_t count = decoder->note_rows.size / sizeof *rows;
+  struct note *notes =
+      count ? decoder_extend(decoder, &decoder->notes, count, sizeof *notes) : NULL;
+  if (!notes) return;
+  for (size_t i = 0; i < count; i++) {
+    notes[i] = (struct note){rows[i].time_ns, text_store_get(&decoder->text, rows[i].text)};
+  }
+  decoder->segment.notes = notes;
+  decoder->segment.note_count = count;
+}
+
 void finish_facts(struct decoder *decoder) {
   finish_properties(decoder);
   finish_counters(decoder);
+  finish_notes(decoder);
 }
 
 const struct property *segment_property(const struct segment *segment, const char *key) {

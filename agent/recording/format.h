@@ -49,6 +49,7 @@ enum record_kind {
   RECORD_COUNTERS = 9,
   RECORD_TOTALS = 10,
   RECORD_END = 11,
+  RECORD_NOTE = 12,
 };
 
 // The first two ids of each table are never written.
@@ -63,6 +64,7 @@ enum {
   MAX_THREADS = 1 << 20,
   MAX_PROPERTIES = 1 << 12,
   MAX_COUNTERS = 1 << 12,
+  MAX_NOTES = 1 << 20,
   MAX_RECORD_ROWS = 1 << 16,
   MAX_BLOCK_BYTES = 4 << 20,      // stored, and also decompressed
   MAX_SEGMENT_BYTES = 256 << 20,  // likewise

@@ -17,13 +17,16 @@ static enum read_status fail(struct read_error *error, const char *path, const c
 
 static void for_each_buffer(struct decoder *decoder,
                             void (*apply)(struct decoder *, struct buffer *)) {
-  struct buffer *const buffers[] = {
-      &decoder->text,           &decoder->strings,       &decoder->function_rows,
-      &decoder->thread_rows,    &decoder->frames,        &decoder->contexts,
-      &decoder->property_rows,  &decoder->counter_names, &decoder->counter_values,
-      &decoder->sample_records, &decoder->batch,         &decoder->functions,
-      &decoder->threads,        &decoder->properties,    &decoder->counters,
-      &decoder->damages,        &decoder->first_callees, NULL};
+  struct buffer *const buffers[] = {&decoder->text,           &decoder->strings,
+                                    &decoder->function_rows,  &decoder->thread_rows,
+                                    &decoder->frames,         &decoder->contexts,
+                                    &decoder->property_rows,  &decoder->counter_names,
+                                    &decoder->counter_values, &decoder->sample_records,
+                                    &decoder->batch,          &decoder->functions,
+                                    &decoder->threads,        &decoder->properties,
+                                    &decoder->counters,       &decoder->damages,
+                                    &decoder->first_callees,  &decoder->note_rows,
+                                    &decoder->notes,          NULL};
   for (size_t i = 0; buffers[i]; i++) apply(decoder, buffers[i]);
 }
 

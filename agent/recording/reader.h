@@ -65,6 +65,11 @@ struct counter {
   uint64_t value;
 };
 
+struct note {
+  uint64_t time_ns;
+  struct text text;
+};
+
 // Since the run started. The samples of all its segments add up to `values` less `unwritten`.
 struct event_totals {
   uint64_t records;  // how many `struct sample`s
@@ -101,6 +106,9 @@ struct segment {
   const struct counter *counters;
   size_t counter_count;
   struct event_totals totals[EVENT_KIND_COUNT];
+
+  const struct note *notes;  // those made during this segment, in the order of their making
+  size_t note_count;
 
   uint64_t skipped_records;  // of record and event kinds from a later release
   bool ended_cleanly;        // the run ended in good order with this segment

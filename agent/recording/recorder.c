@@ -9,6 +9,7 @@
 
 #include "agent/recording/dictionary_encoder.h"
 #include "agent/recording/facts.h"
+#include "agent/recording/notes.h"
 #include "agent/recording/pruner.h"
 #include "agent/recording/sample_queue.h"
 
@@ -22,6 +23,7 @@ enum {
 };
 static const uint64_t SECOND_NS = 1000000000;
 static const char LOST_COUNTER[] = "lost.unwritten";
+static const char DISK_PROPERTY[] = "note.disk";
 
 struct event_account {
   struct tally total;
@@ -45,7 +47,9 @@ struct recorder {
   struct pruner pruner;
 
   void (*warn)(const char *message);  // NULL once it was called
+  char failure[128];                  // why the last flush failed, or empty
   struct facts facts;
+  struct notes notes;
   char folder[];
 };
 
@@ -131,8 +135,22 @@ void recorder_set_counter(struct recorder *recorder, const char *name, uint64_t 
   facts_set_counter(&recorder->facts, name, value);
 }
 
+void recorder_each_fact(const struct recorder *recorder,
+                        void (*visit)(const char *key, const char *value)) {
+  facts_each(&recorder->facts, visit);
+}
+
+void recorder_note(struct recorder *recorder, uint64_t time_ns, const char *text) {
+  notes_add(&recorder->notes, time_ns, text);
+  uint64_t dropped = recorder->notes.dropped;
+  if (dropped) facts_set_counter(&recorder->facts, "notes.dropped", dropped);
+}
+
+// A flush that fails frees no notes, so they are no reason to try again early.
 bool recorder_is_crowded(const struct recorder *recorder) {
-  return dictionary_is_crowded(&recorder->dictionary) || sample_queue_is_crowded(&recorder->queue);
+  return dictionary_is_crowded(&recorder->dictionary) ||
+         sample_queue_is_crowded(&recorder->queue) ||
+         (notes_are_crowded(&recorder->notes) && !recorder->failure[0]);
 }
 
 size_t recorder_memory(const struct recorder *recorder) {
@@ -140,15 +158,25 @@ size_t recorder_memory(const struct recorder *recorder) {
          recorder->facts.allowance.used + block_writer_memory(&recorder->writer);
 }
 
-static void warn_once(struct recorder *recorder, const char *cause) {
-  if (!recorder->warn) return;
+static void report_failure(struct recorder *recorder, const char *cause) {
+  (void)snprintf(recorder->failure, sizeof recorder->failure, "%s", cause);
   char message[PATH_MAX + 256];
   (void)snprintf(message, sizeof message,
                  "cannot write the recording in %s: %s; the application runs on, lost samples are "
                  "counted, and recording resumes when it can",
                  recorder->folder, cause);
-  recorder->warn(message);
+  facts_set_property(&recorder->facts, DISK_PROPERTY, message);
+  if (recorder->warn) recorder->warn(message);
   recorder->warn = NULL;
+}
+
+// Said before the write that would make it true, so that the write carries it. A failure unsays it.
+static void report_resumption(struct recorder *recorder) {
+  char message[256];
+  (void)snprintf(message, sizeof message,
+                 "writing the recording failed for a time (%s) and has resumed", recorder->failure);
+  facts_set_property(&recorder->facts, DISK_PROPERTY, message);
+  recorder->failure[0] = '\0';
 }
 
 static void put_tally(struct block_writer *writer, const struct tally *tally) {
@@ -215,6 +243,7 @@ static int append(struct recorder *recorder, struct flush *flush, bool with_samp
     dictionary_encode(&recorder->dictionary, &progress, &recorder->writer);
     sample_queue_encode(&recorder->queue, &recorder->writer);
   }
+  notes_encode(&recorder->notes, &recorder->writer);
   encode_status(recorder, flush->last);
   error = block_writer_finish(&recorder->writer);
   if (error) {
@@ -224,6 +253,7 @@ static int append(struct recorder *recorder, struct flush *flush, bool with_samp
   }
   flush->written_bytes += file->written.bytes - file->committed.bytes;
   segment_file_commit(file, flush->now_ns);
+  notes_clear(&recorder->notes);
   recorder->progress = progress;
   recorder->segment_flushes++;
   return 0;
@@ -234,7 +264,7 @@ static void leave_broken_segment(struct recorder *recorder) {
   if (!segment_file_is_open(&recorder->file)) return;
   enum segment_health health = segment_file_check(&recorder->file);
   if (health == SEGMENT_DELETED) {
-    warn_once(recorder, "the segment in use was deleted");
+    report_failure(recorder, "the segment in use was deleted");
     for (int i = 0; i < EVENT_KIND_COUNT; i++) {
       tally_add(&recorder->accounts[i].unwritten, &recorder->accounts[i].in_segment);
     }
@@ -247,7 +277,7 @@ static void leave_broken_segment(struct recorder *recorder) {
 // The totals are far smaller than the samples, so they may still get through to tell of the loss.
 static void recover(struct recorder *recorder, struct flush *flush, int error) {
   char cause[128];
-  warn_once(
+  report_failure(
       recorder,
       error == ELOOP
           ? "its path has a symbolic link that loops or that another user left in a shared folder"
@@ -274,6 +304,7 @@ void recorder_flush(struct recorder *recorder, uint64_t now_ns, bool last) {
   struct flush flush = {.since_ns = recorder->flushed_ns, .now_ns = now_ns, .last = last};
   recorder->flushed_ns = now_ns;
   leave_broken_segment(recorder);
+  if (recorder->failure[0]) report_resumption(recorder);
 
   const struct tally *added = recorder->queue.tallies;
   for (int i = 0; i < EVENT_KIND_COUNT; i++) tally_add(&recorder->accounts[i].total, &added[i]);

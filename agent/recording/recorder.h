@@ -43,6 +43,15 @@ void recorder_add(struct recorder *recorder, const struct sample *sample);
 void recorder_set_property(struct recorder *recorder, const char *key, const char *value);
 void recorder_set_counter(struct recorder *recorder, const char *name, uint64_t value);
 
+// Gives every property and counter, the recorder's own too, with counters as decimal text. The
+// strings last for the call. While writing fails, and after it has resumed, `note.disk` says so.
+void recorder_each_fact(const struct recorder *recorder,
+                        void (*visit)(const char *key, const char *value));
+
+// Records a sentence about a moment, such as a change of settings. It waits until a flush succeeds.
+// Beyond 32 waiting notes the oldest are dropped, and counted in `notes.dropped`.
+void recorder_note(struct recorder *recorder, uint64_t time_ns, const char *text);
+
 // Whether to flush now, before memory runs out.
 bool recorder_is_crowded(const struct recorder *recorder);
 

@@ -28,6 +28,7 @@ test_library(
 ) for name in [
     "damage",
     "memory",
+    "notes",
     "pruner",
     "reader",
     "recorder",

@@ -126,6 +126,48 @@ TEST_F(Faults, AFlushOfManyBlocksIsTakenBackWhole) {
   EXPECT_EQ(ExpectRecovery("No space left on device"), 10000U);
 }
 
+TEST_F(Faults, ANoteOutlastsAFailureAtEveryOffsetAndIsWrittenOnce) {
+  for (size_t room = 0; room < 600; room += 7) {
+    run = TestRun();
+    Work(1);
+    recorder_note(run.get(), kStart + kSecond, "cpu=1ms");
+    disk.room = room;
+    Work(3);
+    disk = {};
+    Work(2);
+    ASSERT_EQ(NotesOf(ReadAll(run.folder)), (Notes{{kStart + kSecond, "cpu=1ms"}})) << room;
+  }
+}
+
+TEST_F(Faults, ALongOutageKeepsTheLatestNotesAndCountsTheRest) {
+  disk.room = 0;
+  for (int i = 0; i < 100; i++) {
+    recorder_note(run.get(), run.now_ns, std::to_string(i).c_str());
+    run.Flush();
+    ASSERT_FALSE(recorder_is_crowded(run.get()));
+  }
+  disk = {};
+  run.Flush();
+  std::vector<Segment> segments = ReadAll(run.folder);
+  ASSERT_EQ(NotesOf(segments).size(), 32U);
+  EXPECT_EQ(NotesOf(segments).front().second, "68");
+  EXPECT_EQ(Counter(segments.back(), "notes.dropped"), 68U);
+}
+
+TEST_F(Faults, APropertyTellsOfEachFailureAndOfItsEnd) {
+  Work(1);
+  EXPECT_FALSE(Facts(run).contains("note.disk"));
+  for (int outage = 0; outage < 2; outage++) {
+    disk.room = 0;
+    Work(2);
+    EXPECT_EQ(Facts(run)["note.disk"], TestRun::warnings.at(0));
+    disk = {};
+    Work(1);
+    EXPECT_EQ(Str(segment_property(ReadAll(run.folder).back().get(), "note.disk")->value),
+              "writing the recording failed for a time (No space left on device) and has resumed");
+  }
+}
+
 TEST_F(Faults, AFullDiskLeavesNoEmptyFiles) {
   disk.room = 0;
   Work(5);

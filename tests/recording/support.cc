@@ -136,6 +136,23 @@ std::vector<Sample> Sorted(std::vector<Sample> samples) {
   return samples;
 }
 
+Notes NotesOf(const std::vector<Segment> &segments) {
+  Notes notes;
+  for (const Segment &from : segments) {
+    for (size_t i = 0; i < from->note_count; i++) {
+      notes.emplace_back(from->notes[i].time_ns, Str(from->notes[i].text));
+    }
+  }
+  return notes;
+}
+
+std::map<std::string, std::string> Facts(const TestRun &run) {
+  static std::map<std::string, std::string> facts;
+  facts.clear();
+  recorder_each_fact(run.get(), [](const char *key, const char *value) { facts[key] = value; });
+  return facts;
+}
+
 uint64_t Counter(const Segment &segment, const char *name) {
   const counter *found = segment_counter(segment.get(), name);
   if (!found) throw std::runtime_error(std::string("no counter ") + name);

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <compare>
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -90,6 +91,12 @@ std::vector<Segment> ReadAll(const fs::path &path);
 // In order; each segment gives them only once.
 std::vector<Sample> Samples(const std::vector<Segment> &segments);
 std::vector<Sample> Sorted(std::vector<Sample> samples);
+
+using Notes = std::vector<std::pair<uint64_t, std::string>>;
+Notes NotesOf(const std::vector<Segment> &segments);
+
+// What recorder_each_fact gives.
+std::map<std::string, std::string> Facts(const TestRun &run);
 
 uint64_t Counter(const Segment &segment, const char *name);
 
