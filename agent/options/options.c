@@ -135,8 +135,8 @@ static bool apply(struct options *options, const struct item *item, char error[O
   return false;
 }
 
-bool options_parse(struct options *options, const char *text, char error[OPTIONS_MAX_ERROR]) {
-  options_set_defaults(options);
+// Reads on after a mistake, and reports the first.
+static bool apply_list(struct options *options, const char *text, char error[OPTIONS_MAX_ERROR]) {
   error[0] = '\0';
   bool valid = true;
   for (const char *at = text == NULL ? "" : text; *at != '\0'; at += *at == ',') {
@@ -146,6 +146,18 @@ bool options_parse(struct options *options, const char *text, char error[OPTIONS
     if (!apply(options, &item, valid ? error : later_error)) valid = false;
   }
   return valid;
+}
+
+bool options_parse(struct options *options, const char *text, char error[OPTIONS_MAX_ERROR]) {
+  options_set_defaults(options);
+  return apply_list(options, text, error);
+}
+
+bool options_apply(struct options *options, const char *text, char error[OPTIONS_MAX_ERROR]) {
+  struct options changed = *options;
+  if (!apply_list(&changed, text, error)) return false;
+  *options = changed;
+  return true;
 }
 
 bool options_append(char *list, size_t capacity, const char *name, const char *value) {

@@ -26,6 +26,7 @@ struct options {
   enum walker_choice walker;
   uint64_t alloc_interval_bytes;  // 0: off
   bool alloc_interval_given;      // by the user, so the agent does not stretch it
+  uint32_t budget_ppm;            // millionths of CPU time; 0: off
   uint32_t depth;
   uint64_t memory_bytes;
   uint64_t disk_bytes;
@@ -40,6 +41,12 @@ struct options {
 // Fills `options` from the defaults and `text`, the comma-separated list that follows the agent's
 // path (NULL for none). On failure `error` names the cause, and `continue_on_error` is still right.
 bool options_parse(struct options *options, const char *text, char error[OPTIONS_MAX_ERROR]);
+
+// Lays `text` over `options`. On failure `error` names the cause, and `options` is untouched.
+bool options_apply(struct options *options, const char *text, char error[OPTIONS_MAX_ERROR]);
+
+// Whether they differ in more than cpu, alloc, budget and onerror, which can change within a run.
+bool options_need_new_run(const struct options *before, const struct options *after);
 
 // The absolute path of the recording folder for this process. False when it does not fit.
 bool options_folder(const struct options *options, char folder[PATH_MAX]);

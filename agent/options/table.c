@@ -109,6 +109,14 @@ static bool set_alloc(struct options *options, const char *value, struct refusal
   return true;
 }
 
+static bool set_budget(struct options *options, const char *value, struct refusal *refusal) {
+  static const struct quantity_range range = {QUANTITY_SHARE, 100, 500000, 1};
+  uint64_t ppm;
+  if (!set_interval(value, &range, &ppm, refusal)) return false;
+  options->budget_ppm = (uint32_t)ppm;
+  return true;
+}
+
 static bool set_depth(struct options *options, const char *value, struct refusal *refusal) {
   static const struct quantity_range range = {QUANTITY_COUNT, 1, 65536, 1};
   uint64_t depth;
@@ -183,6 +191,8 @@ const struct option_row option_rows[] = {
      .help = "How stacks are walked; asgct is AsyncGetCallTrace"},
     {"alloc", "SIZE|off", default_alloc, .is_source = true, .set = set_alloc,
      .help = "Heap bytes allocated between samples, up to 1g"},
+    {"budget", "PERCENT|off", "off", .example = "1%", .set = set_budget,
+     .help = "Stretch the intervals to keep the agent under this share of CPU"},
     {"depth", "N", "2048", .set = set_depth, .help = "Frames kept per stack, up to 65536"},
     {"memory", "SIZE", "64m", .set = set_memory, .help = "Cap on the agent's memory, at least 4m"},
     {"disk", "SIZE", "1g", .set = set_disk, .help = "Cap on the folder's size, at least 64k"},
@@ -231,8 +241,8 @@ const struct option_row *option_nearest(struct text name) {
 }
 
 bool option_is_reserved(struct text name) {
-  static const char *const reserved[] = {"wall",  "lock", "live",   "nativemem", "counters", "time",
-                                         "clock", "span", "preset", "budget",    NULL};
+  static const char *const reserved[] = {"wall", "lock",  "live", "nativemem", "counters",
+                                         "time", "clock", "span", "preset",    NULL};
   return is_one_of(name, reserved);
 }
 
@@ -247,7 +257,7 @@ bool option_set(struct options *options, const struct option_row *row, const cha
   }
   if (refusal->suggestion[0] == '\0') {
     (void)snprintf(refusal->suggestion, sizeof refusal->suggestion, "%s",
-                   row->initial != NULL ? row->initial : row->example);
+                   row->example != NULL ? row->example : row->initial);
   }
   return false;
 }

@@ -11,7 +11,7 @@ struct option_row {
   const char *name;
   const char *argument;  // as help shows it: `INTERVAL|off`
   const char *initial;   // the default, as it would be typed; NULL for none
-  const char *example;   // a valid value for errors to offer, where there is no default
+  const char *example;   // a valid value for errors to offer, in place of the default
   bool is_source;        // its bare name, or `on`, means the default
   const char *help;
   bool (*set)(struct options *options, const char *value, struct refusal *refusal);

@@ -7,7 +7,7 @@
 
 #define SECOND UINT64_C(1000000000)
 
-enum { MAX_SPELLINGS = 6 };
+enum { MAX_SPELLINGS = 6, PERCENT = 10000 };
 
 // Each list ends with a factor of 0. The first spelling is the one that we write.
 struct unit {
@@ -37,10 +37,13 @@ static const struct unit size_units[] = {
 
 static const struct unit count_units[] = {{1, {""}}, {0, {NULL}}};
 
+static const struct unit share_units[] = {{PERCENT, {"%", "", "pct", "percent"}}, {0, {NULL}}};
+
 static const struct unit *const units_of[] = {
     [QUANTITY_DURATION] = duration_units,
     [QUANTITY_SIZE] = size_units,
     [QUANTITY_COUNT] = count_units,
+    [QUANTITY_SHARE] = share_units,
 };
 
 struct decimal {
@@ -128,7 +131,17 @@ enum quantity_status quantity_parse(enum quantity quantity, struct text typed, u
   return QUANTITY_OK;
 }
 
+static const char *format_share(uint64_t value, char text[QUANTITY_MAX_TEXT]) {
+  int size = snprintf(text, QUANTITY_MAX_TEXT, "%" PRIu64 ".%04u", value / PERCENT,
+                      (unsigned)(value % PERCENT));
+  while (text[size - 1] == '0') size--;
+  if (text[size - 1] == '.') size--;
+  memcpy(text + size, "%", sizeof "%");
+  return text;
+}
+
 const char *quantity_format(enum quantity quantity, uint64_t value, char text[QUANTITY_MAX_TEXT]) {
+  if (quantity == QUANTITY_SHARE) return format_share(value, text);
   uint64_t factor = 0;
   for (const struct unit *unit = units_of[quantity]; unit->factor != 0; unit++) {
     if (unit->factor < factor || value % unit->factor != 0) continue;

@@ -1,4 +1,4 @@
-// Durations, sizes and counts as people type them: `10ms`, `0.5 s`, `1h30m`, `512KB`, `64MiB`.
+// Durations, sizes, counts and shares as people type them: `0.5 s`, `1h30m`, `512KB`, `1%`.
 // Pure functions that do not depend on the locale.
 #ifndef DUNLIN_AGENT_OPTIONS_UNITS_H
 #define DUNLIN_AGENT_OPTIONS_UNITS_H
@@ -12,6 +12,7 @@ enum quantity {
   QUANTITY_DURATION,  // in nanoseconds; the unit is required
   QUANTITY_SIZE,      // in bytes; k, m, g and t are powers of 1,024 however they are spelled
   QUANTITY_COUNT,
+  QUANTITY_SHARE,  // in millionths; typed as a percentage, with or without its sign
 };
 
 enum quantity_status {

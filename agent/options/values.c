@@ -33,6 +33,7 @@ bool value_in_range(const char *typed, const struct quantity_range *range, uint6
       [QUANTITY_DURATION] = "a duration in ns, us, ms, s, m, h or d",
       [QUANTITY_SIZE] = "a size in bytes, k, m, g or t",
       [QUANTITY_COUNT] = "a whole number",
+      [QUANTITY_SHARE] = "a percentage",
   };
   char nearest[QUANTITY_MAX_TEXT];
   uint64_t found;
