@@ -1,4 +1,5 @@
 // Lets any thread or signal handler end one thread's sleep early. Ringing never waits.
+// In shared memory, a bell also works between processes.
 #ifndef DUNLIN_AGENT_OS_DOORBELL_H
 #define DUNLIN_AGENT_OS_DOORBELL_H
 

@@ -1,0 +1,21 @@
+// What the command can ask of the agent.
+#ifndef DUNLIN_AGENT_CONTROL_REQUEST_H
+#define DUNLIN_AGENT_CONTROL_REQUEST_H
+
+#include <stdint.h>
+
+enum request_verb {
+  REQUEST_STATUS = 1,
+  REQUEST_SET = 2,  // starts a recording if there is none
+  REQUEST_STOP = 3,
+};
+
+enum { REQUEST_OPTIONS_SIZE = 1 << 15 };
+
+struct request {
+  enum request_verb verb;
+  uint64_t duration_ns;                // for REQUEST_SET; 0: until further notice
+  char options[REQUEST_OPTIONS_SIZE];  // ends with NUL
+};
+
+#endif
