@@ -18,7 +18,9 @@ c_binary(
     deps = [
         "//agent/aggregate",
         "//agent/alloc",
+        "//agent/budget",
         "//agent/capture",
+        "//agent/control:channel",
         "//agent/cpu",
         "//agent/hotspot",
         "//agent/jvm",

@@ -1,40 +1,38 @@
-// The JVM's way in: reads the options, and starts and ends the recording with the JVM.
+// The JVM's ways in, at start-up and by attaching, and what then lasts as long as the process.
 #include <pthread.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "agent/aggregate/aggregator.h"
 #include "agent/alloc/alloc.h"
 #include "agent/alloc/callback.h"
 #include "agent/background.h"
 #include "agent/capture/capture.h"
 #include "agent/capture/fallback.h"
+#include "agent/control/channel.h"
 #include "agent/cpu/trigger.h"
 #include "agent/hotspot/stub_names.h"
 #include "agent/jvm/jvm.h"
 #include "agent/memory_plan.h"
-#include "agent/os/clock.h"
 #include "agent/os/warn.h"
+#include "agent/run.h"
 #include "agent/sources.h"
-#include "agent/status.h"
 #include "agent/threads/java_threads.h"
 #include "agent/threads/registry.h"
 
-static struct options options;
-static char folder[PATH_MAX];
-static struct memory_plan plan;
-static struct recorder *recorder;
-static struct doorbell background_bell;
-static pid_t recording_process;  // 0 until the recording runs
+// Loads the agent and leaves it to the control channel to start a run.
+static const char STANDBY[] = "standby";
+
+static struct options first_options;
+static _Atomic(pid_t) home_process;  // 0 until the background thread runs
 
 static void on_fork_in_child(void) {
   registry_each(trigger_close_in_child);
-  recorder_close_in_child(recorder);
+  run_close_in_child();
+  channel_close_in_child();
 }
 
 static void finish(void) {
-  if (getpid() == recording_process) background_finish();
+  if (getpid() == home_process) background_finish();
   jvm_set_dead();
 }
 
@@ -44,47 +42,29 @@ static void on_process_exit(void) {
   finish();
 }
 
-static bool start_recording(JNIEnv *jni, jthread thread) {
+// On a Java thread of an initialised JVM. Gives NULL, or what went wrong.
+static const char *settle_in(JNIEnv *jni, bool record, bool from_jvm_start) {
   static const struct thread_hooks hooks = {sources_thread_added, sources_thread_exiting};
-  struct source_setting setting = {
-      .options = &options,
-      .blocks = pool_create(FRAME_TABLE_BLOCK_SIZE, plan.blocks / FRAME_TABLE_BLOCK_SIZE),
-      .background = &background_bell,
-      .site_memory = plan.sites,
-  };
-  recorder = recorder_create(&(struct recorder_config){
-      .folder = folder,
-      .start_ns = (uint64_t)clock_read(CLOCK_REALTIME),
-      .disk_bytes = options.disk_bytes,
-      .keep_ns = options.keep_ns,
-      .memory_bytes = plan.recorder,
-      .share_with_group = options.share_with_group,
-      .warn = warn_user,
-  });
-  if (!setting.blocks || !recorder || !aggregator_start(recorder, plan.depth, plan.aggregator) ||
-      !registry_start(plan.threads, &hooks)) {
-    return false;
-  }
+  struct memory_plan plan = memory_plan_for(&first_options);
+  if (!registry_start(plan.threads, &hooks)) return "the system has no memory to spare";
   jvm_find_system_group(jni);
-  status_describe_run(&options, plan.depth);
-  capture_start(jni, thread, options.walker);
-  sources_start(&setting);
-  if (!background_start(&setting, plan.native)) return false;
-  recording_process = getpid();
+  capture_learn_layout(jni);
+  if (!channel_open()) warn_user("Live control is off: its memory file cannot be made.");
+  const char *error = record ? run_start(jni, &first_options, from_jvm_start) : NULL;
+  if (!background_start(plan.native)) {
+    if (run_options()) run_end(clock_now());
+    return "the system has no thread to spare";
+  }
+  home_process = getpid();
   pthread_atfork(NULL, NULL, on_fork_in_child);
   atexit(on_process_exit);
-  java_threads_on_start(jvmti, jni, thread);
-  jvm_set_event(JVMTI_EVENT_THREAD_START, true);
-  jvm_set_event(JVMTI_EVENT_THREAD_END, true);
-  sources_begin();
-  return true;
+  return error;
 }
 
 static void JNICALL on_vm_init(jvmtiEnv *env, JNIEnv *jni, jthread thread) {
-  (void)env;
-  if (!start_recording(jni, thread)) {
-    warn_user("Profiling is off: the system has no memory or thread to spare.");
-  }
+  (void)env, (void)thread;
+  const char *error = settle_in(jni, true, true);
+  if (error) warn_user(error);
 }
 
 static void JNICALL on_vm_death(jvmtiEnv *env, JNIEnv *jni) {
@@ -97,11 +77,11 @@ static void JNICALL on_stub(jvmtiEnv *env, const char *name, const void *start, 
   stub_names_add(name, (uintptr_t)start, (size_t)size);
 }
 
-static const char *load(JavaVM *vm, const char *text) {
+static const char *connect_to(JavaVM *vm, const char *options_text) {
   static char error[OPTIONS_MAX_ERROR];
-  if (!options_parse(&options, text, error)) return error;
-  if (!options_folder(&options, folder)) return "out: the folder's path is too long";
-  plan = memory_plan_for(&options);
+  char folder[PATH_MAX];
+  if (!options_parse(&first_options, options_text, error)) return error;
+  if (!options_folder(&first_options, folder)) return "out: the folder's path is too long";
   jvmtiEventCallbacks callbacks = {
       .VMInit = on_vm_init,
       .VMDeath = on_vm_death,
@@ -113,21 +93,41 @@ static const char *load(JavaVM *vm, const char *text) {
       .SampledObjectAlloc = callback_on_allocation,
   };
   if (!jvm_connect(vm, callbacks)) return "this JVM does not offer JVMTI";
-  if (!capture_prepare(vm, plan.depth, plan.walks)) return "there is no memory for the agent";
-  alloc_prepare(&options);
+  capture_prepare(vm);
   jvm_set_event(JVMTI_EVENT_VM_DEATH, true);
-  jvm_set_event(JVMTI_EVENT_VM_INIT, true);
   return NULL;
 }
 
-JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options_text, void *reserved) {
+JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved) {
   (void)reserved;
   if (jvmti) {
     warn_user("The agent was given twice. The first one's options hold.");
     return JNI_OK;
   }
-  const char *error = load(vm, options_text);
-  if (!error) return JNI_OK;
-  warn_user(error);
-  return options.continue_on_error ? JNI_OK : JNI_ERR;
+  const char *error = connect_to(vm, options);
+  if (error) {
+    warn_user(error);
+    return first_options.continue_on_error ? JNI_OK : JNI_ERR;
+  }
+  alloc_prepare(&first_options);
+  jvm_set_event(JVMTI_EVENT_VM_INIT, true);
+  return JNI_OK;
+}
+
+JNIEXPORT jint JNICALL Agent_OnAttach(JavaVM *vm, char *options, void *reserved) {
+  (void)reserved;
+  bool record = !options || strcmp(options, STANDBY) != 0;
+  if (jvmti) {
+    if (record) warn_user("The agent is loaded already. `dunlin set` changes its options.");
+    return record ? JNI_EEXIST : JNI_OK;
+  }
+  JNIEnv *jni = NULL;
+  if ((*vm)->GetEnv(vm, (void **)&jni, JNI_VERSION_1_6) != JNI_OK) return JNI_ERR;
+  const char *error = connect_to(vm, record ? options : NULL);
+  if (!error) {
+    (*jvmti)->GenerateEvents(jvmti, JVMTI_EVENT_DYNAMIC_CODE_GENERATED);
+    error = settle_in(jni, record, false);
+  }
+  if (error) warn_user(error);
+  return error ? JNI_ERR : JNI_OK;
 }

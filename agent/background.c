@@ -3,18 +3,16 @@
 #include <pthread.h>
 #include <signal.h>
 
-#include "agent/aggregate/aggregator.h"
 #include "agent/aggregate/frames.h"
-#include "agent/aggregate/thread_names.h"
 #include "agent/capture/capture.h"
-#include "agent/hotspot/frame_sizes.h"
+#include "agent/collector.h"
+#include "agent/control/channel.h"
 #include "agent/jvm/jvm.h"
-#include "agent/native/native.h"
-#include "agent/os/clock.h"
-#include "agent/sources.h"
+#include "agent/requests.h"
+#include "agent/run.h"
 #include "agent/status.h"
-#include "agent/threads/java_threads.h"
 #include "agent/threads/registry.h"
+#include "lockfree/site_table.h"
 
 enum { STACK_SIZE = 1 << 20 };
 // Each round starts with cold caches, so few are cheaper. But frames must be named before the JVM
@@ -23,121 +21,54 @@ enum { STACK_SIZE = 1 << 20 };
 static const int64_t ROUND = 250 * MILLISECOND;
 static const int64_t QUICK_ROUND = 50 * MILLISECOND;
 static const int64_t QUICK_SPELL = 500 * MILLISECOND;
-static const int64_t FLUSH_PERIOD = SECOND;
+static const int64_t ROUND_BETWEEN_RUNS = 2 * SECOND;
 static const int64_t LONGEST_EXIT_DELAY = 2 * SECOND;
+static const int64_t PATIENCE_AT_EXIT = 50 * MILLISECOND;
 
-static struct source_setting setting;
 static size_t native_share;
 static atomic_bool finishing;
 static struct doorbell finished;
-static bool adopted_threads;
-
-static void end_thread(struct thread *thread) {
-  if (!thread->ended) sources_settle(thread);
-  thread->ended = true;
-}
-
-static bool collect_from(struct thread *thread) {
-  aggregator_make_room();
-  status_take_counts(thread);
-  return sources_collect(thread);
-}
-
-// True when nothing is left to do for this thread until it is flagged again.
-static bool attend(struct thread *thread) {
-  bool exited = thread_is(thread, THREAD_EXITED);
-  bool left_java = thread_is(thread, THREAD_LEFT_JAVA);
-  if (!collect_from(thread)) return false;
-  if (exited) end_thread(thread);
-  if ((exited || left_java) && !thread_names_release(thread)) return false;
-  if (!exited) return true;
-  if (registry_read_clock(thread) >= 0) return false;
-  registry_remove(thread);
-  return true;
-}
-
-static void attend_or_retry(struct thread *thread) {
-  if (!attend(thread)) registry_flag(thread);
-}
-
-static void ask_the_jvm(void) {
-  if (adopted_threads && !capture_wants_maintenance() && !capture_start_up_has_ended()) return;
-  JNIEnv *jni = jvm_is_collecting() ? NULL : jvm_enter();
-  if (!jni) return;
-  if (!adopted_threads) java_threads_adopt_all(jni);
-  adopted_threads = true;
-  capture_maintain(jni);
-  jvm_leave(jni);
-}
-
-static size_t memory_in_use(void) {
-  return registry_memory() + capture_memory() + sources_memory() + native_memory() +
-         pool_high_water(setting.blocks) * FRAME_TABLE_BLOCK_SIZE + aggregator_memory();
-}
-
-static void flush(bool last) {
-  sources_publish(clock_now(), last);
-  status_publish(memory_in_use());
-  aggregator_flush(last);
-}
-
-static void collect_and_end(struct thread *thread) {
-  collect_from(thread);
-  end_thread(thread);
-}
 
 static int64_t round_after(int64_t now) {
   static int64_t quick_until;
   static uint64_t changes_seen;
+  if (!run_options()) return now + ROUND_BETWEEN_RUNS;
   uint64_t changes = frames_unloaded() + registry_discovered();
   if (changes > changes_seen) quick_until = now + QUICK_SPELL;
   changes_seen = changes;
   return now + (now < quick_until ? QUICK_ROUND : ROUND);
 }
 
-static void record_until_finished(void) {
-  sources_maintain(clock_now());
-  int64_t next_round = clock_now() + QUICK_ROUND;
-  int64_t next_flush = next_round + QUICK_ROUND;
-  for (;;) {
-    doorbell_wait(setting.background, next_round);
-    if (atomic_load_explicit(&finishing, memory_order_relaxed)) return;
-    ask_the_jvm();
-    if (capture_reads_memory()) native_refresh();
-    registry_each_flagged(attend_or_retry);
-    int64_t now = clock_now();
-    frame_sizes_maintain(now);
-    sources_maintain(now);
-    if (now >= next_flush) {
-      flush(false);
-      next_flush = now + FLUSH_PERIOD - ROUND / 2;
-    }
-    if (now >= next_round) next_round = round_after(now);
-  }
-}
-
-static void *run(void *unused) {
+static void *work(void *unused) {
   pthread_setname_np(pthread_self(), "Dunlin");
-  if (capture_reads_memory() && native_start(native_share))
-    native_keep((uintptr_t)(*jvmti)->Allocate);
-  record_until_finished();
+  status_count_this_thread();
+  site_table_join();
+  capture_find_libraries(native_share);
   registry_discover();
-  sources_stop();
-  registry_each(collect_and_end);
-  flush(true);
+  for (int64_t due = clock_now() + QUICK_ROUND;; due = round_after(clock_now())) {
+    doorbell_wait(channel_doorbell(), due < requests_next_expiry() ? due : requests_next_expiry());
+    if (atomic_load_explicit(&finishing, memory_order_relaxed)) break;
+    requests_serve();
+    if (run_options()) {
+      run_round();
+    } else {
+      collector_attend_flagged();
+    }
+  }
+  if (run_options()) run_end(clock_now() + PATIENCE_AT_EXIT);
   jvm_detach();
+  site_table_leave();
   doorbell_ring(&finished);
   return unused;
 }
 
-bool background_start(const struct source_setting *shared, size_t native_memory) {
-  setting = *shared;
+bool background_start(size_t native_memory) {
   native_share = native_memory;
-  // The application's signals must not come here. This thread is sampled like any other.
+  // The application's signals must not come here. Ours may: this thread is sampled like any other.
   sigset_t blocked;
   sigset_t earlier;
   sigfillset(&blocked);
-  const int needed[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, setting.options->signal};
+  const int needed[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGPROF, SIGVTALRM};
   for (size_t i = 0; i < sizeof needed / sizeof *needed; i++) sigdelset(&blocked, needed[i]);
 
   pthread_attr_t attributes;
@@ -146,7 +77,7 @@ bool background_start(const struct source_setting *shared, size_t native_memory)
   pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
   pthread_t thread;
   pthread_sigmask(SIG_SETMASK, &blocked, &earlier);
-  int error = pthread_create(&thread, &attributes, run, NULL);
+  int error = pthread_create(&thread, &attributes, work, NULL);
   pthread_sigmask(SIG_SETMASK, &earlier, NULL);
   pthread_attr_destroy(&attributes);
   return error == 0;
@@ -155,6 +86,6 @@ bool background_start(const struct source_setting *shared, size_t native_memory)
 void background_finish(void) {
   // The doorbell orders this store before the background thread's load.
   if (atomic_exchange_explicit(&finishing, true, memory_order_relaxed)) return;
-  doorbell_ring(setting.background);
+  doorbell_ring(channel_doorbell());
   doorbell_wait(&finished, clock_now() + LONGEST_EXIT_DELAY);
 }

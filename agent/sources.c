@@ -3,66 +3,82 @@
 #include "agent/alloc/alloc.h"
 #include "agent/cpu/cpu.h"
 
-static const struct source *const ALL[] = {
+static const struct source *const SOURCES[] = {
     &cpu_source,
     &alloc_source,
+    NULL,
 };
 
-enum { SOURCE_COUNT = sizeof ALL / sizeof *ALL };
-
-// Ends with NULL. Written before any other thread enters the agent.
-static const struct source *active[SOURCE_COUNT + 1];
-
-#define CALL_EACH(function, ...)                                   \
-  for (const struct source *const *each = active; *each; each++) { \
-    if ((*each)->function) (*each)->function(__VA_ARGS__);         \
-  }
-
-void sources_start(const struct source_setting *setting) {
-  size_t count = 0;
-  for (size_t i = 0; i < SOURCE_COUNT; i++) {
-    if (ALL[i]->start(setting)) active[count++] = ALL[i];
-  }
-}
-
-void sources_begin(void) {
-  CALL_EACH(begin)
-}
+#define EACH_WITH(function)                                       \
+  for (const struct source *const *each = SOURCES; *each; each++) \
+    if ((*each)->function)
 
 void sources_thread_added(struct thread *thread) {
-  CALL_EACH(thread_added, thread)
+  EACH_WITH(thread_added) {
+    (*each)->thread_added(thread);
+  }
 }
 
 void sources_thread_exiting(struct thread *thread) {
-  CALL_EACH(thread_exiting, thread)
+  EACH_WITH(thread_exiting) {
+    (*each)->thread_exiting(thread);
+  }
+}
+
+void sources_start(const struct source_setting *setting, const struct options *options) {
+  EACH_WITH(start) {
+    (*each)->start(setting, options);
+  }
+}
+
+void sources_configure(const struct options *options, uint32_t stretch) {
+  EACH_WITH(configure) {
+    (*each)->configure(options, stretch);
+  }
 }
 
 bool sources_collect(struct thread *thread) {
   bool complete = true;
-  for (const struct source *const *each = active; *each; each++) {
-    if ((*each)->collect) complete &= (*each)->collect(thread);
+  EACH_WITH(collect) {
+    complete &= (*each)->collect(thread);
   }
   return complete;
 }
 
 void sources_settle(struct thread *thread) {
-  CALL_EACH(settle, thread)
+  EACH_WITH(settle) {
+    (*each)->settle(thread);
+  }
 }
 
 void sources_maintain(int64_t now) {
-  CALL_EACH(maintain, now)
+  EACH_WITH(maintain) {
+    (*each)->maintain(now);
+  }
 }
 
-void sources_publish(int64_t now, bool last) {
-  CALL_EACH(publish, now, last)
+void sources_publish(int64_t now) {
+  EACH_WITH(publish) {
+    (*each)->publish(now);
+  }
 }
 
-void sources_stop(void){CALL_EACH(stop)}
+void sources_stop(void) {
+  EACH_WITH(stop) {
+    (*each)->stop();
+  }
+}
+
+void sources_release(void) {
+  EACH_WITH(release) {
+    (*each)->release();
+  }
+}
 
 size_t sources_memory(void) {
   size_t total = 0;
-  for (const struct source *const *each = active; *each; each++) {
-    if ((*each)->memory) total += (*each)->memory();
+  EACH_WITH(memory) {
+    total += (*each)->memory();
   }
   return total;
 }

@@ -20,6 +20,24 @@ static const char *const COUNTER_NAMES[THREAD_COUNTS] = {
 
 static uint64_t totals[THREAD_COUNTS];
 static size_t peak_memory;
+static bool has_had_budget;
+
+// What came before the run.
+static struct baseline {
+  int64_t thread_ns, process_ns;
+  uint64_t threads_gone, threads_refused;
+} before;
+
+// The run may start on another thread, before the background thread exists.
+static _Thread_local bool is_background;
+
+void status_count_this_thread(void) {
+  is_background = true;
+}
+
+static int64_t background_clock(void) {
+  return is_background ? clock_read(CLOCK_THREAD_CPUTIME_ID) : 0;
+}
 
 static void copy_jvm_property(const char *from, const char *to) {
   char *value = NULL;
@@ -43,7 +61,16 @@ static void describe_program(const char *service) {
   jvm_free(command);
 }
 
-void status_describe_run(const struct options *options, uint32_t depth) {
+void status_start(const struct options *options, uint32_t depth, bool from_jvm_start) {
+  memset(totals, 0, sizeof totals);
+  peak_memory = 0;
+  has_had_budget = false;
+  before = (struct baseline){
+      .thread_ns = background_clock(),
+      .process_ns = from_jvm_start ? 0 : clock_read(CLOCK_PROCESS_CPUTIME_ID),
+      .threads_gone = registry_added() - registry_size(),
+      .threads_refused = registry_refused(),
+  };
   char host[HOST_NAME_MAX + 1] = "";
   gethostname(host, HOST_NAME_MAX);
   aggregator_set_property("host", host);
@@ -64,6 +91,27 @@ void status_describe_run(const struct options *options, uint32_t depth) {
   }
 }
 
+void status_describe_budget(uint32_t ppm, uint32_t stretch) {
+  has_had_budget |= ppm != 0;
+  if (!has_had_budget) return;
+  // Not %g, whose decimal point follows the application's locale.
+  char percent[16];
+  size_t size = (size_t)snprintf(percent, sizeof percent, "%u.%04u", ppm / 10000, ppm % 10000);
+  while (percent[size - 1] == '0') size--;
+  percent[percent[size - 1] == '.' ? size - 1 : size] = '\0';
+  aggregator_set_property("budget.percent", percent);
+  aggregator_set_counter("budget.stretch", stretch);
+}
+
+struct budget_reading status_read_cost(void) {
+  int64_t on_threads = (int64_t)(totals[COUNT_HANDLER_NS] + totals[COUNT_CALLBACK_NS]);
+  return (struct budget_reading){
+      .time = clock_now(),
+      .agent_ns = on_threads + background_clock() - before.thread_ns,
+      .process_ns = clock_read(CLOCK_PROCESS_CPUTIME_ID) - before.process_ns,
+  };
+}
+
 void status_take_counts(struct thread *thread) {
   for (int i = 0; i < THREAD_COUNTS; i++) {
     totals[i] += atomic_exchange_explicit(&thread->counts[i], 0, memory_order_relaxed);
@@ -74,11 +122,11 @@ void status_publish(size_t memory_in_use) {
   aggregator_set_property("walker", capture_walker_name());
   if (capture_fallback_reason()) aggregator_set_property("note.walker", capture_fallback_reason());
   for (int i = 0; i < THREAD_COUNTS; i++) aggregator_set_counter(COUNTER_NAMES[i], totals[i]);
-  aggregator_set_counter("threads.seen", registry_added());
-  aggregator_set_counter("lost.threads_full", registry_refused());
+  aggregator_set_counter("threads.seen", registry_added() - before.threads_gone);
+  aggregator_set_counter("lost.threads_full", registry_refused() - before.threads_refused);
   peak_memory = memory_in_use > peak_memory ? memory_in_use : peak_memory;
   aggregator_set_counter("memory.bytes", memory_in_use);
   aggregator_set_counter("memory.peak_bytes", peak_memory);
-  aggregator_set_counter("cost.thread_ns", (uint64_t)clock_read(CLOCK_THREAD_CPUTIME_ID));
-  aggregator_set_counter("process.cpu_ns", (uint64_t)clock_read(CLOCK_PROCESS_CPUTIME_ID));
+  aggregator_set_counter("cost.thread_ns", (uint64_t)(background_clock() - before.thread_ns));
+  aggregator_set_counter("process.cpu_ns", (uint64_t)status_read_cost().process_ns);
 }

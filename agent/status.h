@@ -2,14 +2,18 @@
 #ifndef DUNLIN_AGENT_STATUS_H
 #define DUNLIN_AGENT_STATUS_H
 
+#include "agent/budget/budget.h"
 #include "agent/options/options.h"
 #include "agent/threads/thread.h"
 
-// On a Java thread, before the background thread runs.
-void status_describe_run(const struct options *options, uint32_t depth);
+// These are for the background thread, which calls this first. A Java thread may start a run
+// before.
+void status_count_this_thread(void);
 
-// The rest is for the background thread.
+void status_start(const struct options *options, uint32_t depth, bool from_jvm_start);
+void status_describe_budget(uint32_t ppm, uint32_t stretch);
 void status_take_counts(struct thread *thread);
+struct budget_reading status_read_cost(void);
 void status_publish(size_t memory_in_use);
 
 #endif

@@ -12,6 +12,8 @@
 static struct recorder *recorder;
 static struct allowance allowance;
 static size_t depth_limit;
+static size_t work_size;
+static uint32_t generation;  // never repeats, from run to run either
 static int64_t epoch_offset;
 static uint64_t *scratch;
 static uint32_t *frames;  // of the stack in hand, leaf first
@@ -24,20 +26,37 @@ static void follow_wall_clock(void) {
   epoch_offset = clock_read(CLOCK_REALTIME) - clock_now();
 }
 
+static void begin_generation(void) {
+  generation++;
+  path_size = 0;
+  frames_forget();
+}
+
 bool aggregator_start(struct recorder *for_recorder, uint32_t depth, size_t memory) {
-  recorder = for_recorder;
   depth_limit = depth;
   allowance.limit = memory;
-  scratch = allowance_resize(&allowance, NULL, 0, raw_stack_capacity(depth) * sizeof *scratch);
-  frames = allowance_resize(&allowance, NULL, 0, (depth_limit + 1) * sizeof *frames);
-  path = allowance_resize(&allowance, NULL, 0, (depth_limit + 1) * sizeof *path);
+  size_t scratch_size = raw_stack_capacity(depth) * sizeof *scratch;
+  work_size = scratch_size + (depth_limit + 1) * (sizeof *path + sizeof *frames);
+  scratch = allowance_resize(&allowance, NULL, 0, work_size);
+  if (!scratch) return false;
+  path = (struct step *)((char *)scratch + scratch_size);
+  frames = (uint32_t *)(path + depth_limit + 1);
+  recorder = for_recorder;
   frames_start(recorder, memory - allowance.used);
   follow_wall_clock();
-  return scratch && frames && path;
+  begin_generation();
+  return true;
+}
+
+void aggregator_release(void) {
+  frames_forget();
+  allowance_free(&allowance, scratch, work_size);
+  scratch = NULL;
+  recorder = NULL;
 }
 
 uint32_t aggregator_generation(void) {
-  return recorder_generation(recorder);
+  return generation;
 }
 
 // Fills `frames`. A virtual thread's stack ends at its own root, without its carrier's frames.
@@ -90,7 +109,7 @@ void aggregator_add(struct thread *thread, int64_t time, enum event_kind event, 
                     uint64_t first_value, uint64_t second_value) {
   struct sample sample = {
       .time_ns = (uint64_t)(time + epoch_offset),
-      .thread = thread_names_id(recorder, thread, time),
+      .thread = thread_names_id(recorder, generation, thread, time),
       .context = context,
       .event = event,
       .values = {first_value, second_value},
@@ -122,16 +141,22 @@ void aggregator_warn(const char *key, const char *sentence) {
 }
 
 void aggregator_make_room(void) {
-  if (recorder_is_crowded(recorder)) aggregator_flush(false);
+  if (recorder && recorder_is_crowded(recorder)) aggregator_flush(false);
 }
 
 void aggregator_flush(bool last) {
-  uint32_t generation = recorder_generation(recorder);
+  uint32_t before = recorder_generation(recorder);
   follow_wall_clock();
   recorder_flush(recorder, (uint64_t)(clock_now() + epoch_offset), last);
-  if (recorder_generation(recorder) == generation) return;
-  frames_forget();
-  path_size = 0;
+  if (recorder_generation(recorder) != before) begin_generation();
+}
+
+void aggregator_note(const char *sentence) {
+  recorder_note(recorder, (uint64_t)(clock_now() + epoch_offset), sentence);
+}
+
+void aggregator_each_fact(void (*visit)(const char *key, const char *value)) {
+  recorder_each_fact(recorder, visit);
 }
 
 size_t aggregator_memory(void) {

@@ -8,6 +8,7 @@
 #include "agent/threads/thread.h"
 
 bool aggregator_start(struct recorder *recorder, uint32_t depth, size_t memory);
+void aggregator_release(void);
 
 // Contexts hold while aggregator_generation stays the same, which only a flush changes.
 uint32_t aggregator_generation(void);
@@ -25,6 +26,10 @@ uint64_t *aggregator_scratch(void);
 void aggregator_set_property(const char *key, const char *value);
 void aggregator_set_number(const char *key, uint64_t value);
 void aggregator_set_counter(const char *name, uint64_t value);
+void aggregator_each_fact(void (*visit)(const char *key, const char *value));
+
+// Notes in the recording what has just happened.
+void aggregator_note(const char *sentence);
 
 // Notes in the recording why something is off or reduced, and warns of it.
 void aggregator_warn(const char *key, const char *sentence);

@@ -36,9 +36,9 @@ static bool may_have_changed(struct thread *thread, int64_t time) {
   return is_stale && !jvm_is_collecting();
 }
 
-uint32_t thread_names_id(struct recorder *recorder, struct thread *thread, int64_t time) {
+uint32_t thread_names_id(struct recorder *recorder, uint32_t generation, struct thread *thread,
+                         int64_t time) {
   if (!thread) return recorder_thread(recorder, 0, text_of("[other threads]"));
-  uint32_t generation = recorder_generation(recorder);
   if (thread->name.generation != generation || may_have_changed(thread, time)) {
     thread->name.id = recorder_thread(recorder, thread_tid(thread), current_name(thread));
     thread->name.generation = generation;

@@ -6,7 +6,8 @@
 #include "agent/threads/thread.h"
 
 // The recorder's id for `thread` around the monotonic `time`. NULL stands for unknown threads.
-uint32_t thread_names_id(struct recorder *recorder, struct thread *thread, int64_t time);
+uint32_t thread_names_id(struct recorder *recorder, uint32_t generation, struct thread *thread,
+                         int64_t time);
 
 // Lets go of a java.lang.Thread that has ended, keeping its name for a thread that
 // runs on. False when the JVM cannot be entered now.

@@ -6,6 +6,7 @@
 #include "agent/capture/capture.h"
 #include "agent/jvm/jvm.h"
 #include "agent/os/clock.h"
+#include "agent/threads/gate.h"
 #include "agent/threads/registry.h"
 
 // How many samples a thread takes before it has the background thread look at the rate.
@@ -13,7 +14,8 @@ enum { SAMPLES_PER_WAKE = MOST_SAMPLES_A_SECOND / 2 };
 
 static struct source_setting setting;
 static struct site_table *sites;
-static _Atomic(uint64_t) current_interval;
+static _Atomic(uint64_t) current_interval = JVM_DEFAULT_INTERVAL;
+static atomic_bool watches_rate;
 static atomic_bool dropped_events;
 static _Atomic(uint64_t) strays[2];
 
@@ -26,6 +28,10 @@ bool callback_set_interval(uint64_t interval) {
   if ((*jvmti)->SetHeapSamplingInterval(jvmti, (jint)interval) != JVMTI_ERROR_NONE) return false;
   atomic_store_explicit(&current_interval, interval, memory_order_relaxed);
   return true;
+}
+
+void callback_watch_rate(bool on) {
+  atomic_store_explicit(&watches_rate, on, memory_order_relaxed);
 }
 
 uint64_t callback_interval(void) {
@@ -88,7 +94,8 @@ static void wake_background_if_needed(struct thread *thread) {
   source_wake_if_crowded(&setting);
   uint64_t uncollected =
       atomic_load_explicit(&thread->counts[COUNT_ALLOC_SAMPLES], memory_order_relaxed);
-  bool too_fast = !setting.options->alloc_interval_given && uncollected == SAMPLES_PER_WAKE;
+  bool too_fast =
+      atomic_load_explicit(&watches_rate, memory_order_relaxed) && uncollected == SAMPLES_PER_WAKE;
   if (too_fast || site_table_is_crowded(sites)) doorbell_ring(setting.background);
 }
 
@@ -105,10 +112,12 @@ void JNICALL callback_on_allocation(jvmtiEnv *env, JNIEnv *jni, jthread java, jo
   struct thread_alloc *alloc = &thread->alloc;
   uint64_t drawn_with =
       atomic_exchange_explicit(&alloc->interval, next_interval, memory_order_relaxed);
+  if (!gate_enter(thread)) return;
   if (!alloc->random) alloc->random = (uint64_t)start;
   store_sample(thread, type, start,
                weight_of((uint64_t)size, drawn_with ? drawn_with : next_interval, &alloc->random));
   thread_count(thread, COUNT_ALLOC_SAMPLES, 1);
   thread_count_cost(thread, COUNT_CALLBACK_NS, start, &alloc->last_cost);
   wake_background_if_needed(thread);
+  gate_leave(thread);
 }

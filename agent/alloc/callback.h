@@ -11,14 +11,17 @@
 #include "agent/source/source.h"
 #include "lockfree/site_table.h"
 
-// Before the event is turned on.
-void callback_start(const struct source_setting *setting, struct site_table *sites);
+// While the gate is closed.
+void callback_start(const struct source_setting *shared, struct site_table *table);
 
 void JNICALL callback_on_allocation(jvmtiEnv *env, JNIEnv *jni, jthread java, jobject object,
                                     jclass type, jlong size);
 
 // On a Java thread. The JVM draws each thread's next sample with the interval of that moment.
 bool callback_set_interval(uint64_t interval);
+
+// Whether a burst of samples wakes the background thread.
+void callback_watch_rate(bool on);
 
 // Any thread.
 uint64_t callback_interval(void);

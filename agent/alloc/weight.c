@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-enum { LARGEST_INTERVAL = 1 << 30 };
-
 // The rate varies from second to second, so the aim is a little under the ceiling.
 static const double AIM = 0.8 * MOST_SAMPLES_A_SECOND;
 

@@ -7,6 +7,8 @@
 
 #include "lockfree/site_table.h"
 
+enum { JVM_DEFAULT_INTERVAL = 512 << 10, LARGEST_INTERVAL = 1 << 30 };
+
 // The first samples are spared the ceiling, so that a short program has enough of them.
 enum { MOST_SAMPLES_A_SECOND = 125, SAMPLES_BEFORE_CEILING = 500 };
 

@@ -14,6 +14,7 @@ c_library(
     deps = [
         "//agent/hotspot",
         "//agent/jvm",
+        "//agent/native",
         "//agent/options",
         "//agent/os",
         "//agent/stack",

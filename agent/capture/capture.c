@@ -7,8 +7,11 @@
 #include "agent/capture/fallback.h"
 #include "agent/capture/self_check.h"
 #include "agent/hotspot/continuation.h"
+#include "agent/hotspot/frame_sizes.h"
 #include "agent/hotspot/hotspot.h"
+#include "agent/hotspot/java_thread.h"
 #include "agent/jvm/jvm.h"
+#include "agent/native/native.h"
 #include "agent/os/clock.h"
 #include "lockfree/pool.h"
 
@@ -20,6 +23,7 @@ static const int64_t START_UP = 3 * SECOND;
 static struct pool *buffers;
 static uint32_t depth_limit;
 static bool reads_memory;
+static const char *missing_from_layout;
 static atomic_bool uses_fallback;
 static char fallback_reason[160];
 static _Atomic(int64_t) start_up_ends;  // 0 afterwards
@@ -30,15 +34,32 @@ static size_t buffer_size(void) {
   return raw_stack_capacity(depth_limit) * sizeof(uint64_t);
 }
 
-bool capture_prepare(JavaVM *vm, uint32_t depth, size_t memory) {
+void capture_prepare(JavaVM *vm) {
+  reads_memory = hotspot_prepare(vm);
+  jvm_set_event(JVMTI_EVENT_DYNAMIC_CODE_GENERATED, true);
+}
+
+void capture_learn_layout(JNIEnv *jni) {
+  jthread thread = NULL;
+  (*jvmti)->GetCurrentThread(jvmti, &thread);
+  if (reads_memory) missing_from_layout = hotspot_start(jni, thread);
+}
+
+void capture_find_libraries(size_t memory) {
+  if (reads_memory && native_start(memory)) native_keep((uintptr_t)(*jvmti)->Allocate);
+}
+
+bool capture_reserve(uint32_t depth, size_t memory) {
   depth_limit = depth;
   size_t count = memory / buffer_size();
   count = count < FEWEST_BUFFERS ? FEWEST_BUFFERS : count;
   buffers = pool_create(buffer_size(), count < MOST_BUFFERS ? count : MOST_BUFFERS);
-  if (!buffers) return false;
-  reads_memory = hotspot_prepare(vm);
-  jvm_set_event(JVMTI_EVENT_DYNAMIC_CODE_GENERATED, true);
-  return true;
+  return buffers != NULL;
+}
+
+void capture_release(void) {
+  pool_destroy(buffers);
+  buffers = NULL;
 }
 
 static bool is_fallback(void) {
@@ -54,17 +75,29 @@ static void fall_back(JNIEnv *jni, const char *reason, const char *detail) {
   atomic_store_explicit(&uses_fallback, true, memory_order_release);
 }
 
-void capture_start(JNIEnv *jni, jthread thread, enum walker_choice choice) {
-  const char *missing = reads_memory ? hotspot_start(jni, thread) : NULL;
+void capture_start(JNIEnv *jni, enum walker_choice choice) {
+  atomic_store_explicit(&uses_fallback, false, memory_order_relaxed);
   if (choice == WALKER_ASGCT) {
     fall_back(jni, "walker=asgct was given", "");
   } else if (!reads_memory) {
     fall_back(jni, "this process may not call process_vm_readv", "");
-  } else if (missing) {
-    fall_back(jni, "in this JVM, Dunlin cannot find ", missing);
+  } else if (missing_from_layout) {
+    fall_back(jni, "in this JVM, Dunlin cannot find ", missing_from_layout);
   }
   jvm_set_event(JVMTI_EVENT_CLASS_LOAD, true);
   atomic_store_explicit(&start_up_ends, clock_now() + START_UP, memory_order_relaxed);
+}
+
+void capture_stop(void) {
+  jvm_set_event(JVMTI_EVENT_DYNAMIC_CODE_GENERATED, false);
+  jvm_set_event(JVMTI_EVENT_CLASS_LOAD, false);
+  jvm_set_event(JVMTI_EVENT_CLASS_PREPARE, false);
+  if (reads_memory) native_forget_names();
+}
+
+void capture_refresh(int64_t now) {
+  if (reads_memory) native_refresh();
+  frame_sizes_maintain(now);
 }
 
 bool capture_begin(struct raw_stack *stack) {
@@ -92,7 +125,11 @@ void capture_interrupted(const ucontext_t *context, JNIEnv *jni, struct raw_stac
   }
   if (!is_fallback()) {
     hotspot_walk_interrupted(context, stack);
-  } else if (!jni || !fallback_walk_interrupted(context, jni, stack)) {
+    return;
+  }
+  // A thread that was there before the run has sent no event with its JNIEnv.
+  if (!jni) jni = java_thread_current_jni();
+  if (!jni || !fallback_walk_interrupted(context, jni, stack)) {
     if (reads_memory) hotspot_walk_native(context, stack);
     if (stack->size == 0) raw_stack_end_with(stack, MARK_NO_JAVA_FRAME);
   }
@@ -109,11 +146,11 @@ void capture_caller(struct raw_stack *stack) {
 
 void JNICALL capture_on_class_load(jvmtiEnv *env, JNIEnv *jni, jthread thread, jclass loaded) {
   (void)env, (void)jni, (void)thread, (void)loaded;
-  struct raw_stack stack;
-  if (is_fallback() || !self_check_is_due(&class_loads) || !capture_begin(&stack)) return;
+  if (missing_from_layout || !reads_memory || !self_check_is_due(&class_loads)) return;
+  uint64_t words[(FRAMES_COMPARED + 2) * RAW_WORDS_PER_FRAME];
+  struct raw_stack stack = {.words = words, .frames_left = FRAMES_COMPARED};
   hotspot_walk_caller(&stack);
   self_check_note(&class_loads, self_check_compare(&stack));
-  capture_end(&stack);
 }
 
 static bool must_fall_back(void) {
@@ -145,10 +182,6 @@ const char *capture_walker_name(void) {
 
 const char *capture_fallback_reason(void) {
   return is_fallback() ? fallback_reason : NULL;
-}
-
-bool capture_reads_memory(void) {
-  return reads_memory;
 }
 
 size_t capture_memory(void) {

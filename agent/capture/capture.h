@@ -11,13 +11,19 @@
 #include "agent/options/options.h"
 #include "agent/stack/raw_stack.h"
 
-// When the agent loads. False when memory is short.
-bool capture_prepare(JavaVM *vm, uint32_t depth, size_t memory);
+// Once each: when the agent loads, on a Java thread of the initialised JVM, and on the background
+// thread.
+void capture_prepare(JavaVM *vm);
+void capture_learn_layout(JNIEnv *jni);
+void capture_find_libraries(size_t memory);
 
-// On `thread`, once the JVM is initialised.
-void capture_start(JNIEnv *jni, jthread thread, enum walker_choice choice);
+// For each run, on a Java thread, while the gate is closed.
+bool capture_reserve(uint32_t depth, size_t memory);
+void capture_start(JNIEnv *jni, enum walker_choice choice);
+void capture_stop(void);
+void capture_release(void);
 
-// Any thread or signal handler. False when every buffer is in use.
+// Inside the gate, in a signal handler too. False when every buffer is in use.
 bool capture_begin(struct raw_stack *stack);
 void capture_end(struct raw_stack *stack);
 
@@ -32,6 +38,9 @@ void JNICALL capture_on_class_load(jvmtiEnv *env, JNIEnv *jni, jthread thread, j
 
 // The rest is for the background thread.
 
+// Each round.
+void capture_refresh(int64_t now);
+
 // Falls back if the walker failed its check, and fetches what walks have asked for.
 void capture_maintain(JNIEnv *jni);
 bool capture_start_up_has_ended(void);
@@ -41,9 +50,6 @@ const char *capture_walker_name(void);
 
 // Why the fallback is in use, or NULL.
 const char *capture_fallback_reason(void);
-
-// Whether native frames can be walked at all.
-bool capture_reads_memory(void);
 
 size_t capture_memory(void);
 

@@ -7,7 +7,7 @@
 #include "agent/os/safe_read.h"
 
 // One disagreement proves little: a class may be redefined between the two walks.
-enum { FAILURES_TO_FALL_BACK = 4, LAST_CHANCE = 1 << 12, FRAMES_COMPARED = 48 };
+enum { FAILURES_TO_FALL_BACK = 4, LAST_CHANCE = 1 << 12 };
 
 static bool same_name(uintptr_t method, jmethodID id) {
   char *name = NULL;

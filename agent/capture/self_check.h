@@ -9,6 +9,8 @@
 
 #include "agent/stack/raw_stack.h"
 
+enum { FRAMES_COMPARED = 48 };
+
 enum verdict { VERDICT_AGREES, VERDICT_DIFFERS, VERDICT_UNDECIDED };
 
 // `stack` is the calling thread's, from hotspot_walk_caller.

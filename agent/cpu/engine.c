@@ -15,36 +15,45 @@ static const int64_t PERF_DELAY = 50 * MILLISECOND;
 static const int64_t SHORTEST_RUN_FOR_PERF = 250 * MICROSECOND;
 static const int64_t FIRST_REVIEW = 20 * MILLISECOND;
 
-static const struct options *options;
-static atomic_bool stopped;
 static atomic_uint_fast64_t refusals;
-static int64_t perf_due;    // 0 once it was tried
-static int64_t perf_since;  // 0 while it is not in use
-static bool timers_sampled, perf_sampled;
 
-void engine_start(const struct options *given) {
-  options = given;
-  trigger_use_signal(options->signal);
-  if (options->engine == ENGINE_TIMER) return;
-  perf_due = clock_now() + (options->engine == ENGINE_AUTO ? PERF_DELAY : 0);
+static struct engine {
+  enum engine_choice choice;
+  int signal;
+  int64_t perf_due;    // 0 once it was tried
+  int64_t perf_since;  // 0 while it is not in use
+  bool timers_sampled, perf_sampled;
+} engine;
+
+static void forget_verdict(struct thread *thread) {
+  thread->cpu.needs_timer = false;
+}
+
+void engine_start(const struct options *options, bool from_jvm_start) {
+  engine = (struct engine){.choice = options->engine, .signal = options->signal};
+  atomic_store_explicit(&refusals, 0, memory_order_relaxed);
+  registry_each(forget_verdict);
+  trigger_start(engine.signal);
+  if (engine.choice == ENGINE_TIMER) return;
+  engine.perf_due = clock_now() + (from_jvm_start && engine.choice == ENGINE_AUTO ? PERF_DELAY : 0);
 }
 
 static bool open_trigger(struct thread *thread, enum trigger_kind kind, int64_t clock) {
-  if (atomic_load_explicit(&stopped, memory_order_relaxed)) return true;
   const struct cpu_ledger *ledger = &thread->cpu.ledger;
   return trigger_open(thread, kind, ledger_time_to_firing(ledger, clock),
                       ledger_period(ledger->interval));
 }
 
 void engine_arm(struct thread *thread, int64_t clock) {
-  if (open_trigger(thread, TRIGGER_PERF, clock) || open_trigger(thread, TRIGGER_TIMER, clock))
-    return;
+  if (!thread->cpu.needs_timer && open_trigger(thread, TRIGGER_PERF, clock)) return;
+  if (open_trigger(thread, TRIGGER_TIMER, clock)) return;
   atomic_fetch_add_explicit(&refusals, 1, memory_order_relaxed);
 }
 
 static void offer_perf(struct thread *thread) {
   int64_t clock = clock_read(clock_of_thread(thread_tid(thread)));
-  if (clock >= 0 && !thread_is(thread, THREAD_EXITED) && trigger_kind_of(thread) != TRIGGER_PERF) {
+  if (thread->cpu.pace && clock >= 0 && !thread_is(thread, THREAD_EXITED) &&
+      trigger_kind_of(thread) != TRIGGER_PERF) {
     open_trigger(thread, TRIGGER_PERF, clock);
   }
 }
@@ -52,8 +61,8 @@ static void offer_perf(struct thread *thread) {
 // Gives NULL, or why perf is not used.
 static const char *enable_perf(void) {
   // A thread that blocked the signal would fill the queue, and the kernel then sends a fatal SIGIO.
-  if (options->signal >= SIGRTMIN) return "perf is unsafe with a real-time signal";
-  if (options->engine == ENGINE_AUTO && prctl(PR_GET_SECCOMP) > 0) {
+  if (engine.signal >= SIGRTMIN) return "perf is unsafe with a real-time signal";
+  if (engine.choice == ENGINE_AUTO && prctl(PR_GET_SECCOMP) > 0) {
     return "a seccomp filter might kill the JVM for trying perf (engine=perf tries it)";
   }
   static char reason[96];
@@ -65,7 +74,7 @@ static const char *enable_perf(void) {
 static void explain_timers(const char *reason) {
   char sentence[160];
   snprintf(sentence, sizeof sentence, "CPU samples come from POSIX timers, because %s.", reason);
-  if (options->engine == ENGINE_PERF) {
+  if (engine.choice == ENGINE_PERF) {
     aggregator_warn("note.engine", sentence);
   } else {
     aggregator_set_property("note.engine", sentence);
@@ -73,15 +82,15 @@ static void explain_timers(const char *reason) {
 }
 
 void engine_maintain(int64_t now) {
-  if (!perf_due || now < perf_due || atomic_load_explicit(&stopped, memory_order_relaxed)) return;
-  perf_due = 0;
+  if (!engine.perf_due || now < engine.perf_due) return;
+  engine.perf_due = 0;
   const char *obstacle = enable_perf();
   if (obstacle) {
     explain_timers(obstacle);
     return;
   }
   registry_each(offer_perf);
-  perf_since = clock_now();
+  engine.perf_since = clock_now();
 }
 
 // Looks again each time the thread's CPU time has doubled, and at least every second of it.
@@ -99,7 +108,7 @@ static bool switches_too_often(struct thread *thread, int64_t clock) {
 void engine_review(struct thread *thread, int64_t clock) {
   enum trigger_kind kind = trigger_kind_of(thread);
   if (kind == TRIGGER_PERF) {
-    if (options->engine == ENGINE_AUTO && switches_too_often(thread, clock)) {
+    if (engine.choice == ENGINE_AUTO && switches_too_often(thread, clock)) {
       thread->cpu.needs_timer = open_trigger(thread, TRIGGER_TIMER, clock);
     }
   } else if (thread->cpu.needs_timer || !open_trigger(thread, TRIGGER_PERF, clock)) {
@@ -108,21 +117,20 @@ void engine_review(struct thread *thread, int64_t clock) {
 }
 
 void engine_note_sample(enum trigger_kind kind, int64_t time) {
-  perf_sampled |= kind == TRIGGER_PERF;
-  timers_sampled |= kind == TRIGGER_TIMER && perf_since && time > perf_since;
+  engine.perf_sampled |= kind == TRIGGER_PERF;
+  engine.timers_sampled |= kind == TRIGGER_TIMER && engine.perf_since && time > engine.perf_since;
 }
 
 void engine_publish(void) {
-  const char *name = !perf_since       ? "timer"
-                     : !timers_sampled ? "perf"
-                     : perf_sampled    ? "perf+timer"
-                                       : "timer";
+  const char *name = !engine.perf_since       ? "timer"
+                     : !engine.timers_sampled ? "perf"
+                     : engine.perf_sampled    ? "perf+timer"
+                                              : "timer";
   aggregator_set_property("cpu.engine", name);
   uint64_t refused = atomic_load_explicit(&refusals, memory_order_relaxed);
   if (refused) aggregator_set_counter("lost.timers_refused", refused);
 }
 
 void engine_stop(void) {
-  atomic_store_explicit(&stopped, true, memory_order_relaxed);
-  registry_each(trigger_close);
+  trigger_disable_perf();
 }

@@ -9,7 +9,7 @@
 #include "agent/cpu/trigger.h"
 #include "agent/options/options.h"
 
-void engine_start(const struct options *options);
+void engine_start(const struct options *options, bool from_jvm_start);
 
 // Any thread. `clock` is the sampled thread's CPU clock.
 void engine_arm(struct thread *thread, int64_t clock);
@@ -25,7 +25,6 @@ void engine_review(struct thread *thread, int64_t clock);
 void engine_note_sample(enum trigger_kind kind, int64_t time);
 void engine_publish(void);
 
-// Closes every trigger, and opens no more.
 void engine_stop(void);
 
 #endif

@@ -5,13 +5,16 @@
 #include <unistd.h>
 
 #include "agent/capture/capture.h"
-#include "agent/cpu/ledger.h"
 #include "agent/native/native.h"
 #include "agent/os/clock.h"
+#include "agent/threads/gate.h"
 #include "agent/threads/registry.h"
 
 static struct source_setting setting;
-static struct sigaction earlier;
+static int run_signal;
+// Each is written once, before ours is installed for that signal.
+static struct sigaction earlier_actions[NSIG];
+static bool was_installed[NSIG];
 static atomic_bool may_wake;
 
 static bool store_stack(struct thread *thread, const ucontext_t *context,
@@ -55,12 +58,17 @@ static void take_sample(struct thread *thread, const ucontext_t *context,
   wake_background_if_needed();
 }
 
+static bool has_handler(const struct sigaction *action) {
+  return action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN;
+}
+
 static void pass_on(int signal, siginfo_t *info, void *context) {
-  if (earlier.sa_handler == SIG_DFL || earlier.sa_handler == SIG_IGN) return;
-  if (earlier.sa_flags & SA_SIGINFO) {
-    earlier.sa_sigaction(signal, info, context);
+  const struct sigaction *earlier = &earlier_actions[signal];
+  if (!has_handler(earlier)) return;
+  if (earlier->sa_flags & SA_SIGINFO) {
+    earlier->sa_sigaction(signal, info, context);
   } else {
-    earlier.sa_handler(signal);
+    earlier->sa_handler(signal);
   }
 }
 
@@ -70,24 +78,36 @@ static void on_signal(int signal, siginfo_t *info, void *context) {
   struct thread *thread = registry_find((uint32_t)syscall(SYS_gettid));
   enum trigger_kind kind = trigger_that_sent(info, thread);
   if (thread && kind != TRIGGER_NONE) {
-    if (trigger_has_paused(info)) {
-      trigger_resume(thread, ledger_period((int64_t)setting.options->cpu_interval_ns));
+    if (trigger_has_paused(info)) trigger_resume(thread);
+    if (gate_enter(thread)) {
+      take_sample(thread, context,
+                  (struct frame_sample){
+                      .time = (uint64_t)start, .count = trigger_firings(info), .kind = kind});
+      gate_leave(thread);
     }
-    struct frame_sample sample = {
-        .time = (uint64_t)start, .count = trigger_firings(info), .kind = kind};
-    take_sample(thread, context, sample);
   }
   errno = saved_errno;
   if (kind == TRIGGER_NONE) pass_on(signal, info, context);
 }
 
-bool handler_install(const struct source_setting *shared) {
+void handler_start(const struct source_setting *shared, int signal) {
   setting = *shared;
-  int signal = setting.options->signal;
+  run_signal = signal;
+}
+
+bool handler_install(void) {
+  struct sigaction current;
+  if (sigaction(run_signal, NULL, &current) != 0) return false;
+  if (current.sa_sigaction == on_signal) return true;
+  if (!was_installed[run_signal]) {
+    earlier_actions[run_signal] = current;
+  } else if (has_handler(&current)) {
+    return false;  // it may pass signals on to us, and we would pass them back
+  }
+  was_installed[run_signal] = true;
   struct sigaction action = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_RESTART};
   sigemptyset(&action.sa_mask);
-  handler_allow_wake();
-  return sigaction(signal, NULL, &earlier) == 0 && sigaction(signal, &action, NULL) == 0;
+  return sigaction(run_signal, &action, NULL) == 0;
 }
 
 void handler_allow_wake(void) {
@@ -96,6 +116,5 @@ void handler_allow_wake(void) {
 
 bool handler_is_installed(void) {
   struct sigaction current;
-  return sigaction(setting.options->signal, NULL, &current) == 0 &&
-         current.sa_sigaction == on_signal;
+  return sigaction(run_signal, NULL, &current) == 0 && current.sa_sigaction == on_signal;
 }

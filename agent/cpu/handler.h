@@ -9,12 +9,18 @@
 #include "agent/cpu/trigger.h"
 #include "agent/source/source.h"
 
-bool handler_install(const struct source_setting *setting);
+// These are all for the background thread.
+
+// While the gate is closed.
+void handler_start(const struct source_setting *shared, int signal);
+
+// A handler that was there first gets every signal that is not ours.
+bool handler_install(void);
 
 // False once something else has taken the signal.
 bool handler_is_installed(void);
 
-// The background thread, each round: lets the handler wake it once more for a new library.
+// Each round: lets the handler wake it once more for a new library.
 void handler_allow_wake(void);
 
 #endif

@@ -1,11 +1,13 @@
 #include "agent/cpu/ledger.h"
 
-void ledger_open(struct cpu_ledger *ledger, int64_t interval, uint64_t number) {
+void ledger_open(struct cpu_ledger *ledger, int64_t interval, uint64_t number, int64_t origin) {
   // Multiples of the golden ratio spread the phases of successive threads more evenly than chance.
   double fraction = (double)((number * 0x9e3779b97f4a7c15U) >> 11) * 0x1p-53;
-  int64_t first = interval - (int64_t)(fraction * (double)interval);
+  int64_t first = origin + interval - (int64_t)(fraction * (double)interval);
   *ledger = (struct cpu_ledger){
       .interval = interval,
+      .origin = origin,
+      .recorded = origin,
       .first_firing = first,
       .fired = first - ledger_period(interval),
       .credited = first - interval,
@@ -44,6 +46,7 @@ struct cpu_time ledger_missed(struct cpu_ledger *ledger, int64_t clock) {
 }
 
 uint64_t ledger_close(struct cpu_ledger *ledger, int64_t clock) {
-  if (clock >= ledger->interval) return record_up_to(ledger, clock);
-  return ledger->credited > 0 ? record_up_to(ledger, ledger->interval) : 0;
+  int64_t one_interval = ledger->origin + ledger->interval;
+  if (clock >= one_interval) return record_up_to(ledger, clock);
+  return ledger->credited > ledger->origin ? record_up_to(ledger, one_interval) : 0;
 }

@@ -26,8 +26,8 @@ static inline int64_t ledger_period(int64_t interval) {
   return interval - interval * 191 / 10000;
 }
 
-// `number` differs from thread to thread.
-void ledger_open(struct cpu_ledger *ledger, int64_t interval, uint64_t number);
+// Counts from `origin` on the clock. `number` differs from thread to thread.
+void ledger_open(struct cpu_ledger *ledger, int64_t interval, uint64_t number, int64_t origin);
 
 // CPU time from `clock` until the trigger is next due.
 int64_t ledger_time_to_firing(const struct cpu_ledger *ledger, int64_t clock);

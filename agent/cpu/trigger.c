@@ -11,14 +11,16 @@
 
 #include "agent/os/clock.h"
 
-enum { MOST_EVENTS = 1024, SHARE_OF_DESCRIPTORS = 8 };
+enum { MOST_EVENTS = 1024, SHARE_OF_DESCRIPTORS = 8, SHARE_OF_SIGNALS = 4 };
 static const int64_t SOONEST = 10 * MICROSECOND;
 
-static int trigger_signal;
+static atomic_int trigger_signal;
+static atomic_long timers, most_timers;
 static const char TIMER_TAG;
 
-// Written before `perf_enabled`.
+// Written before `perf_enabled` is first set.
 static struct {
+  bool works;
   bool sees_kernel;  // without privilege, an event does not fire while its thread is in the kernel
   int most_events;
   int lowest_descriptor, highest_descriptor;
@@ -44,8 +46,17 @@ static bool is_perf_enabled(void) {
   return atomic_load_explicit(&perf_enabled, memory_order_acquire);
 }
 
-void trigger_use_signal(int signal) {
-  trigger_signal = signal;
+void trigger_start(int signal) {
+  atomic_store_explicit(&trigger_signal, signal, memory_order_relaxed);
+  // Each timer holds one of the user's queued signals, which the JVM needs too.
+  struct rlimit limit = {0};
+  getrlimit(RLIMIT_SIGPENDING, &limit);
+  long most = limit.rlim_cur < INT32_MAX ? (long)limit.rlim_cur : INT32_MAX;
+  atomic_store_explicit(&most_timers, most / SHARE_OF_SIGNALS, memory_order_relaxed);
+}
+
+void trigger_disable_perf(void) {
+  atomic_store_explicit(&perf_enabled, false, memory_order_relaxed);
 }
 
 static int open_event(uint32_t tid, int64_t period, bool with_kernel) {
@@ -77,13 +88,20 @@ static void plan_descriptors(int any_descriptor) {
   if (highest >= 0) close(highest);
 }
 
-int trigger_enable_perf(void) {
+static int probe_perf(void) {
   int probe = open_event(0, SECOND, true);
   perf.sees_kernel = probe >= 0;
   if (probe < 0) probe = open_event(0, SECOND, false);
   if (probe < 0) return errno;
   plan_descriptors(probe);
   close(probe);
+  perf.works = true;
+  return 0;
+}
+
+int trigger_enable_perf(void) {
+  int error = perf.works ? 0 : probe_perf();
+  if (error) return error;
   // Release: pairs with the acquire in is_perf_enabled.
   atomic_store_explicit(&perf_enabled, true, memory_order_release);
   return 0;
@@ -119,7 +137,11 @@ static uint64_t open_timer(uint32_t tid, int64_t first, int64_t period) {
       ._sigev_un._tid = (pid_t)tid,
   };
   int timer;
-  if (syscall(SYS_timer_create, clock_of_thread(tid), &event, &timer) != 0) return 0;
+  if (atomic_fetch_add_explicit(&timers, 1, memory_order_relaxed) >= most_timers ||
+      syscall(SYS_timer_create, clock_of_thread(tid), &event, &timer) != 0) {
+    atomic_fetch_sub_explicit(&timers, 1, memory_order_relaxed);
+    return 0;
+  }
   struct itimerspec times = {clock_timespec(period), clock_timespec(first)};
   syscall(SYS_timer_settime, timer, 0, &times, NULL);
   return pack(TRIGGER_TIMER, timer);
@@ -127,7 +149,10 @@ static uint64_t open_timer(uint32_t tid, int64_t first, int64_t period) {
 
 static void replace(struct thread *thread, uint64_t trigger) {
   uint64_t old = atomic_exchange_explicit(&thread->cpu.trigger, trigger, memory_order_relaxed);
-  if (kind_in(old) == TRIGGER_TIMER) syscall(SYS_timer_delete, (int)old);
+  if (kind_in(old) == TRIGGER_TIMER) {
+    syscall(SYS_timer_delete, (int)old);
+    atomic_fetch_sub_explicit(&timers, 1, memory_order_relaxed);
+  }
   if (kind_in(old) == TRIGGER_PERF) {
     // A child between fork and exec would keep the event alive.
     ioctl((int)old, PERF_EVENT_IOC_DISABLE, 0);
@@ -141,6 +166,7 @@ bool trigger_open(struct thread *thread, enum trigger_kind kind, int64_t first, 
   first = first > SOONEST ? first : SOONEST;
   uint64_t trigger = kind == TRIGGER_PERF ? open_perf(tid, first) : open_timer(tid, first, period);
   if (!trigger) return false;
+  atomic_store_explicit(&thread->cpu.period, period, memory_order_relaxed);
   replace(thread, trigger);
   // Only now, so that the handler knows the descriptor. Once only, since `first` may be very short.
   if (kind == TRIGGER_PERF) ioctl((int)trigger, PERF_EVENT_IOC_REFRESH, 1);
@@ -174,7 +200,8 @@ bool trigger_has_paused(const siginfo_t *info) {
 }
 
 // Should the event be closed meanwhile, no other kind of file knows these requests.
-void trigger_resume(struct thread *thread, int64_t period) {
+void trigger_resume(struct thread *thread) {
+  int64_t period = atomic_load_explicit(&thread->cpu.period, memory_order_relaxed);
   uint64_t trigger = trigger_of(thread);
   if (kind_in(trigger) != TRIGGER_PERF) return;
   ioctl((int)trigger, PERF_EVENT_IOC_PERIOD, &period);

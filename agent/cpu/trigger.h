@@ -11,12 +11,13 @@
 
 enum trigger_kind { TRIGGER_NONE, TRIGGER_TIMER, TRIGGER_PERF };
 
-// Before any trigger is opened.
-void trigger_use_signal(int signal);
+// When a run starts.
+void trigger_start(int signal);
 
 // The background thread; the first perf event on a machine takes tens of milliseconds.
 // Gives 0 and lets perf triggers be opened, or gives the errno that forbids them.
 int trigger_enable_perf(void);
+void trigger_disable_perf(void);
 
 // Any thread. Replaces the thread's trigger with one that first fires after `first` of CPU time.
 // False, leaving the old one, when the system refuses or descriptors are short.
@@ -36,7 +37,7 @@ enum trigger_kind trigger_that_sent(const siginfo_t *info, struct thread *thread
 
 // A perf event stops after it first fires, until this gives it its period.
 bool trigger_has_paused(const siginfo_t *info);
-void trigger_resume(struct thread *thread, int64_t period);
+void trigger_resume(struct thread *thread);
 
 // More than one when a timer was due again before the kernel's tick noticed it.
 uint32_t trigger_firings(const siginfo_t *info);

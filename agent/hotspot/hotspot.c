@@ -25,8 +25,7 @@ bool hotspot_prepare(JavaVM *vm) {
 
 const char *hotspot_start(JNIEnv *jni, jobject thread) {
   const char *missing = layout_load();
-  if (missing) return missing;
-  return java_thread_start(jni, thread) ? NULL : "the current thread";
+  return java_thread_start(jni, thread) ? missing : "the current thread";
 }
 
 // glibc keeps a thread's descriptor at the top of its stack, except for the first thread's.

@@ -32,8 +32,9 @@ bool java_thread_start(JNIEnv *jni, jobject thread) {
   }
   uintptr_t self = (uintptr_t)(*jni)->GetLongField(jni, thread, address_field);
   jni_offset = (uintptr_t)jni - self;
+  if (jni_offset >= LARGEST_JAVA_THREAD || !find_thread_key(self)) return false;
   jni_functions = (uintptr_t)*jni;
-  return jni_offset < LARGEST_JAVA_THREAD && find_thread_key(self);
+  return true;
 }
 
 uintptr_t java_thread_current(void) {
@@ -42,8 +43,13 @@ uintptr_t java_thread_current(void) {
   return thread && safe_read_u64(thread + jni_offset) == jni_functions ? thread : 0;
 }
 
+JNIEnv *java_thread_current_jni(void) {
+  uintptr_t thread = jni_functions ? java_thread_current() : 0;
+  return thread ? (JNIEnv *)(thread + jni_offset) : NULL;
+}
+
 uint32_t java_thread_tid(JNIEnv *jni, jobject thread) {
-  if (!address_field) return 0;
+  if (!address_field || layout.thread.os_thread <= 0 || layout.os_thread_id == VM_ABSENT) return 0;
   uintptr_t address = (uintptr_t)(*jni)->GetLongField(jni, thread, address_field);
   if (!address) return 0;
   uint32_t tid =

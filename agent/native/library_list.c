@@ -78,6 +78,13 @@ static void forget(struct library *library) {
   library->state = LIBRARY_FREE;
 }
 
+void library_list_forget_symbols(void) {
+  for (size_t slot = 0; slot < list.slots_used; slot++) {
+    symbols_release(&list.libraries[slot].symbols, list.allowance);
+    list.libraries[slot].symbols_were_sought = false;
+  }
+}
+
 static void retire_unloaded(void) {
   struct library *end = list.libraries + list.slots_used;
   for (struct library *library = list.libraries; library < end; library++) {

@@ -13,6 +13,8 @@ void library_list_follow_loader(void);
 // Prepares the libraries that walks have used.
 void library_list_serve_requests(void);
 
+void library_list_forget_symbols(void);
+
 void library_list_keep(uintptr_t address);
 
 // The site's library, or NULL, and the site's offset in its code.

@@ -98,6 +98,12 @@ bool native_name_of(native_site site, struct native_name *name) {
   return true;
 }
 
+void native_forget_names(void) {
+  library_list_forget_symbols();
+  id_map_release(&names.positions);
+  buffer_release(&names.names);
+}
+
 size_t native_memory(void) {
   return allowance.used + names_allowance.used;
 }

@@ -66,6 +66,9 @@ struct native_name {
 // Demangling the deepest names takes up to 512 KiB of stack.
 bool native_name_of(native_site site, struct native_name *name);
 
+// Frees the symbols and closes their files. They are read again when next needed.
+void native_forget_names(void);
+
 size_t native_memory(void);
 
 #endif

@@ -8,43 +8,46 @@
 #include "agent/threads/thread.h"
 #include "lockfree/pool.h"
 
-// What the sources share.
+// What the sources share for one run. Application threads may use it only inside the gate.
 struct source_setting {
-  const struct options *options;
   struct pool *blocks;          // for frame tables and rings
   struct doorbell *background;  // wakes the background thread early
   size_t site_memory;
+  bool from_jvm_start;  // so all that the threads have done so far belongs to the run
 };
 
-// Only `start` must be given.
+// Any function may be left out.
 struct source {
-  // Once the JVM is initialised, before any thread is added and before the background thread runs.
-  // False leaves the source off, and nothing else is called.
-  bool (*start)(const struct source_setting *setting);
-
-  // Once every source has started, and threads can be added.
-  void (*begin)(void);
-
-  // On the thread that added the record, and on the exiting thread itself.
+  // On the thread that added the record, and on the exiting thread itself, also between runs.
   void (*thread_added)(struct thread *thread);
   void (*thread_exiting)(struct thread *thread);
 
-  // The rest runs on the background thread.
+  // The rest runs on the background thread, or before there is one.
 
-  // Takes what a flagged thread captured. False when it must be tried again.
+  // A run begins, with the gate still closed. `options` holds for the run, but for the intervals.
+  void (*start)(const struct source_setting *setting, const struct options *options);
+
+  // Turns the source on or off, or changes its interval, which is then multiplied by `stretch`.
+  // Follows `start`, and each change.
+  void (*configure)(const struct options *options, uint32_t stretch);
+
+  // Takes what a flagged thread captured. False when it must be tried again. Also between runs.
   bool (*collect)(struct thread *thread);
 
-  // Once, after the last collect of a thread that has ended or of a recording that is ending.
+  // Once, after the last collect of a thread that has ended. Also between runs.
   void (*settle)(struct thread *thread);
 
   // After each round of collecting.
   void (*maintain)(int64_t now);
 
   // Before each flush: what is due once a second, properties and counters.
-  void (*publish)(int64_t now, bool last);
+  void (*publish)(int64_t now);
 
-  // Ends the capturing.
+  // The run ends, with the gate closed: reports all that is left.
   void (*stop)(void);
+
+  // After the last flush, unless the process is ending.
+  void (*release)(void);
 
   size_t (*memory)(void);
 };

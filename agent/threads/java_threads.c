@@ -38,7 +38,29 @@ void JNICALL java_threads_on_end(jvmtiEnv *env, JNIEnv *jni, jthread java) {
   registry_flag(thread);
 }
 
-void java_threads_adopt_all(JNIEnv *jni) {
+static void set_events(bool on) {
+  jvm_set_event(JVMTI_EVENT_THREAD_END, on);
+  jvm_set_event(JVMTI_EVENT_THREAD_START, on);
+}
+
+void java_threads_follow_new(JNIEnv *jni) {
+  jthread current = NULL;
+  set_events(true);
+  if ((*jvmti)->GetCurrentThread(jvmti, &current)) return;
+  java_threads_on_start(jvmti, jni, current);
+}
+
+void java_threads_let_go(JNIEnv *jni) {
+  set_events(false);
+  struct thread *thread;
+  for (size_t i = 0; (thread = registry_record(i)); i++) {
+    atomic_store_explicit(&thread->jni, NULL, memory_order_relaxed);
+    java_threads_release(jni, thread);
+  }
+}
+
+void java_threads_follow(JNIEnv *jni) {
+  set_events(true);
   jint count = 0;
   jthread *all = NULL;
   if ((*jvmti)->GetAllThreads(jvmti, &count, &all) != JVMTI_ERROR_NONE) return;

@@ -10,10 +10,16 @@
 void JNICALL java_threads_on_start(jvmtiEnv *env, JNIEnv *jni, jthread java);
 void JNICALL java_threads_on_end(jvmtiEnv *env, JNIEnv *jni, jthread java);
 
-// The rest is for the background thread, inside jvm_enter.
+// The rest is for the background thread, inside jvm_enter, or for a Java thread before there is
+// one.
 
-// Covers the threads that began before the JVM sent events.
-void java_threads_adopt_all(JNIEnv *jni);
+// Follows the calling thread and those that start from now on.
+void java_threads_follow_new(JNIEnv *jni);
+
+// Follows every thread.
+void java_threads_follow(JNIEnv *jni);
+
+void java_threads_let_go(JNIEnv *jni);
 
 // False when the thread has no java.lang.Thread.
 bool java_threads_read_name(struct thread *thread, struct java_name *name);

@@ -89,6 +89,7 @@ static void announce(struct thread *thread) {
   atomic_fetch_add_explicit(&added, 1, memory_order_relaxed);
   thread_hooks.added(thread);
   thread_becomes(thread, THREAD_READY);
+  registry_flag(thread);
 }
 
 // To the thread itself, an exited record belongs to an earlier thread with the same id. To anyone
@@ -188,6 +189,10 @@ void registry_discover(void) {
   living = 0;
   registry_each(count_if_alive);
   if (tasks_count() > living) tasks_each(add_if_alive);
+}
+
+struct thread *registry_record(size_t index) {
+  return index < pool_high_water(records) ? pool_block(records, index) : NULL;
 }
 
 void registry_each(void (*visit)(struct thread *thread)) {

@@ -9,7 +9,7 @@
 #include "agent/threads/thread.h"
 
 struct thread_hooks {
-  void (*added)(struct thread *thread);    // on whichever thread added it
+  void (*added)(struct thread *thread);    // on whichever thread added it, which then flags it
   void (*exiting)(struct thread *thread);  // on the thread itself, if it ever called registry_self
 };
 
@@ -37,6 +37,9 @@ struct thread *registry_add(uint32_t tid);
 
 // The thread's CPU clock. When it is dead: negative, and the record is marked exited and flagged.
 int64_t registry_read_clock(struct thread *thread);
+
+// Every record that was ever used, in use or not. NULL past the last.
+struct thread *registry_record(size_t index);
 
 void registry_each(void (*visit)(struct thread *thread));
 void registry_each_flagged(void (*visit)(struct thread *thread));

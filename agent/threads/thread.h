@@ -33,14 +33,16 @@ enum thread_count {
 // Places on a thread's CPU clock; see cpu/ledger.h.
 struct cpu_ledger {
   int64_t interval;
+  int64_t origin;
   int64_t first_firing;
   int64_t fired;     // the last firing that is accounted for
   int64_t credited;  // the last point that is claimed
-  int64_t recorded;  // the sum of what was given out
+  int64_t recorded;  // how far it has been given out
 };
 
 struct thread_cpu {
   _Atomic(uint64_t) trigger;  // see cpu/trigger.h
+  _Atomic(int64_t) period;
   struct frame_table samples;
   _Atomic(uint64_t) overflow_firings;  // sampled, with no room for the stack
   _Atomic(int64_t) final_clock;        // read by the thread as it exits
@@ -48,6 +50,7 @@ struct thread_cpu {
   int64_t last_cost, rest_until;
   uint32_t firings_in_rest;
   // The background thread's, once the thread is ready.
+  uint64_t pace;  // see cpu/account.h
   struct cpu_ledger ledger;
   struct {
     uint32_t context, generation;
@@ -72,8 +75,9 @@ struct thread_alloc {
 struct thread {
   _Atomic(uint32_t) tid;
   _Atomic(uint32_t) state;
-  _Atomic(void *) jni;   // set by the thread while it is attached to the JVM
-  _Atomic(void *) java;  // a global reference, which only the background thread deletes
+  _Atomic(uint32_t) inside;  // see gate.h
+  _Atomic(void *) jni;       // set by the thread while it is attached to the JVM
+  _Atomic(void *) java;      // a global reference, which only the background thread deletes
   _Atomic(uint64_t) counts[THREAD_COUNTS];
   struct thread_cpu cpu;
   struct thread_alloc alloc;

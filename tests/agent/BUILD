@@ -31,3 +31,16 @@ gtest(
     srcs = ["weight_test.cc"],
     deps = ["//agent/alloc"],
 )
+
+gtest(
+    name = "budget_test",
+    srcs = ["budget_test.cc"],
+    deps = ["//agent/budget"],
+)
+
+gtest(
+    name = "gate_test",
+    srcs = ["gate_test.cc"],
+    tags = ["tsan"],
+    deps = ["//agent/threads"],
+)

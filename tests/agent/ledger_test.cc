@@ -20,7 +20,7 @@ struct Totals {
 Totals live(int64_t life, uint64_t number, double share = 1, double speed = 1) {
   std::mt19937_64 random(number);
   cpu_ledger ledger;
-  ledger_open(&ledger, kInterval, number);
+  ledger_open(&ledger, kInterval, number, 0);
   Totals totals;
   auto period = static_cast<int64_t>(static_cast<double>(ledger_period(kInterval)) / speed);
   for (int64_t clock = ledger_time_to_firing(&ledger, 0); clock <= life; clock += period) {
@@ -63,7 +63,7 @@ TEST(Ledger, AFastTriggerCannotOutrunTheClock) {
 
 TEST(Ledger, ANewTriggerKeepsTheOldOnesRhythm) {
   cpu_ledger ledger;
-  ledger_open(&ledger, kInterval, 7);
+  ledger_open(&ledger, kInterval, 7, 0);
   int64_t fifth = ledger_time_to_firing(&ledger, 0) + 4 * ledger_period(kInterval);
   EXPECT_EQ(ledger_time_to_firing(&ledger, fifth - 1234), 1234);
 }

@@ -1,0 +1,126 @@
+#include "agent/requests.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "agent/aggregate/aggregator.h"
+#include "agent/control/channel.h"
+#include "agent/jvm/jvm.h"
+#include "agent/os/clock.h"
+#include "agent/os/warn.h"
+#include "agent/run.h"
+
+// So that a client which never stops asking cannot keep the recording from being written.
+enum { MOST_REQUESTS_A_ROUND = 8 };
+
+static const char NO_ENTRY[] = "the agent's thread cannot enter the JVM, whose heap may be full";
+
+// What a timed change returns to.
+static struct {
+  int64_t at;  // 0 when no time is running
+  bool was_recording;
+  struct options options;
+} way_back;
+
+static void describe_run(void) {
+  channel_add_fact("folder", run_folder());
+  if (way_back.at) {
+    char digits[24];
+    int64_t remaining = way_back.at - clock_now();
+    snprintf(digits, sizeof digits, "%" PRId64, remaining > 0 ? remaining : 0);
+    channel_add_fact("remaining_ns", digits);
+  }
+  aggregator_each_fact(channel_add_fact);
+}
+
+static void stop(bool describe) {
+  if (!run_options()) return;
+  run_end(INT64_MAX);
+  if (describe) describe_run();
+  run_release();
+}
+
+// Gives NULL, or why not.
+static const char *record_with(const struct options *wanted, const char *note) {
+  char folder[PATH_MAX];
+  if (!options_folder(wanted, folder)) return "out: the folder's path is too long";
+  JNIEnv *jni = jvm_enter();
+  if (!jni) return NO_ENTRY;
+  const char *error = NULL;
+  if (run_options() && !options_need_new_run(run_options(), wanted)) {
+    run_change(wanted, note);
+  } else {
+    if (run_options()) aggregator_note(note);
+    stop(false);
+    error = run_start(jni, wanted, false);
+  }
+  jvm_leave(jni);
+  return error;
+}
+
+static const char *set(const struct request *request) {
+  static char error[OPTIONS_MAX_ERROR];
+  static struct options wanted;
+  bool was_recording = run_options() != NULL;
+  if (was_recording) {
+    wanted = *run_options();
+  } else {
+    options_parse(&wanted, NULL, error);
+  }
+  if (!way_back.at) {
+    way_back.was_recording = was_recording;
+    way_back.options = wanted;
+  }
+  if (!options_apply(&wanted, request->options, error)) return error;
+  char note[512];
+  int size =
+      snprintf(note, sizeof note, "Set %.400s", *request->options ? request->options : "nothing");
+  if (request->duration_ns) {
+    snprintf(note + size, sizeof note - (size_t)size, " for %" PRIu64 " ms",
+             request->duration_ns / MILLISECOND);
+  }
+  const char *refusal = record_with(&wanted, note);
+  if (refusal) return refusal;
+  if (request->duration_ns) {
+    uint64_t longest = INT64_MAX / 2;
+    way_back.at =
+        clock_now() + (int64_t)(request->duration_ns < longest ? request->duration_ns : longest);
+  } else if (way_back.at) {
+    options_apply(&way_back.options, request->options, error);
+  }
+  return NULL;
+}
+
+static void answer(const struct request *request) {
+  const char *error = NULL;
+  if (request->verb == REQUEST_SET) error = set(request);
+  if (request->verb == REQUEST_STOP) {
+    way_back.at = 0;
+    stop(true);
+  }
+  if (error) channel_add_fact("error", error);
+  channel_add_fact("state", run_options() ? "recording" : "stopped");
+  if (run_options()) {
+    run_flush();
+    describe_run();
+  }
+  channel_send_reply();
+}
+
+static void go_back(void) {
+  way_back.at = 0;
+  const char *note = "The time is up: the earlier settings hold again";
+  const char *error = way_back.was_recording ? record_with(&way_back.options, note) : NULL;
+  if (error) warn_user(error);
+  if (!way_back.was_recording) stop(false);
+}
+
+void requests_serve(void) {
+  static struct request request;
+  if (clock_now() >= requests_next_expiry()) go_back();
+  for (int i = 0; i < MOST_REQUESTS_A_ROUND && channel_receive(&request); i++) answer(&request);
+}
+
+int64_t requests_next_expiry(void) {
+  return way_back.at ? way_back.at : INT64_MAX;
+}

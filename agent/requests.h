@@ -1,0 +1,13 @@
+// Answers the command's requests, and undoes a timed change when its time is up.
+// For the background thread.
+#ifndef DUNLIN_AGENT_REQUESTS_H
+#define DUNLIN_AGENT_REQUESTS_H
+
+#include <stdint.h>
+
+void requests_serve(void);
+
+// The monotonic time at which requests_serve has something to undo, or INT64_MAX.
+int64_t requests_next_expiry(void);
+
+#endif

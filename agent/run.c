@@ -1,0 +1,172 @@
+#include "agent/run.h"
+
+#include <stdio.h>
+
+#include "agent/aggregate/aggregator.h"
+#include "agent/budget/budget.h"
+#include "agent/capture/capture.h"
+#include "agent/collector.h"
+#include "agent/control/channel.h"
+#include "agent/jvm/jvm.h"
+#include "agent/memory_plan.h"
+#include "agent/native/native.h"
+#include "agent/os/warn.h"
+#include "agent/sources.h"
+#include "agent/status.h"
+#include "agent/threads/gate.h"
+#include "agent/threads/java_threads.h"
+#include "agent/threads/registry.h"
+
+// A little under a second, since flushes wait for a round.
+static const int64_t FLUSH_PERIOD = 900 * MILLISECOND;
+static const int64_t FIRST_FLUSH = 90 * MILLISECOND;
+
+static _Atomic(struct recorder *) recorder;  // NULL between runs
+static struct options options;
+static char folder[PATH_MAX];
+static struct pool *blocks;
+static struct budget budget;
+static int64_t next_flush;
+static bool knows_java_threads;
+
+const struct options *run_options(void) {
+  return recorder ? &options : NULL;
+}
+
+const char *run_folder(void) {
+  return folder;
+}
+
+static void free_memory(void) {
+  aggregator_release();
+  capture_release();
+  pool_destroy(blocks);
+  blocks = NULL;
+  struct recorder *ended = atomic_exchange(&recorder, NULL);
+  if (ended) recorder_destroy(ended);
+}
+
+static bool reserve_memory(const struct memory_plan *plan) {
+  blocks = pool_create(FRAME_TABLE_BLOCK_SIZE, plan->blocks / FRAME_TABLE_BLOCK_SIZE);
+  recorder = recorder_create(&(struct recorder_config){
+      .folder = folder,
+      .start_ns = (uint64_t)clock_read(CLOCK_REALTIME),
+      .disk_bytes = options.disk_bytes,
+      .keep_ns = options.keep_ns,
+      .memory_bytes = plan->recorder,
+      .share_with_group = options.share_with_group,
+      .warn = warn_user,
+  });
+  return blocks && recorder && aggregator_start(recorder, plan->depth, plan->aggregator) &&
+         capture_reserve(plan->depth, plan->walks);
+}
+
+static void configure(void) {
+  status_describe_budget(options.budget_ppm, budget.stretch);
+  sources_configure(&options, budget.stretch);
+}
+
+static void reset_budget(void) {
+  budget = (struct budget){.stretch = 1, .since = status_read_cost()};
+}
+
+const char *run_start(JNIEnv *jni, const struct options *given, bool from_jvm_start) {
+  options = *given;
+  if (!options_folder(&options, folder)) return "out: the folder's path is too long";
+  struct memory_plan plan = memory_plan_for(&options);
+  if (!reserve_memory(&plan)) {
+    free_memory();
+    return "the system has no memory to spare";
+  }
+  status_start(&options, plan.depth, from_jvm_start);
+  capture_start(jni, options.walker);
+  sources_start(&(struct source_setting){blocks, channel_doorbell(), plan.sites, from_jvm_start},
+                &options);
+  // At start-up this waits for the first round: the threads that it finds have done nothing yet.
+  knows_java_threads = !from_jvm_start;
+  if (knows_java_threads) java_threads_follow(jni);
+  gate_open();
+  reset_budget();
+  configure();
+  if (from_jvm_start) java_threads_follow_new(jni);
+  next_flush = clock_now() + FIRST_FLUSH;
+  return NULL;
+}
+
+void run_change(const struct options *given, const char *note) {
+  bool same_budget = given->budget_ppm == options.budget_ppm;
+  aggregator_note(note);
+  options = *given;
+  if (!same_budget) reset_budget();
+  configure();
+}
+
+static void ask_the_jvm(void) {
+  if (knows_java_threads && !capture_wants_maintenance() && !capture_start_up_has_ended()) return;
+  JNIEnv *jni = jvm_is_collecting() ? NULL : jvm_enter();
+  if (!jni) return;
+  if (!knows_java_threads) java_threads_follow(jni);
+  knows_java_threads = true;
+  capture_maintain(jni);
+  jvm_leave(jni);
+}
+
+static void keep_within_budget(void) {
+  if (!options.budget_ppm || jvm_is_collecting()) return;
+  uint32_t before = budget.stretch;
+  budget_review(&budget, options.budget_ppm, status_read_cost());
+  if (budget.stretch == before) return;
+  char note[96] = "The cost is within the budget: the intervals are as given again.";
+  if (budget.stretch > 1) {
+    snprintf(note, sizeof note, "To keep within the budget, the intervals are %u times as long.",
+             budget.stretch);
+  }
+  aggregator_note(note);
+  configure();
+}
+
+static void flush(bool last) {
+  int64_t now = clock_now();
+  sources_publish(now);
+  status_publish(registry_memory() + capture_memory() + sources_memory() + native_memory() +
+                 pool_high_water(blocks) * FRAME_TABLE_BLOCK_SIZE + aggregator_memory());
+  aggregator_flush(last);
+  next_flush = now + FLUSH_PERIOD;
+}
+
+void run_round(void) {
+  ask_the_jvm();
+  capture_refresh(clock_now());
+  collector_attend_flagged();
+  sources_maintain(clock_now());
+  keep_within_budget();
+  if (clock_now() >= next_flush) flush(false);
+}
+
+void run_flush(void) {
+  next_flush = 0;
+  run_round();
+}
+
+void run_end(int64_t deadline) {
+  gate_close(deadline);
+  collector_attend_all();
+  sources_stop();
+  flush(true);
+}
+
+void run_release(void) {
+  JNIEnv *jni = jvm_enter();
+  sources_release();
+  capture_stop();
+  if (jni) {
+    java_threads_let_go(jni);
+    jvm_leave(jni);
+  }
+  free_memory();
+}
+
+void run_close_in_child(void) {
+  struct recorder *current = recorder;
+  if (current) recorder_close_in_child(current);
+}
