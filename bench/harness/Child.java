@@ -53,6 +53,14 @@ final class Child implements AutoCloseable {
     throw failure("never became ready");
   }
 
+  /** The measured process, once it is ready. */
+  LiveProcess live() throws IOException {
+    List<ProcessHandle> children = process.children().toList();
+    if (children.isEmpty())
+      throw failure("has ended");
+    return new LiveProcess(children.getFirst().pid());
+  }
+
   /** Ends the process's input and waits for it to succeed. */
   Result finish() throws IOException, InterruptedException {
     process.getOutputStream().close();

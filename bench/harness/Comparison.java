@@ -10,11 +10,16 @@ import java.util.function.ToDoubleFunction;
 
 /** Prints the figures that every real program yields, whatever else its results hold. */
 record Comparison<R>(Rounds<Profiler, R> rounds, Function<R, ProfiledRun> runOf) {
-  void print() {
+  static final double COST_TARGET = 0.005;
+
+  void printCost() {
     ProfiledRun.OwnReport own = runs(DUNLIN).getFirst().own();
     Table.note("Dunlin's engine: " + own.engine() + "; walker: " + own.walker());
     Table.row("whole cost, as Dunlin reports it", series(DUNLIN, run -> run.own().cost()),
-        Unit.PERCENT, 0.005);
+        Unit.PERCENT, COST_TARGET);
+  }
+
+  void printSampling() {
     printHandlerTime(50);
     printHandlerTime(99);
     printStacks();

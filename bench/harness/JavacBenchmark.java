@@ -17,7 +17,8 @@ final class JavacBenchmark {
     Rounds<Profiler, ProfiledRun> rounds = Rounds.interleave(
         setup.rounds(3), Profiler.ALL, profiler -> compile(setup, profiler, arguments));
     Comparison<ProfiledRun> comparison = new Comparison<>(rounds, run -> run);
-    comparison.print();
+    comparison.printCost();
+    comparison.printSampling();
     comparison.printAgainstNone("process CPU", Unit.SECONDS, run -> run.process().cpuSeconds());
   }
 

@@ -23,6 +23,10 @@ public final class Main {
     BENCHMARKS.put("report", ReportBenchmark::run);
     BENCHMARKS.put("virtual-threads", ThreadBenchmarks::virtualThreads);
     BENCHMARKS.put("engines", ThreadBenchmarks::engines);
+    BENCHMARKS.put("attach", AttachBenchmark::run);
+    BENCHMARKS.put("idle", CrowdBenchmarks::idle);
+    BENCHMARKS.put("threads", CrowdBenchmarks::threads);
+    BENCHMARKS.put(Options.ONLY_BY_NAME, SoakBenchmark::run);
   }
 
   private Main() {}
@@ -44,7 +48,8 @@ public final class Main {
   }
 
   private static String usage() {
-    return Options.USAGE + "\nNames: " + String.join(" ", BENCHMARKS.keySet());
+    return Options.USAGE + "\nNames: " + String.join(" ", BENCHMARKS.keySet())
+        + "\nWith no name, all run but " + Options.ONLY_BY_NAME + ", which takes half an hour.";
   }
 
   private static boolean runAll(Options options) throws IOException, InterruptedException {

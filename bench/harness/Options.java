@@ -9,6 +9,7 @@ import java.util.OptionalInt;
 /** The command line. */
 record Options(List<String> names, OptionalInt rounds, double scale, int jdk, String agent,
     boolean keep, boolean help) {
+  static final String ONLY_BY_NAME = "soak";
   static final String USAGE = String.join("\n", "Usage: tools/dev bench [OPTION...] [NAME...]", "",
       "  --rounds N       rounds of each benchmark, in place of its own number",
       "  --scale FACTOR   multiplies durations and amounts of work; 0.1 is a quick try",
@@ -46,7 +47,7 @@ record Options(List<String> names, OptionalInt rounds, double scale, int jdk, St
       }
     }
     if (names.isEmpty())
-      names.addAll(known);
+      known.stream().filter(name -> !name.equals(ONLY_BY_NAME)).forEach(names::add);
     return new Options(names, rounds, scale, jdk, agent, keep, help);
   }
 

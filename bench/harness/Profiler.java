@@ -15,8 +15,12 @@ enum Profiler {
 
   static final List<Profiler> ALL = List.of(values());
   static final List<Profiler> REAL = List.of(DUNLIN, ASYNC_PROFILER, JFR);
+  static final List<Profiler> NONE_AND_SAMPLERS = List.of(NONE, DUNLIN, ASYNC_PROFILER);
   static final String OUTPUT = "profile";
   static final String JFR_FILE = OUTPUT + "/profile.jfr";
+  static final String ASYNC_LIBRARY = "linux-x64/libasyncProfiler.so";
+  static final String ASYNC_OPTIONS =
+      "start,event=cpu,interval=10ms,alloc=512k,jfr,file=" + JFR_FILE;
 
   private final String label;
 
@@ -54,10 +58,8 @@ enum Profiler {
   private List<String> flags(Setup setup) {
     if (this == DUNLIN)
       return List.of(dunlinFlag(setup));
-    if (this == ASYNC_PROFILER) {
-      return List.of("-agentpath:" + setup.library("linux-x64/libasyncProfiler.so")
-          + "=start,event=cpu,interval=10ms,alloc=512k,jfr,file=" + JFR_FILE);
-    }
+    if (this == ASYNC_PROFILER)
+      return List.of("-agentpath:" + setup.library(ASYNC_LIBRARY) + "=" + ASYNC_OPTIONS);
     if (this == JFR)
       return List.of("-XX:StartFlightRecording=settings=profile,filename=" + JFR_FILE);
     return List.of();

@@ -7,6 +7,8 @@ final class Table {
   enum Unit {
     RATIO("x", 1),
     PERCENT("%", 100),
+    FINE_PERCENT("%", 100),
+    COUNT("", 1),
     SECONDS(" s", 1),
     MILLISECONDS(" ms", 1e3),
     MICROSECONDS(" us", 1e6),
@@ -24,7 +26,8 @@ final class Table {
 
     String format(double value) {
       double shown = value * factor;
-      return String.format(Locale.ROOT, Math.abs(shown) < 100 ? "%.2f" : "%.0f", shown);
+      int decimals = this == COUNT || Math.abs(shown) >= 100 ? 0 : this == FINE_PERCENT ? 3 : 2;
+      return String.format(Locale.ROOT, "%." + decimals + "f", shown);
     }
   }
 
@@ -49,8 +52,9 @@ final class Table {
   }
 
   private static String cells(String label, Series series, Unit unit) {
-    String spread = "(" + unit.format(series.percentile(10)) + " to "
-        + unit.format(series.percentile(90)) + ")";
+    String spread = series.size() == 1 ? ""
+                                       : "(" + unit.format(series.percentile(10)) + " to "
+            + unit.format(series.percentile(90)) + ")";
     return String.format(
         "%-50s %10s %-19s", label, unit.format(series.median()) + unit.suffix, spread);
   }

@@ -2,19 +2,16 @@ package harness;
 
 import harness.Table.Unit;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /** The service in bench/service, under all the load that wrk can give it on loopback. */
 final class TomcatBenchmark {
   private static final int PHASE_SECONDS = 10; // of warm-up, and then of measurement
 
-  /** The rates are those after warm-up; the requests are all. */
-  private record Run(
-      ProfiledRun profiled, long requests, double requestsPerSecond, double growthPerHour) {}
+  /** The rates and the cost, which is NaN but for Dunlin, are those after warm-up. */
+  private record Run(ProfiledRun profiled, long allRequests, double requestsPerSecond,
+      double growthPerHour, double cost) {}
 
   private TomcatBenchmark() {}
 
@@ -23,11 +20,14 @@ final class TomcatBenchmark {
     Rounds<Profiler, Run> rounds =
         Rounds.interleave(setup.rounds(3), Profiler.ALL, profiler -> serve(setup, profiler));
     Comparison<Run> comparison = new Comparison<>(rounds, Run::profiled);
-    comparison.print();
+    comparison.printCost();
+    Table.row("whole cost, after warm-up", rounds.series(Profiler.DUNLIN, Run::cost), Unit.PERCENT,
+        Comparison.COST_TARGET);
+    comparison.printSampling();
     Table.row("disk an hour, after warm-up, Dunlin",
         rounds.series(Profiler.DUNLIN, Run::growthPerHour), Unit.MEGABYTES, 20e6);
     comparison.printAgainstNone("process CPU a request", Unit.MICROSECONDS,
-        run -> run.profiled().process().cpuSeconds() / run.requests());
+        run -> run.profiled().process().cpuSeconds() / run.allRequests());
     comparison.printAgainstNone("requests after warm-up", Unit.PER_SECOND, Run::requestsPerSecond);
   }
 
@@ -35,31 +35,18 @@ final class TomcatBenchmark {
       throws IOException, InterruptedException {
     Path folder = profiler.newFolder(setup, "tomcat");
     Path output = folder.resolve(Profiler.OUTPUT);
-    Path service = setup.kit().resolve("service");
-    List<String> arguments =
-        List.of("-Xmx512m", "-cp", service + "/classes:" + service + "/*", "service.Shop");
+    List<String> arguments = Service.arguments(setup, List.of("-Xmx512m"), "service.Shop");
     long seconds = setup.scaled(PHASE_SECONDS);
     try (Child shop = new Child(setup, folder, ProfiledRun.command(setup, profiler, arguments))) {
-      String url = "http://127.0.0.1:" + shop.awaitLine("\\d+") + "/orders";
-      long warmUpRequests = load(setup, url, seconds);
+      Service service = Service.await(setup, shop);
+      long warmUpRequests = service.flood(seconds);
+      DunlinInfo warm = profiler == Profiler.DUNLIN ? new DunlinInfo(setup, output) : null;
       long warmUpBytes = Folders.size(output);
-      long requests = load(setup, url, seconds);
+      long requests = service.flood(seconds);
       long growth = Folders.size(output) - warmUpBytes;
+      double cost = warm == null ? Double.NaN : new DunlinInfo(setup, output).costSince(warm);
       return new Run(ProfiledRun.read(setup, profiler, folder, shop.finish()),
-          warmUpRequests + requests, (double) requests / seconds, growth * 3600.0 / seconds);
+          warmUpRequests + requests, (double) requests / seconds, growth * 3600.0 / seconds, cost);
     }
-  }
-
-  /** Returns how many requests were answered. */
-  private static long load(Setup setup, String url, long seconds)
-      throws IOException, InterruptedException {
-    String report = Files.readString(
-        Child.run(setup, "wrk", "--threads=1", "--connections=16", "--duration=" + seconds, url)
-            .output());
-    Matcher requests = Pattern.compile("(\\d+) requests in").matcher(report);
-    if (!requests.find() || report.contains("Non-2xx")) {
-      throw new IOException("the service failed under load:\n" + report);
-    }
-    return Long.parseLong(requests.group(1));
   }
 }
