@@ -122,7 +122,8 @@ JNIEXPORT jint JNICALL Agent_OnAttach(JavaVM *vm, char *options, void *reserved)
     return record ? JNI_EEXIST : JNI_OK;
   }
   JNIEnv *jni = NULL;
-  if ((*vm)->GetEnv(vm, (void **)&jni, JNI_VERSION_1_6) != JNI_OK) return JNI_ERR;
+  if ((*vm)->GetEnv(vm, (void **)&jni, JNI_VERSION_1_6) != JNI_OK || !jvm_is_live(vm))
+    return JNI_ERR;
   const char *error = connect_to(vm, record ? options : NULL);
   if (!error) {
     (*jvmti)->GenerateEvents(jvmti, JVMTI_EVENT_DYNAMIC_CODE_GENERATED);

@@ -113,6 +113,7 @@ static void go_back(void) {
   const char *error = way_back.was_recording ? record_with(&way_back.options, note) : NULL;
   if (error) warn_user(error);
   if (!way_back.was_recording) stop(false);
+  if (run_options()) run_flush();
 }
 
 void requests_serve(void) {

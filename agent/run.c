@@ -123,6 +123,7 @@ static void keep_within_budget(void) {
   }
   aggregator_note(note);
   configure();
+  next_flush = 0;
 }
 
 static void flush(bool last) {

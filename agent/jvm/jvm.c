@@ -28,6 +28,15 @@ static void JNICALL on_collection_finish(jvmtiEnv *env) {
   atomic_store_explicit(&is_collecting, false, memory_order_relaxed);
 }
 
+bool jvm_is_live(JavaVM *vm) {
+  jvmtiEnv *probe = NULL;
+  if ((*vm)->GetEnv(vm, (void **)&probe, JVMTI_BASELINE) != JNI_OK) return false;
+  jvmtiPhase phase = JVMTI_PHASE_DEAD;
+  (*probe)->GetPhase(probe, &phase);
+  (*probe)->DisposeEnvironment(probe);
+  return phase == JVMTI_PHASE_LIVE;
+}
+
 bool jvm_connect(JavaVM *vm, jvmtiEventCallbacks callbacks) {
   java_vm = vm;
   if ((*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_BASELINE) != JNI_OK) return false;

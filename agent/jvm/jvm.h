@@ -8,6 +8,9 @@
 // Set by jvm_connect.
 extern jvmtiEnv *jvmti;
 
+// Whether the JVM has finished starting. Needs no jvm_connect.
+bool jvm_is_live(JavaVM *vm);
+
 // When the agent loads. This module adds its own callbacks to `callbacks`.
 bool jvm_connect(JavaVM *vm, jvmtiEventCallbacks callbacks);
 
