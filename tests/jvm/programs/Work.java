@@ -39,9 +39,10 @@ public final class Work {
   /** Uses this much of the thread's CPU time, nearly all in user mode. Returns what it used. */
   static long burn(long nanos) {
     long start = cpuNanos();
-    long used;
+    long used = 0;
     do {
-      sink = spin(50_000);
+      // Reading the clock is kernel time, so do it seldom while the end is far off.
+      sink = spin(nanos - used > 5 * MILLISECOND ? 500_000 : 50_000);
       used = cpuNanos() - start;
     } while (used < nanos);
     return used;
