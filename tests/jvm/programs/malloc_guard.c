@@ -28,13 +28,21 @@ static void watch(int signal, siginfo_t *info, void *context) {
 
 int sigaction(int signal, const struct sigaction *action, struct sigaction *previous) {
   __typeof__(sigaction) *real = (__typeof__(sigaction) *)dlsym(RTLD_NEXT, "sigaction");
-  if (signal != SIGPROF || action == NULL || !(action->sa_flags & SA_SIGINFO)) {
-    return real(signal, action, previous);
+  if (signal != SIGPROF) return real(signal, action, previous);
+  __typeof__(watched_handler) earlier = watched_handler;
+  struct sigaction wrapped;
+  if (action != NULL && (action->sa_flags & SA_SIGINFO)) {
+    watched_handler = action->sa_sigaction;
+    wrapped = *action;
+    wrapped.sa_sigaction = watch;
+    action = &wrapped;
   }
-  struct sigaction wrapped = *action;
-  watched_handler = action->sa_sigaction;
-  wrapped.sa_sigaction = watch;
-  return real(signal, &wrapped, previous);
+  int result = real(signal, action, previous);
+  // The agent stops sampling when it finds another handler in place of its own.
+  if (result == 0 && previous != NULL && previous->sa_sigaction == watch) {
+    previous->sa_sigaction = earlier;
+  }
+  return result;
 }
 
 static void check(void) {
