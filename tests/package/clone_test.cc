@@ -34,8 +34,8 @@ TEST(Clone, InstallsWithoutMicromamba) {
   std::string programs = scratch_folder();
   for (const std::string &folder : split(setting("PATH"), ':')) {
     std::error_code ignored;
-    for (const fs::path program : fs::directory_iterator(folder, ignored)) {
-      fs::create_symlink(fs::absolute(program), programs / program.filename(), ignored);
+    for (const auto &entry : fs::directory_iterator(folder, ignored)) {
+      fs::create_symlink(fs::absolute(entry), programs / entry.path().filename(), ignored);
     }
   }
   fs::remove(programs + "/micromamba");
