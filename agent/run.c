@@ -130,14 +130,15 @@ static void flush(bool last) {
   int64_t now = clock_now();
   sources_publish(now);
   status_publish(registry_memory() + capture_memory() + sources_memory() + native_memory() +
-                 pool_high_water(blocks) * FRAME_TABLE_BLOCK_SIZE + aggregator_memory());
+                     pool_high_water(blocks) * FRAME_TABLE_BLOCK_SIZE + aggregator_memory(),
+                 last);
   aggregator_flush(last);
   next_flush = now + FLUSH_PERIOD;
 }
 
 void run_round(void) {
   ask_the_jvm();
-  capture_refresh(clock_now());
+  capture_refresh();
   collector_attend_flagged();
   sources_maintain(clock_now());
   keep_within_budget();

@@ -28,6 +28,12 @@ static struct baseline {
   uint64_t threads_gone, threads_refused;
 } before;
 
+// The last reading of the process's CPU clock.
+static struct {
+  int64_t ns, due;
+  uint64_t samples;
+} process;
+
 // The run may start on another thread, before the background thread exists.
 static _Thread_local bool is_background;
 
@@ -64,6 +70,7 @@ static void describe_program(const char *service) {
 void status_start(const struct options *options, uint32_t depth, bool from_jvm_start) {
   memset(totals, 0, sizeof totals);
   peak_memory = 0;
+  process.due = 0;
   has_had_budget = false;
   before = (struct baseline){
       .thread_ns = background_clock(),
@@ -103,12 +110,25 @@ void status_describe_budget(uint32_t ppm, uint32_t stretch) {
   aggregator_set_counter("budget.stretch", stretch);
 }
 
+// The kernel adds up every thread for this clock, so a large and idle process is asked seldom.
+static int64_t process_clock(void) {
+  enum { THREADS_PER_SAMPLE = 200 };
+  uint64_t samples = totals[COUNT_CPU_STACKS] + totals[COUNT_ALLOC_SAMPLES];
+  int64_t now = clock_now();
+  if (now >= process.due || samples - process.samples >= registry_size() / THREADS_PER_SAMPLE) {
+    process.ns = clock_read(CLOCK_PROCESS_CPUTIME_ID);
+    process.samples = samples;
+    process.due = now + (int64_t)registry_size() * 8 * MILLISECOND;
+  }
+  return process.ns;
+}
+
 struct budget_reading status_read_cost(void) {
   int64_t on_threads = (int64_t)(totals[COUNT_HANDLER_NS] + totals[COUNT_CALLBACK_NS]);
   return (struct budget_reading){
       .time = clock_now(),
       .agent_ns = on_threads + background_clock() - before.thread_ns,
-      .process_ns = clock_read(CLOCK_PROCESS_CPUTIME_ID) - before.process_ns,
+      .process_ns = process_clock() - before.process_ns,
   };
 }
 
@@ -118,7 +138,8 @@ void status_take_counts(struct thread *thread) {
   }
 }
 
-void status_publish(size_t memory_in_use) {
+void status_publish(size_t memory_in_use, bool last) {
+  if (last) process.due = 0;
   aggregator_set_property("walker", capture_walker_name());
   if (capture_fallback_reason()) aggregator_set_property("note.walker", capture_fallback_reason());
   for (int i = 0; i < THREAD_COUNTS; i++) aggregator_set_counter(COUNTER_NAMES[i], totals[i]);

@@ -14,6 +14,6 @@ void status_start(const struct options *options, uint32_t depth, bool from_jvm_s
 void status_describe_budget(uint32_t ppm, uint32_t stretch);
 void status_take_counts(struct thread *thread);
 struct budget_reading status_read_cost(void);
-void status_publish(size_t memory_in_use);
+void status_publish(size_t memory_in_use, bool last);
 
 #endif

@@ -4,7 +4,6 @@
 #include "agent/base/id_map.h"
 #include "agent/capture/fallback.h"
 #include "agent/hotspot/code_cache.h"
-#include "agent/hotspot/frame_sizes.h"
 #include "agent/hotspot/method_details.h"
 #include "agent/hotspot/method_identity.h"
 #include "agent/hotspot/scopes.h"
@@ -130,7 +129,6 @@ uint64_t frames_unloaded(void) {
 
 static uint32_t gone(void) {
   unloaded++;
-  frame_sizes_distrust();
   return frames_mark(MARK_UNLOADED);
 }
 

@@ -17,7 +17,7 @@ static struct java_name name;
 static bool read_java_name(struct thread *thread) {
   JNIEnv *jni = java_threads_holds(thread) ? jvm_enter() : NULL;
   if (!jni) return false;
-  bool found = java_threads_read_name(thread, &name);
+  bool found = java_threads_read_name(jni, thread, &name);
   jvm_leave(jni);
   return found;
 }
@@ -51,7 +51,7 @@ bool thread_names_release(struct thread *thread) {
   if (!java_threads_holds(thread)) return true;
   JNIEnv *jni = jvm_is_collecting() ? NULL : jvm_enter();
   if (!jni) return false;
-  if (!thread->ended && java_threads_read_name(thread, &name)) {
+  if (!thread->ended && java_threads_read_name(jni, thread, &name)) {
     struct text text = java_name_as_text(&name);
     thread->name.kept = strndup(text.bytes, text.size < LONGEST_KEPT ? text.size : LONGEST_KEPT);
     thread->name.generation = 0;

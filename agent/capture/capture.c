@@ -7,7 +7,6 @@
 #include "agent/capture/fallback.h"
 #include "agent/capture/self_check.h"
 #include "agent/hotspot/continuation.h"
-#include "agent/hotspot/frame_sizes.h"
 #include "agent/hotspot/hotspot.h"
 #include "agent/hotspot/java_thread.h"
 #include "agent/jvm/jvm.h"
@@ -95,9 +94,8 @@ void capture_stop(void) {
   if (reads_memory) native_forget_names();
 }
 
-void capture_refresh(int64_t now) {
+void capture_refresh(void) {
   if (reads_memory) native_refresh();
-  frame_sizes_maintain(now);
 }
 
 bool capture_begin(struct raw_stack *stack) {

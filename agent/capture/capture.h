@@ -39,7 +39,7 @@ void JNICALL capture_on_class_load(jvmtiEnv *env, JNIEnv *jni, jthread thread, j
 // The rest is for the background thread.
 
 // Each round.
-void capture_refresh(int64_t now);
+void capture_refresh(void);
 
 // Falls back if the walker failed its check, and fetches what walks have asked for.
 void capture_maintain(JNIEnv *jni);

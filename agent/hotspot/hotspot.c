@@ -40,7 +40,7 @@ static struct walk walk_begin(const struct raw_stack *stack, uintptr_t thread, u
       .stack = *stack,
       .thread = thread,
       .stack_end = stack_base - sp < LARGEST_STACK ? stack_base : native_stack_end(sp),
-      .steps_left = 3 * (long)stack->frames_left + SPARE_STEPS,
+      .steps_left = 2 * (long)stack->frames_left + SPARE_STEPS,
   };
 }
 

@@ -133,8 +133,7 @@ static enum walk_result step_interpreted(struct walk *walk, struct frame_registe
 
 static enum walk_result step_generated(struct walk *walk, struct frame_registers *frame) {
   struct code code;
-  if (!walk->avoids_cache && frame_sizes_get(frame->pc, &code)) {
-    walk->used_cache = true;
+  if (frame_sizes_get(frame->pc, &code)) {
     uint64_t word = code_word(RAW_COMPILED, code.compile_id, frame->pc);
     *frame = walk_caller_at(walk, frame->sp + code.frame_size);
     return walk_push(walk, word);
@@ -158,7 +157,7 @@ static enum walk_result step(struct walk *walk, struct frame_registers *frame) {
   return step_generated(walk, frame);
 }
 
-static enum walk_result step_to_root(struct walk *walk, struct frame_registers frame) {
+enum walk_result walk_from(struct walk *walk, struct frame_registers frame) {
   while (--walk->steps_left >= 0 && frame.sp < walk->stack_end) {
     uintptr_t sp = frame.sp;
     enum walk_result result = step(walk, &frame);
@@ -166,16 +165,4 @@ static enum walk_result step_to_root(struct walk *walk, struct frame_registers f
     if (frame.sp <= sp) break;
   }
   return WALK_LOST;
-}
-
-enum walk_result walk_from(struct walk *walk, struct frame_registers frame) {
-  struct raw_stack before = walk->stack;
-  enum walk_result result = step_to_root(walk, frame);
-  if (result != WALK_LOST || !walk->used_cache) return result;
-  walk->stack = before;
-  walk->used_cache = false;
-  walk->avoids_cache = true;
-  result = step_to_root(walk, frame);
-  if (result != WALK_LOST) frame_sizes_distrust();
-  return result;
 }

@@ -14,7 +14,6 @@ struct walk {
   uintptr_t thread;  // the JavaThread, or 0
   uintptr_t stack_end;
   long steps_left;
-  bool used_cache, avoids_cache;
   bool java_only;  // leaves out stubs and native frames
 };
 

@@ -4,6 +4,8 @@
 #include "agent/jvm/jvm.h"
 #include "agent/threads/registry.h"
 
+static jfieldID name_field;
+
 static jthread java_of(struct thread *thread) {
   // Acquire: pairs with the release in tie.
   return atomic_load_explicit(&thread->java, memory_order_acquire);
@@ -38,6 +40,12 @@ void JNICALL java_threads_on_end(jvmtiEnv *env, JNIEnv *jni, jthread java) {
   registry_flag(thread);
 }
 
+static void find_name_field(JNIEnv *jni) {
+  jclass type = (*jni)->FindClass(jni, "java/lang/Thread");
+  name_field = type ? (*jni)->GetFieldID(jni, type, "name", "Ljava/lang/String;") : NULL;
+  (*jni)->ExceptionClear(jni);
+}
+
 static void set_events(bool on) {
   jvm_set_event(JVMTI_EVENT_THREAD_END, on);
   jvm_set_event(JVMTI_EVENT_THREAD_START, on);
@@ -45,6 +53,7 @@ static void set_events(bool on) {
 
 void java_threads_follow_new(JNIEnv *jni) {
   jthread current = NULL;
+  find_name_field(jni);
   set_events(true);
   if ((*jvmti)->GetCurrentThread(jvmti, &current)) return;
   java_threads_on_start(jvmti, jni, current);
@@ -60,6 +69,7 @@ void java_threads_let_go(JNIEnv *jni) {
 }
 
 void java_threads_follow(JNIEnv *jni) {
+  find_name_field(jni);
   set_events(true);
   jint count = 0;
   jthread *all = NULL;
@@ -75,12 +85,19 @@ void java_threads_follow(JNIEnv *jni) {
   jvm_free(all);
 }
 
-bool java_threads_read_name(struct thread *thread, struct java_name *name) {
-  jvmtiThreadInfo info;
+// Not GetThreadInfo, which since JDK 21 stops every virtual thread from mounting while it runs.
+bool java_threads_read_name(JNIEnv *jni, struct thread *thread, struct java_name *name) {
+  enum { MOST_BYTES_PER_CHAR = 3 };
   jthread java = java_of(thread);
-  if (!java || (*jvmti)->GetThreadInfo(jvmti, java, &info) != JVMTI_ERROR_NONE) return false;
-  java_name_set(name, text_of(info.name ? info.name : ""));
-  jvm_free(info.name);
+  jstring text = java && name_field ? (*jni)->GetObjectField(jni, java, name_field) : NULL;
+  if (!text) return false;
+  jsize length = (*jni)->GetStringLength(jni, text);
+  if (length >= JAVA_NAME_CAPACITY || (*jni)->GetStringUTFLength(jni, text) >= JAVA_NAME_CAPACITY) {
+    length = JAVA_NAME_CAPACITY / MOST_BYTES_PER_CHAR - 1;
+  }
+  name->bytes[0] = '\0';
+  (*jni)->GetStringUTFRegion(jni, text, 0, length, name->bytes);
+  name->size = strlen(name->bytes);
   return true;
 }
 

@@ -22,7 +22,7 @@ void java_threads_follow(JNIEnv *jni);
 void java_threads_let_go(JNIEnv *jni);
 
 // False when the thread has no java.lang.Thread.
-bool java_threads_read_name(struct thread *thread, struct java_name *name);
+bool java_threads_read_name(JNIEnv *jni, struct thread *thread, struct java_name *name);
 
 void java_threads_release(JNIEnv *jni, struct thread *thread);
 

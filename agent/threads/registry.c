@@ -27,8 +27,8 @@ static atomic_uint_fast64_t added;
 static atomic_uint_fast64_t refused;
 static uint64_t discovered;
 
-// The key's value from a thread's exit on, so that later destructors cannot add it again.
-static const char EXITING;
+// So that a later destructor that enters the JVM cannot add the thread again.
+static _Thread_local bool is_exiting;
 
 static _Atomic(uint64_t) *bucket_of(uint32_t tid) {
   return &buckets[tid % bucket_count];
@@ -118,8 +118,7 @@ static struct thread *add(uint32_t tid, bool is_self) {
 }
 
 static void on_thread_exit(void *value) {
-  pthread_setspecific(self_key, &EXITING);
-  if (value == &EXITING) return;
+  is_exiting = true;
   struct thread *thread = value;
   thread_hooks.exiting(thread);
   thread_becomes(thread, THREAD_EXITED);
@@ -141,7 +140,7 @@ bool registry_start(size_t memory, const struct thread_hooks *hooks) {
 
 struct thread *registry_self(void) {
   void *known = pthread_getspecific(self_key);
-  if (known) return known == &EXITING ? NULL : known;
+  if (known || is_exiting) return known;
   struct thread *thread = add((uint32_t)syscall(SYS_gettid), true);
   if (thread && pthread_setspecific(self_key, thread) == 0) {
     thread_becomes(thread, THREAD_SELF_AWARE);
