@@ -44,3 +44,9 @@ gtest(
     tags = ["tsan"],
     deps = ["//agent/threads"],
 )
+
+gtest(
+    name = "frame_sizes_test",
+    srcs = ["frame_sizes_test.cc"],
+    deps = ["//agent/hotspot"],
+)
