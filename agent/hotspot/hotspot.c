@@ -68,7 +68,8 @@ static enum walk_result walk_from_native(struct walk *walk, const ucontext_t *co
   enum walk_result native = walk_native(walk, &frame, context);
   if (native == WALK_TRUNCATED) return native;
   if (native != WALK_ON) {
-    if (!walk_has_java_below(walk)) return native;
+    bool is_whole = native == WALK_ROOT && !walk_last_java_frame(walk).sp;
+    if (is_whole || !walk_has_java_below(walk)) return native;
     if (walk_push(walk, raw_word(RAW_MARK, MARK_NATIVE_CODE)) != WALK_ON) return WALK_TRUNCATED;
   }
   enum walk_result result = try_last_java_frame(walk, sp);

@@ -7,13 +7,14 @@
 #include "agent/hotspot/layout.h"
 #include "agent/os/safe_read.h"
 
-enum { LARGEST_JAVA_THREAD = 1 << 14 };
+enum { LARGEST_JAVA_THREAD = 1 << 14, NOT_TERMINATED = 0xdeab };
 
 // Written by java_thread_start, before any handler runs.
 static jfieldID address_field;
 static pthread_key_t thread_key;
 static uintptr_t jni_offset;
 static uintptr_t jni_functions;
+static uintptr_t plain_vtable;
 
 // HotSpot also keeps each thread under a pthread key, whose look-up, unlike that of dynamic TLS,
 // never allocates.
@@ -34,13 +35,19 @@ bool java_thread_start(JNIEnv *jni, jobject thread) {
   jni_offset = (uintptr_t)jni - self;
   if (jni_offset >= LARGEST_JAVA_THREAD || !find_thread_key(self)) return false;
   jni_functions = (uintptr_t)*jni;
+  plain_vtable = safe_read_u64(self);
   return true;
 }
 
+// The collector's threads are under the same key. They are smaller, and what lies beyond them may
+// well be a dead JavaThread's remains.
 uintptr_t java_thread_current(void) {
   uintptr_t thread = (uintptr_t)pthread_getspecific(thread_key);
-  // The collector's threads are under the same key, but have no JNIEnv.
-  return thread && safe_read_u64(thread + jni_offset) == jni_functions ? thread : 0;
+  if (!thread || safe_read_u64(thread) == plain_vtable) return thread;
+  bool is_subclass = layout.thread.terminated > 0 &&
+                     safe_read_u32(thread + layout.thread.terminated) == NOT_TERMINATED &&
+                     safe_read_u64(thread + jni_offset) == jni_functions;
+  return is_subclass ? thread : 0;
 }
 
 JNIEnv *java_thread_current_jni(void) {

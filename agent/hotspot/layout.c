@@ -21,6 +21,7 @@ static const struct {
     {&layout.thread.stack_base, FIELD, "JavaThread::_stack_base Thread::_stack_base"},
     {&layout.thread.os_thread, FIELD, "JavaThread::_osthread Thread::_osthread"},
     {&layout.thread.virtual_thread, OPTIONAL_FIELD, "JavaThread::_vthread"},
+    {&layout.thread.terminated, OPTIONAL_FIELD, "JavaThread::_terminated"},
     {&layout.os_thread_id, FIELD, "OSThread::_thread_id"},
     {&layout.anchor.sp, FIELD, "JavaFrameAnchor::_last_Java_sp"},
     {&layout.anchor.pc, FIELD, "JavaFrameAnchor::_last_Java_pc"},
