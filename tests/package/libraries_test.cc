@@ -74,9 +74,10 @@ TEST(Libraries, OnlyTheCLibraryComesFromTheHost) {
   }
 }
 
-// RPATH, unlike RUNPATH, comes before the application's LD_LIBRARY_PATH.
-TEST(Libraries, TheAgentLooksBesideItselfFirst) {
-  EXPECT_EQ(matches(output_of({"objdump", "-p", agent()}), "RPATH +([^:\\s]+)"), Names{"$ORIGIN"});
+// RPATH, unlike RUNPATH, comes before the application's LD_LIBRARY_PATH. And a copy in /tmp/x must
+// not load what anyone may have put into /tmp/lib.
+TEST(Libraries, TheAgentLooksOnlyBesideItself) {
+  EXPECT_EQ(matches(output_of({"objdump", "-p", agent()}), "RPATH +(\\S+)"), Names{"$ORIGIN"});
 }
 
 TEST(Libraries, TheAgentAndTheCommandRunOnGlibc228) {

@@ -24,11 +24,13 @@ lint_bazel_files() {
 }
 
 lint_shell() {
-  find_sources -name '*.sh' -o -path ./tools/dev -o -path ./.ci/run -o -path ./bench/run |
-    xargs -0 shellcheck --external-sources
+  find_sources -name '*.sh' -o -name '*.bash' -o -path ./tools/dev -o -path ./.ci/run \
+    -o -path ./bench/run | xargs -0 shellcheck --external-sources
 }
 
-lint_c() { "$BAZEL" build --config=tidy --noshow_progress --show_result=0 //...; }
+lint_c() {
+  "$BAZEL" build --config=tidy --noshow_progress --show_result=0 --build_manual_tests //...
+}
 
 # run_linter TITLE COMMAND...
 run_linter() {

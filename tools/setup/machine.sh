@@ -6,10 +6,13 @@ BUILD_PACKAGES=(
   libprotobuf-c-dev liburcu-dev libutf8proc-dev libxxhash-dev libzstd-dev protobuf-c-compiler
   zlib1g-dev
 )
-TEST_PACKAGES=(clang libclang-rt-dev libgmock-dev libgtest-dev libjemalloc2 spin tmux)
+TEST_PACKAGES=(
+  clang fish git groff-base libclang-rt-dev libgmock-dev libgtest-dev libjemalloc2 spin tmux
+)
 # shellcheck disable=SC2034 # for tools/dev
 LINT_PACKAGES=(clang-format clang-tidy shellcheck)
 JDK_VERSIONS=(8 11 17 21 25)
+ASYNC_PROFILER_VERSION=4.6
 BAZELISK_MODULE=github.com/bazelbuild/bazelisk@v1.19.0
 
 have() { command -v "$1" >/dev/null; }
@@ -142,6 +145,16 @@ need_pprof() {
   install "$(go tool -n pprof)" "$DUNLIN_CACHE/pprof"
 }
 
+# The tests run Dunlin side by side with it in one JVM.
+need_async_profiler() {
+  [[ ! -f $DUNLIN_CACHE/maven/async-profiler-$ASYNC_PROFILER_VERSION.jar ]] || return 0
+  have mvn || need_packages maven
+  say "Fetching async-profiler $ASYNC_PROFILER_VERSION from Maven Central into $DUNLIN_CACHE/maven"
+  mvn --quiet --batch-mode dependency:copy \
+    "-Dartifact=tools.profiler:async-profiler:$ASYNC_PROFILER_VERSION" \
+    "-DoutputDirectory=$DUNLIN_CACHE/maven" >&2 || die "Maven could not fetch async-profiler"
+}
+
 # set_up_build [PACKAGE...]
 set_up_build() {
   [[ $(uname -sm) == "Linux x86_64" ]] || die "Dunlin runs on Linux x86-64 only"
@@ -156,4 +169,5 @@ set_up_tests() {
   need_all_jdks
   set_up_build "${TEST_PACKAGES[@]}" "$@"
   need_pprof
+  need_async_profiler
 }
