@@ -12,6 +12,7 @@ c_binary(
         # The handler must never enter the loader, and must outlive any dlclose.
         "-Wl,-z,now,-z,nodelete,-z,defs",
         "-Wl,-rpath,$$ORIGIN",
+        "-Wl,-soname,libdunlin.so",
     ],
     linkshared = True,
     visibility = ["//visibility:public"],

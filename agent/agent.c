@@ -1,4 +1,5 @@
 // The JVM's ways in, at start-up and by attaching, and what then lasts as long as the process.
+#include <dlfcn.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -98,8 +99,22 @@ static const char *connect_to(JavaVM *vm, const char *options_text) {
   return NULL;
 }
 
+typedef jint(JNICALL *entry_point)(JavaVM *vm, char *options, void *reserved);
+
+// Two copies of the library would each start an agent, so the later one hands over to the first.
+static entry_point in_earlier_copy(const char *name) {
+  void *first = dlopen("libdunlin.so", RTLD_LAZY | RTLD_NOLOAD);  // found by its soname
+  void *entry = first ? dlsym(first, name) : NULL;
+  Dl_info theirs;
+  Dl_info ours;
+  bool is_other = entry && dladdr(entry, &theirs) && dladdr(STANDBY, &ours) &&
+                  theirs.dli_fbase != ours.dli_fbase;
+  return is_other ? (entry_point)entry : NULL;
+}
+
 JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved) {
-  (void)reserved;
+  entry_point earlier = in_earlier_copy("Agent_OnLoad");
+  if (earlier) return earlier(vm, options, reserved);
   if (jvmti) {
     warn_user("The agent was given twice. The first one's options hold.");
     return JNI_OK;
@@ -115,7 +130,8 @@ JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved) {
 }
 
 JNIEXPORT jint JNICALL Agent_OnAttach(JavaVM *vm, char *options, void *reserved) {
-  (void)reserved;
+  entry_point earlier = in_earlier_copy("Agent_OnAttach");
+  if (earlier) return earlier(vm, options, reserved);
   bool record = !options || strcmp(options, STANDBY) != 0;
   if (jvmti) {
     if (record) warn_user("The agent is loaded already. `dunlin set` changes its options.");

@@ -117,20 +117,30 @@ static void turn_off(void) {
   if (was_on) aggregator_set_number("cpu.interval_ns", 0);
 }
 
-static void give_up_the_signal(void) {
-  turn_off();
-  aggregator_warn("note.cpu",
-                  "CPU sampling is off: something else has taken its signal. Choose another with "
-                  "signal=.");
+// False, with sampling off, when there is no signal to be had.
+static bool claim_signal(void) {
+  int before = handler_signal();
+  bool claimed = handler_install();
+  if (claimed && handler_signal() != before) {
+    set_pace(0);
+    aggregator_set_property("note.signal",
+                            "CPU samples use SIGVTALRM, because something else has SIGPROF.");
+  }
+  if (claimed) {
+    trigger_use_signal(handler_signal());
+  } else {
+    turn_off();
+    aggregator_warn("note.cpu",
+                    "CPU sampling is off: something else has taken its signal. Choose another with "
+                    "signal=.");
+  }
+  return claimed;
 }
 
 static void configure(const struct options *options, uint32_t stretch) {
   if (!options->cpu_interval_ns) {
     turn_off();
-  } else if (!handler_install()) {
-    if (pace() || !was_on) give_up_the_signal();
-    was_on = true;
-  } else {
+  } else if (claim_signal()) {
     engine_maintain(clock_now());
     set_pace(pace_of(options->cpu_interval_ns, stretch));
     aggregator_set_number("cpu.interval_ns", options->cpu_interval_ns);
@@ -142,8 +152,9 @@ static void configure(const struct options *options, uint32_t stretch) {
 static void maintain(int64_t now) {
   if (!pace()) return;
   if (!handler_is_installed()) {
-    give_up_the_signal();
-    return;
+    uint64_t wanted = pace();
+    if (!claim_signal()) return;
+    set_pace(wanted);
   }
   handler_allow_wake();
   if (now >= next_discovery) {

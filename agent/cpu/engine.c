@@ -33,7 +33,7 @@ void engine_start(const struct options *options, bool from_jvm_start) {
   engine = (struct engine){.choice = options->engine, .signal = options->signal};
   atomic_store_explicit(&refusals, 0, memory_order_relaxed);
   registry_each(forget_verdict);
-  trigger_start(engine.signal);
+  trigger_start();
   if (engine.choice == ENGINE_TIMER) return;
   engine.perf_due = clock_now() + (from_jvm_start && engine.choice == ENGINE_AUTO ? PERF_DELAY : 0);
 }

@@ -95,7 +95,19 @@ void handler_start(const struct source_setting *shared, int signal) {
   run_signal = signal;
 }
 
+static bool is_taken(int signal) {
+  struct sigaction current;
+  return sigaction(signal, NULL, &current) == 0 && has_handler(&current) &&
+         current.sa_sigaction != on_signal;
+}
+
+int handler_signal(void) {
+  return run_signal;
+}
+
 bool handler_install(void) {
+  // Two pending signals of one number become one, so sharing costs both owners samples.
+  if (run_signal == SIGPROF && is_taken(SIGPROF) && !is_taken(SIGVTALRM)) run_signal = SIGVTALRM;
   struct sigaction current;
   if (sigaction(run_signal, NULL, &current) != 0) return false;
   if (current.sa_sigaction == on_signal) return true;

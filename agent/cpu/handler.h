@@ -14,8 +14,10 @@
 // While the gate is closed.
 void handler_start(const struct source_setting *shared, int signal);
 
-// A handler that was there first gets every signal that is not ours.
+// Moves from SIGPROF to SIGVTALRM if only that is free. Otherwise a handler that was there first
+// gets every signal that is not ours.
 bool handler_install(void);
+int handler_signal(void);
 
 // False once something else has taken the signal.
 bool handler_is_installed(void);

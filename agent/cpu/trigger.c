@@ -46,8 +46,11 @@ static bool is_perf_enabled(void) {
   return atomic_load_explicit(&perf_enabled, memory_order_acquire);
 }
 
-void trigger_start(int signal) {
+void trigger_use_signal(int signal) {
   atomic_store_explicit(&trigger_signal, signal, memory_order_relaxed);
+}
+
+void trigger_start(void) {
   // Each timer holds one of the user's queued signals, which the JVM needs too.
   struct rlimit limit = {0};
   getrlimit(RLIMIT_SIGPENDING, &limit);

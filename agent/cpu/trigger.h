@@ -12,7 +12,10 @@
 enum trigger_kind { TRIGGER_NONE, TRIGGER_TIMER, TRIGGER_PERF };
 
 // When a run starts.
-void trigger_start(int signal);
+void trigger_start(void);
+
+// For the triggers opened from now on.
+void trigger_use_signal(int signal);
 
 // The background thread; the first perf event on a machine takes tens of milliseconds.
 // Gives 0 and lets perf triggers be opened, or gives the errno that forbids them.
