@@ -47,7 +47,8 @@ static bool open_trigger(struct thread *thread, enum trigger_kind kind, int64_t 
 void engine_arm(struct thread *thread, int64_t clock) {
   if (!thread->cpu.needs_timer && open_trigger(thread, TRIGGER_PERF, clock)) return;
   if (open_trigger(thread, TRIGGER_TIMER, clock)) return;
-  atomic_fetch_add_explicit(&refusals, 1, memory_order_relaxed);
+  bool has_ended = clock_read(clock_of_thread(thread_tid(thread))) < 0;
+  if (!has_ended) atomic_fetch_add_explicit(&refusals, 1, memory_order_relaxed);
 }
 
 static void offer_perf(struct thread *thread) {

@@ -22,6 +22,8 @@ enum {
   FLUSHES_PER_REPEAT = 64,  // of all facts, so that they survive the loss of the first block
 };
 static const uint64_t SECOND_NS = 1000000000;
+// The dictionary only grows until then, so this is also how soon memory use levels off.
+static const uint64_t FULL_SEGMENT_NS = 300 * SECOND_NS;
 static const char LOST_COUNTER[] = "lost.unwritten";
 static const char DISK_PROPERTY[] = "note.disk";
 
@@ -293,7 +295,7 @@ static void recover(struct recorder *recorder, struct flush *flush, int error) {
 // Whole segments are pruned, so each is a small part of what the folder may hold.
 static bool is_segment_full(const struct recorder *recorder, uint64_t now_ns) {
   const struct segment_extent *extent = &recorder->file.committed;
-  uint64_t full_ns = MIN(recorder->pruner.keep_ns / 8, 3600 * SECOND_NS);
+  uint64_t full_ns = MIN(recorder->pruner.keep_ns / 8, FULL_SEGMENT_NS);
   return segment_file_is_open(&recorder->file) &&
          (extent->bytes >= MIN(recorder->pruner.disk_bytes / 4, FULL_SEGMENT_BYTES) ||
           extent->payload_bytes >= FULL_SEGMENT_PAYLOAD_BYTES ||
