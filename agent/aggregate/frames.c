@@ -106,11 +106,11 @@ static bool name_java(const uint64_t *words) {
   return count > 0;
 }
 
-static bool name_method_id(uint64_t word) {
+static bool name_method_id(const uint64_t *words) {
   JNIEnv *jni = jvm_enter();
   if (!jni) return false;
-  bool found = fallback_read_names(word, &names);
-  if (found) add_java_frame(function_with_role(), FRAME_JAVA, fallback_line(word));
+  bool found = fallback_read_names(words, &names);
+  if (found) add_java_frame(function_with_role(), FRAME_JAVA, fallback_line(words));
   jvm_leave(jni);
   return found;
 }
@@ -156,7 +156,7 @@ static void decode(const uint64_t *words) {
       set_only_frame(name_stub(*words));
       break;
     case RAW_METHOD_ID:
-      if (!name_method_id(*words)) set_only_frame(gone());
+      if (!name_method_id(words)) set_only_frame(gone());
       break;
     default:
       if (!name_java(words)) set_only_frame(gone());
@@ -164,7 +164,7 @@ static void decode(const uint64_t *words) {
 }
 
 static uint64_t key_of(const uint64_t *words) {
-  bool has_check = raw_tag_of(words[0]) == RAW_INTERPRETED;
+  bool has_check = raw_tag_of(words[0]) == RAW_INTERPRETED || raw_tag_of(words[0]) == RAW_METHOD_ID;
   return has_check ? words[0] ^ words[1] * 0x9e3779b97f4a7c15U : words[0];
 }
 

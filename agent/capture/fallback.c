@@ -56,8 +56,11 @@ void fallback_start(JNIEnv *jni) {
 
 static void push_method(struct raw_stack *stack, jmethodID method, jlocation bci) {
   uint16_t index = bci >= 0 && bci < RAW_NO_BCI ? (uint16_t)bci : RAW_NO_BCI;
-  raw_stack_push(stack, method ? raw_pointer_word(RAW_METHOD_ID, (uintptr_t)method, index)
-                               : raw_word(RAW_MARK, MARK_UNLOADED));
+  if (!method) {
+    raw_stack_push(stack, raw_word(RAW_MARK, MARK_UNLOADED));
+  } else if (raw_stack_push(stack, raw_word(RAW_METHOD_ID, index))) {
+    stack->words[stack->size++] = raw_word(RAW_METHOD_CHECK, (uintptr_t)method);
+  }
 }
 
 bool fallback_walk_interrupted(const ucontext_t *context, JNIEnv *jni, struct raw_stack *stack) {
@@ -88,13 +91,17 @@ void fallback_walk_caller(struct raw_stack *stack) {
   }
 }
 
+static jmethodID method_in(const uint64_t *words) {
+  return (jmethodID)raw_payload(words[1]);
+}
+
 static void take_name(struct java_name *name, char *from_jvmti) {
   java_name_set(name, text_of(from_jvmti ? from_jvmti : ""));
   jvm_free(from_jvmti);
 }
 
-bool fallback_read_names(uint64_t word, struct java_names *names) {
-  jmethodID method = (jmethodID)raw_pointer(word);
+bool fallback_read_names(const uint64_t *words, struct java_names *names) {
+  jmethodID method = method_in(words);
   jclass holder;
   // The local reference keeps the class loaded for the calls that follow.
   if ((*jvmti)->GetMethodDeclaringClass(jvmti, method, &holder) != JVMTI_ERROR_NONE) return false;
@@ -114,17 +121,17 @@ bool fallback_read_names(uint64_t word, struct java_names *names) {
   return found;
 }
 
-uint32_t fallback_line(uint64_t word) {
+uint32_t fallback_line(const uint64_t *words) {
   jint count = 0;
   jvmtiLineNumberEntry *table = NULL;
-  if (raw_bci(word) == RAW_NO_BCI ||
-      (*jvmti)->GetLineNumberTable(jvmti, (jmethodID)raw_pointer(word), &count, &table)) {
+  if (raw_bci(words[0]) == RAW_NO_BCI ||
+      (*jvmti)->GetLineNumberTable(jvmti, method_in(words), &count, &table)) {
     return 0;
   }
   jvmtiLineNumberEntry best = {.start_location = -1};
   for (jint i = 0; i < count; i++) {
     jlocation start = table[i].start_location;
-    if (start <= raw_bci(word) && start > best.start_location) best = table[i];
+    if (start <= raw_bci(words[0]) && start > best.start_location) best = table[i];
   }
   jvm_free(table);
   return (uint32_t)best.line_number;

@@ -20,8 +20,8 @@ bool fallback_walk_interrupted(const ucontext_t *context, JNIEnv *jni, struct ra
 // In a JVMTI callback.
 void fallback_walk_caller(struct raw_stack *stack);
 
-// Inside jvm_enter, for a RAW_METHOD_ID word. False when its class has gone.
-bool fallback_read_names(uint64_t word, struct java_names *names);
-uint32_t fallback_line(uint64_t word);
+// Inside jvm_enter, for a RAW_METHOD_ID frame. False when its class has gone.
+bool fallback_read_names(const uint64_t *words, struct java_names *names);
+uint32_t fallback_line(const uint64_t *words);
 
 #endif

@@ -16,7 +16,7 @@ enum raw_tag {
   RAW_COMPILED_EDGE,  // the same in a prologue or epilogue, where nothing is inlined
   RAW_INTERPRETED,    // a class and a bytecode index; a RAW_METHOD_CHECK follows
   RAW_METHOD_CHECK,   // which of that class's methods, and a fingerprint of their names
-  RAW_METHOD_ID,      // a jmethodID and a bytecode index
+  RAW_METHOD_ID,      // a bytecode index; a RAW_METHOD_CHECK follows with the jmethodID
 };
 
 enum mark {
