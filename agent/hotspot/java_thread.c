@@ -7,7 +7,7 @@
 #include "agent/hotspot/layout.h"
 #include "agent/os/safe_read.h"
 
-enum { LARGEST_JAVA_THREAD = 1 << 14, NOT_TERMINATED = 0xdeab };
+enum { LARGEST_JAVA_THREAD = 1 << 14 };
 
 // Written by java_thread_start, before any handler runs.
 static jfieldID address_field;
@@ -15,6 +15,7 @@ static pthread_key_t thread_key;
 static uintptr_t jni_offset;
 static uintptr_t jni_functions;
 static uintptr_t plain_vtable;
+static uint32_t not_terminated;
 
 // HotSpot also keeps each thread under a pthread key, whose look-up, unlike that of dynamic TLS,
 // never allocates.
@@ -36,6 +37,7 @@ bool java_thread_start(JNIEnv *jni, jobject thread) {
   if (jni_offset >= LARGEST_JAVA_THREAD || !find_thread_key(self)) return false;
   jni_functions = (uintptr_t)*jni;
   plain_vtable = safe_read_u64(self);
+  not_terminated = safe_read_u32(self + layout.thread.terminated);
   return true;
 }
 
@@ -45,7 +47,7 @@ uintptr_t java_thread_current(void) {
   uintptr_t thread = (uintptr_t)pthread_getspecific(thread_key);
   if (!thread || safe_read_u64(thread) == plain_vtable) return thread;
   bool is_subclass = layout.thread.terminated > 0 &&
-                     safe_read_u32(thread + layout.thread.terminated) == NOT_TERMINATED &&
+                     safe_read_u32(thread + layout.thread.terminated) == not_terminated &&
                      safe_read_u64(thread + jni_offset) == jni_functions;
   return is_subclass ? thread : 0;
 }
