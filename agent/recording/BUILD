@@ -8,41 +8,69 @@ c_library(
 )
 
 c_library(
+    name = "folder",
+    srcs = ["folder.c"],
+    hdrs = ["folder.h"],
+    visibility = ["//tools/dunlin:__pkg__"],
+)
+
+ENCODER = [
+    "block_writer",
+    "dictionary",
+    "dictionary_encoder",
+    "facts",
+    "notes",
+    "row_table",
+    "sample_queue",
+    "segment_file",
+]
+
+c_library(
+    name = "encoder",
+    srcs = [module + ".c" for module in ENCODER],
+    hdrs = [module + ".h" for module in ENCODER],
+    linkopts = ["-lzstd"],
+    deps = [
+        ":folder",
+        ":format",
+        "//agent/base",
+        "//agent/profile",
+    ],
+)
+
+c_library(
     name = "recorder",
     srcs = [
-        "block_writer.c",
-        "block_writer.h",
-        "dictionary.c",
-        "dictionary.h",
-        "dictionary_encoder.c",
-        "dictionary_encoder.h",
-        "facts.c",
-        "facts.h",
-        "folder.c",
-        "folder.h",
-        "notes.c",
-        "notes.h",
         "pruner.c",
         "pruner.h",
         "recorder.c",
-        "row_table.c",
-        "row_table.h",
-        "sample_queue.c",
-        "sample_queue.h",
-        "segment_file.c",
-        "segment_file.h",
     ],
     hdrs = ["recorder.h"],
-    linkopts = ["-lzstd"],
     visibility = [
         "//agent:__subpackages__",
         "//bench:__subpackages__",
         "//tests:__subpackages__",
     ],
     deps = [
+        ":encoder",
+        ":folder",
         ":format",
         "//agent/base",
         "//agent/profile",
+    ],
+)
+
+c_library(
+    name = "excerpt",
+    srcs = ["excerpt.c"],
+    hdrs = ["excerpt.h"],
+    visibility = [
+        "//tests/recording:__pkg__",
+        "//tools/dunlin:__pkg__",
+    ],
+    deps = [
+        ":encoder",
+        ":reader",
     ],
 )
 
@@ -54,6 +82,7 @@ c_library(
         "decoder.h",
         "dictionary_decoder.c",
         "facts_decoder.c",
+        "history.c",
         "reader.c",
         "sample_decoder.c",
         "segment_list.c",

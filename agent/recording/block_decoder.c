@@ -15,12 +15,7 @@ struct block_scan {
   ZSTD_DCtx *decompressor;
   const uint8_t *bytes;
   size_t size;
-  bool has_tag;
-  uint32_t tag;
-  uint64_t next_number;
-  size_t blocks;
-  uint64_t payload_bytes;
-  uint64_t wasted_bytes;
+  struct block_progress *progress;
 };
 
 static bool decode_end(struct decoder *decoder, struct cursor body) {
@@ -62,6 +57,7 @@ static bool decode_records(struct decoder *decoder, struct cursor payload) {
 // Damage that touches the last piece extends it.
 void decoder_note_damage(struct decoder *decoder, struct damage damage) {
   struct segment *segment = &decoder->segment;
+  damage.offset += segment->finished_bytes;
   struct damage *all = decoder->damages.data;
   struct damage *last = segment->damage_count ? &all[segment->damage_count - 1] : NULL;
   if (last && last->offset + last->bytes == damage.offset) {
@@ -83,18 +79,19 @@ static const char *check_block(struct block_scan *scan, size_t offset, struct bl
   if (left < sizeof *block) return CUT_SHORT;
   memcpy(block, start, sizeof *block);
   if (!block_header_is_intact(block)) return "a block's header is corrupt";
-  if (scan->has_tag && block->segment_tag != scan->tag) return "a block is from another segment";
-  if (block->number < scan->next_number) return "a block is repeated";
+  if (scan->progress->has_tag && block->segment_tag != scan->progress->tag)
+    return "a block is from another segment";
+  if (block->number < scan->progress->next_number) return "a block is repeated";
   if (MAX(block->stored_bytes, block->payload_bytes) > MAX_BLOCK_BYTES) {
     return "a block is larger than 4 MiB";
   }
-  if (block->payload_bytes > MAX_SEGMENT_BYTES - scan->payload_bytes) {
+  if (block->payload_bytes > MAX_SEGMENT_BYTES - scan->progress->payload_bytes) {
     return "the segment holds more than 256 MiB";
   }
   if (block->stored_bytes > left - sizeof *block) return CUT_SHORT;
-  if (scan->wasted_bytes > MAX_WASTED_BYTES) return "too many blocks are corrupt";
+  if (scan->progress->wasted_bytes > MAX_WASTED_BYTES) return "too many blocks are corrupt";
   if (block->stored_checksum != format_hash(start + sizeof *block, block->stored_bytes, 0)) {
-    scan->wasted_bytes += block->stored_bytes;
+    scan->progress->wasted_bytes += block->stored_bytes;
     return "a block's checksum is wrong";
   }
   return NULL;
@@ -102,18 +99,19 @@ static const char *check_block(struct block_scan *scan, size_t offset, struct bl
 
 static void admit_block(struct block_scan *scan, size_t offset, const struct block_header *block) {
   struct segment *segment = &scan->decoder->segment;
-  if (block->number > scan->next_number) {
+  if (block->number > scan->progress->next_number) {
     decoder_note_damage(scan->decoder, (struct damage){offset, 0, "blocks are missing"});
   }
   uint64_t start_ns = block->start_ms * NS_PER_MS;
-  segment->identity.start_ns = scan->blocks ? MIN(segment->identity.start_ns, start_ns) : start_ns;
+  segment->identity.start_ns =
+      scan->progress->blocks ? MIN(segment->identity.start_ns, start_ns) : start_ns;
   segment->identity.end_ns = MAX(segment->identity.end_ns, block->end_ms * NS_PER_MS);
   segment->ended_cleanly = false;
-  scan->has_tag = true;
-  scan->tag = block->segment_tag;
-  scan->next_number = (uint64_t)block->number + 1;
-  scan->payload_bytes += block->payload_bytes;
-  scan->blocks++;
+  scan->progress->has_tag = true;
+  scan->progress->tag = block->segment_tag;
+  scan->progress->next_number = (uint64_t)block->number + 1;
+  scan->progress->payload_bytes += block->payload_bytes;
+  scan->progress->blocks++;
 }
 
 static void decode_block(struct block_scan *scan, size_t offset, const struct block_header *block) {
@@ -141,7 +139,8 @@ static size_t next_marker(const struct block_scan *scan, size_t offset) {
 }
 
 // A block that is cut short is the unfinished tail, unless an intact one follows it.
-static void scan_blocks(struct block_scan *scan, size_t offset) {
+static void scan_blocks(struct block_scan *scan) {
+  size_t offset = 0;
   size_t tail = scan->size;
   while (offset < scan->size && !scan->decoder->is_out_of_memory) {
     struct block_header block;
@@ -164,18 +163,12 @@ static void scan_blocks(struct block_scan *scan, size_t offset) {
     offset += sizeof block + block.stored_bytes;
   }
   scan->decoder->segment.unfinished_bytes = scan->size - tail;
+  scan->decoder->segment.finished_bytes += tail;
 }
 
-size_t decode_blocks(struct decoder *decoder, const uint8_t *bytes, size_t size, size_t offset,
-                     const uint32_t *tag) {
-  struct block_scan scan = {.decoder = decoder,
-                            .decompressor = ZSTD_createDCtx(),
-                            .bytes = bytes,
-                            .size = size,
-                            .has_tag = tag != NULL,
-                            .tag = tag ? *tag : 0};
+void decode_blocks(struct decoder *decoder, const uint8_t *bytes, size_t size) {
+  struct block_scan scan = {decoder, ZSTD_createDCtx(), bytes, size, &decoder->progress};
   decoder->is_out_of_memory |= !scan.decompressor;
-  scan_blocks(&scan, offset);
+  scan_blocks(&scan);
   ZSTD_freeDCtx(scan.decompressor);
-  return scan.blocks;
 }

@@ -8,11 +8,24 @@
 #include "agent/recording/reader.h"
 #include "agent/recording/text_store.h"
 
+// Where the search for blocks stands.
+struct block_progress {
+  bool has_tag;
+  uint32_t tag;
+  uint64_t next_number;
+  size_t blocks;
+  uint64_t payload_bytes;
+  uint64_t wasted_bytes;
+};
+
 // Rows that damage took away stay zero, which in every table means `[unknown: damaged]`.
 struct decoder {
   struct segment segment;  // first, so that one pointer is both
   struct allowance allowance;
   bool is_out_of_memory;
+  struct block_progress progress;
+  bool is_followed;
+  uint64_t keep_from_ns;
 
   struct buffer text;
   struct buffer strings;        // struct stored_text
@@ -25,11 +38,13 @@ struct decoder {
   uint64_t call_salt;
 
   struct buffer property_rows;   // struct stored_text, for key and value in turn
+  struct buffer revision_rows;   // struct stored_revision
   struct buffer counter_names;   // struct stored_text
   struct buffer counter_values;  // struct counter_value
+  struct buffer readings;        // a history of the counters' values, when followed
   struct buffer note_rows;       // struct stored_note
 
-  struct buffer sample_records;  // kept encoded, which is a tenth of the size
+  struct buffer sample_records;  // a history, kept encoded, which is a tenth of the size
   size_t sample_records_read;
   struct buffer batch;  // the samples of one record
   size_t batch_read;
@@ -39,6 +54,7 @@ struct decoder {
   struct buffer threads;
   struct buffer properties;
   struct buffer counters;
+  struct buffer revisions;
   struct buffer notes;
   struct buffer damages;
 };
@@ -57,6 +73,22 @@ static inline struct stored_text decoder_keep_text(struct decoder *decoder, stru
   return kept;
 }
 
+// A history is a series of byte strings, each with the end of the time that its block covers.
+struct history_entry {
+  uint64_t time_ns;
+  struct cursor bytes;
+  size_t next;  // the offset of the entry after it
+};
+
+void history_add(struct decoder *decoder, struct buffer *history, const void *bytes, size_t size);
+struct history_entry history_at(const struct buffer *history, size_t offset);
+void history_forget_before(struct buffer *history, uint64_t time_ns);
+
+// Whether the block being decoded is too old for a history.
+static inline bool decoder_is_in_the_past(const struct decoder *decoder) {
+  return decoder->segment.identity.end_ns < decoder->keep_from_ns;
+}
+
 // Each decodes the body of one record, and returns false when that is malformed.
 bool decode_strings(struct decoder *decoder, struct cursor body);
 bool decode_functions(struct decoder *decoder, struct cursor body);
@@ -70,16 +102,17 @@ bool decode_counters(struct decoder *decoder, struct cursor body);
 bool decode_note(struct decoder *decoder, struct cursor body);
 bool decode_totals(struct decoder *decoder, struct cursor body);
 
-// Before the first record, and after the last.
+// Before the first record, and after the last. More records may follow a reopening.
 void start_dictionary(struct decoder *decoder);
 void finish_dictionary(struct decoder *decoder);
 void finish_facts(struct decoder *decoder);
+void reopen_dictionary(struct decoder *decoder);
 
-// Decodes every intact block from `offset` on, and notes what lies between them. `tag` is NULL when
-// the header that would give it is damaged. Returns how many blocks it decoded.
-size_t decode_blocks(struct decoder *decoder, const uint8_t *bytes, size_t size, size_t offset,
-                     const uint32_t *tag);
+// Decodes every intact block in `bytes`, which are the file from `finished_bytes` on, and notes
+// what lies between them.
+void decode_blocks(struct decoder *decoder, const uint8_t *bytes, size_t size);
 
+// Its offset counts from `finished_bytes`.
 void decoder_note_damage(struct decoder *decoder, struct damage damage);
 
 #endif

@@ -242,3 +242,8 @@ void finish_dictionary(struct decoder *decoder) {
   segment->contexts = decoder->contexts.data;
   segment->context_count = ROW_COUNT(decoder->contexts, struct context);
 }
+
+void reopen_dictionary(struct decoder *decoder) {
+  decoder->functions.size = decoder->threads.size = 0;
+  decoder->contexts.size -= sizeof(struct context);
+}

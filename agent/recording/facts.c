@@ -96,6 +96,7 @@ static void encode_properties(const struct facts *facts, struct block_writer *wr
     offset += property.size;
   }
   column_end(writer);
+  put_varint(writer, facts->revised_ms);
   record_end(writer);
 }
 

@@ -23,6 +23,7 @@ struct facts {
   struct allowance allowance;
   struct buffer properties;  // key, NUL, value, NUL, and so on
   bool has_new_property;
+  uint64_t revised_ms;  // since when the properties hold
   struct run_counter counters[MAX_RUN_COUNTERS];
   uint32_t counter_count;
   uint32_t named_counters;  // how many of their names were written

@@ -64,6 +64,7 @@ enum {
   MAX_THREADS = 1 << 20,
   MAX_PROPERTIES = 1 << 12,
   MAX_COUNTERS = 1 << 12,
+  MAX_REVISIONS = 1 << 17,
   MAX_NOTES = 1 << 20,
   MAX_RECORD_ROWS = 1 << 16,
   MAX_BLOCK_BYTES = 4 << 20,      // stored, and also decompressed

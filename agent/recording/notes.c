@@ -13,14 +13,18 @@ void notes_add(struct notes *notes, uint64_t time_ns, const char *text) {
   memcpy(note->text, text, note->size);
 }
 
+void note_encode(uint64_t time_ms, struct text text, struct block_writer *writer) {
+  segment_file_cover(writer->file, time_ms);
+  record_begin(writer, RECORD_NOTE, text.size);
+  put_varint(writer, time_ms);
+  put_varint(writer, text.size);
+  put_bytes(writer, text);
+  record_end(writer);
+}
+
 void notes_encode(const struct notes *notes, struct block_writer *writer) {
   for (uint64_t i = notes->first; i < notes->end; i++) {
     const struct waiting_note *note = &notes->ring[i % MAX_WAITING_NOTES];
-    segment_file_cover(writer->file, note->time_ms);
-    record_begin(writer, RECORD_NOTE, note->size);
-    put_varint(writer, note->time_ms);
-    put_varint(writer, note->size);
-    put_bytes(writer, (struct text){note->text, note->size});
-    record_end(writer);
+    note_encode(note->time_ms, (struct text){note->text, note->size}, writer);
   }
 }

@@ -26,7 +26,13 @@ struct notes {
 // When full it drops the oldest, since the latest tell what is in force.
 void notes_add(struct notes *notes, uint64_t time_ns, const char *text);
 
+void note_encode(uint64_t time_ms, struct text text, struct block_writer *writer);
 void notes_encode(const struct notes *notes, struct block_writer *writer);
+
+// 0 when none is waiting.
+static inline uint64_t notes_latest_ms(const struct notes *notes) {
+  return notes->end > notes->first ? notes->ring[(notes->end - 1) % MAX_WAITING_NOTES].time_ms : 0;
+}
 
 static inline void notes_clear(struct notes *notes) {
   notes->first = notes->end;

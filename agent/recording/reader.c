@@ -17,16 +17,29 @@ static enum read_status fail(struct read_error *error, const char *path, const c
 
 static void for_each_buffer(struct decoder *decoder,
                             void (*apply)(struct decoder *, struct buffer *)) {
-  struct buffer *const buffers[] = {&decoder->text,           &decoder->strings,
-                                    &decoder->function_rows,  &decoder->thread_rows,
-                                    &decoder->frames,         &decoder->contexts,
-                                    &decoder->property_rows,  &decoder->counter_names,
-                                    &decoder->counter_values, &decoder->sample_records,
-                                    &decoder->batch,          &decoder->functions,
-                                    &decoder->threads,        &decoder->properties,
-                                    &decoder->counters,       &decoder->damages,
-                                    &decoder->first_callees,  &decoder->note_rows,
-                                    &decoder->notes,          NULL};
+  struct buffer *const buffers[] = {&decoder->text,
+                                    &decoder->strings,
+                                    &decoder->function_rows,
+                                    &decoder->thread_rows,
+                                    &decoder->frames,
+                                    &decoder->contexts,
+                                    &decoder->property_rows,
+                                    &decoder->counter_names,
+                                    &decoder->counter_values,
+                                    &decoder->sample_records,
+                                    &decoder->batch,
+                                    &decoder->functions,
+                                    &decoder->threads,
+                                    &decoder->properties,
+                                    &decoder->counters,
+                                    &decoder->damages,
+                                    &decoder->first_callees,
+                                    &decoder->note_rows,
+                                    &decoder->notes,
+                                    &decoder->revision_rows,
+                                    &decoder->revisions,
+                                    &decoder->readings,
+                                    NULL};
   for (size_t i = 0; buffers[i]; i++) apply(decoder, buffers[i]);
 }
 
@@ -57,14 +70,14 @@ void segment_free(struct segment *segment) {
   free(decoder);
 }
 
-static void decode_after_header(struct decoder *decoder, const struct segment_header *header,
-                                const uint8_t *bytes, size_t size) {
+static void take_header(struct decoder *decoder, const struct segment_header *header) {
   struct segment *segment = &decoder->segment;
   segment->identity.run_id = header->run_id;
   segment->identity.sequence = header->sequence;
   segment->run_start_ns = header->run_start_ns;
-  uint32_t tag = segment_tag(header->run_id, header->sequence);
-  decode_blocks(decoder, bytes, size, sizeof *header, &tag);
+  segment->finished_bytes = sizeof *header;
+  decoder->progress.has_tag = true;
+  decoder->progress.tag = segment_tag(header->run_id, header->sequence);
 }
 
 // The file's name repeats the run and the sequence. False when nothing shows this to be a segment.
@@ -79,9 +92,9 @@ static bool decode_without_header(struct decoder *decoder, const char *path, con
     return is_named || has_magic;
   }
   decoder_note_damage(decoder, (struct damage){0, 0, "the segment's header is corrupt"});
-  size_t blocks = decode_blocks(decoder, bytes, size, 0, NULL);
+  decode_blocks(decoder, bytes, size);
   segment->run_start_ns = segment->identity.start_ns;
-  return is_named || has_magic || blocks > 0;
+  return is_named || has_magic || decoder->progress.blocks > 0;
 }
 
 enum read_status segment_parse(const char *path, const void *bytes, size_t size,
@@ -101,7 +114,10 @@ enum read_status segment_parse(const char *path, const void *bytes, size_t size,
   if (!decoder) return fail(error, path, strerror(ENOMEM));
 
   bool is_segment = has_header || decode_without_header(decoder, path, bytes, size);
-  if (has_header) decode_after_header(decoder, &header, bytes, size);
+  if (has_header) {
+    take_header(decoder, &header);
+    decode_blocks(decoder, (const uint8_t *)bytes + sizeof header, size - sizeof header);
+  }
   finish_dictionary(decoder);
   finish_facts(decoder);
   if (!is_segment || decoder->is_out_of_memory) {
@@ -113,10 +129,10 @@ enum read_status segment_parse(const char *path, const void *bytes, size_t size,
 }
 
 // Returns fewer than `size` bytes when the file has shrunk, and -1 on failure.
-static ssize_t read_fully(int fd, char *bytes, size_t size) {
+static ssize_t read_fully(int fd, char *bytes, size_t size, uint64_t offset) {
   size_t done = 0;
   while (done < size) {
-    ssize_t count = read(fd, bytes + done, size - done);
+    ssize_t count = pread(fd, bytes + done, size - done, (off_t)(offset + done));
     if (count == 0) break;
     if (count < 0 && errno != EINTR) return -1;
     if (count > 0) done += count;
@@ -134,7 +150,7 @@ static enum read_status read_open_file(int fd, const char *path, struct segment 
     return fail(error, path, "it is larger than 256 MiB, which no segment is");
   }
   char *bytes = malloc(file.st_size + 1);
-  ssize_t size = bytes ? read_fully(fd, bytes, file.st_size) : -1;
+  ssize_t size = bytes ? read_fully(fd, bytes, file.st_size, 0) : -1;
   enum read_status status = size < 0 ? fail(error, path, strerror(errno))
                                      : segment_parse(path, bytes, size, segment, error);
   free(bytes);
@@ -157,4 +173,46 @@ enum read_status segment_read(const char *path, struct segment **segment,
   enum read_status status = read_open_file(fd, path, segment, error);
   close(fd);
   return status;
+}
+
+static struct segment *start_following(int fd) {
+  struct segment_header header;
+  if (read_fully(fd, (char *)&header, sizeof header, 0) != sizeof header ||
+      !segment_header_is_intact(&header) || header.version > FORMAT_VERSION) {
+    return NULL;
+  }
+  struct decoder *decoder = new_decoder();
+  if (!decoder) return NULL;
+  decoder->is_followed = true;
+  take_header(decoder, &header);
+  finish_dictionary(decoder);
+  return &decoder->segment;
+}
+
+static bool decode_growth(struct decoder *decoder, int fd, size_t growth) {
+  char *bytes = malloc(growth);
+  ssize_t size = bytes ? read_fully(fd, bytes, growth, decoder->segment.finished_bytes) : -1;
+  if (size > 0) {
+    reopen_dictionary(decoder);
+    decode_blocks(decoder, (const uint8_t *)bytes, size);
+    finish_dictionary(decoder);
+    finish_facts(decoder);
+  }
+  free(bytes);
+  return size >= 0 && !decoder->is_out_of_memory;
+}
+
+bool segment_follow(int fd, uint64_t keep_from_ns, struct segment **segment) {
+  if (!*segment) *segment = start_following(fd);
+  struct decoder *decoder = (struct decoder *)*segment;
+  struct stat file;
+  if (!decoder || decoder->is_out_of_memory || fstat(fd, &file) != 0) return false;
+  uint64_t size = file.st_size;
+  if (size < (*segment)->finished_bytes || size > MAX_SEGMENT_BYTES) return false;
+  decoder->keep_from_ns = keep_from_ns;
+  history_forget_before(&decoder->sample_records, keep_from_ns);
+  history_forget_before(&decoder->readings, keep_from_ns);
+  segment_rewind(*segment);
+  return size == (*segment)->finished_bytes ||
+         decode_growth(decoder, fd, size - (*segment)->finished_bytes);
 }

@@ -60,6 +60,20 @@ struct property {
   struct text value;
 };
 
+// The properties as they were for a time. A segment's first revision is from 0, and its last is
+// until UINT64_MAX.
+struct revision {
+  uint64_t from_ns;
+  uint64_t to_ns;
+  const struct property *properties;
+  size_t property_count;
+};
+
+static inline bool revision_overlaps(const struct revision *revision, uint64_t from_ns,
+                                     uint64_t to_ns) {
+  return revision->from_ns < to_ns && revision->to_ns > from_ns;
+}
+
 struct counter {
   struct text name;
   uint64_t value;
@@ -107,11 +121,14 @@ struct segment {
   size_t counter_count;
   struct event_totals totals[EVENT_KIND_COUNT];
 
+  const struct revision *revisions;
+  size_t revision_count;
   const struct note *notes;  // those made during this segment, in the order of their making
   size_t note_count;
 
   uint64_t skipped_records;  // of record and event kinds from a later release
   bool ended_cleanly;        // the run ended in good order with this segment
+  uint64_t finished_bytes;   // how much of the file all this came from
   // A last block that is only partly there. This is normal while the JVM runs or after it was
   // killed, so it is not listed as damage, but it is a loss if the run has a later segment.
   uint64_t unfinished_bytes;
@@ -132,11 +149,28 @@ enum read_status segment_read(const char *path, struct segment **segment, struct
 enum read_status segment_parse(const char *path, const void *bytes, size_t size,
                                struct segment **segment, struct read_error *error);
 
+// For a segment that is being written: takes in what was appended to `fd` since the last call, at a
+// cost that does not depend on what came before. Start with `*segment` NULL, and free it whatever
+// the result. The samples start over, without those that were written before `keep_from_ns`.
+// Earlier pointers into the tables become invalid. False when it has no intact header, has shrunk,
+// or is too large.
+bool segment_follow(int fd, uint64_t keep_from_ns, struct segment **segment);
+
+struct reading {
+  uint64_t time_ns;  // 0: there is none
+  uint64_t value;
+};
+
+// A counter of a followed segment, as of its first flush since `keep_from_ns`.
+struct reading segment_earliest_reading(const struct segment *segment, const char *name);
+
 // Gives each sample once, in no exact order of time, and then false.
 bool segment_next_sample(struct segment *segment, struct sample *sample);
+void segment_rewind(struct segment *segment);
 
 // NULL when absent.
 const struct property *segment_property(const struct segment *segment, const char *key);
+const struct property *revision_property(const struct revision *revision, const char *key);
 const struct counter *segment_counter(const struct segment *segment, const char *name);
 
 void segment_free(struct segment *segment);

@@ -181,24 +181,13 @@ static void report_resumption(struct recorder *recorder) {
   recorder->failure[0] = '\0';
 }
 
-static void put_tally(struct block_writer *writer, const struct tally *tally) {
-  put_varint(writer, tally->records);
-  for (int i = 0; i < SAMPLE_VALUES; i++) put_varint(writer, tally->values[i]);
-}
-
 static void encode_status(struct recorder *recorder, bool last) {
   struct block_writer *writer = &recorder->writer;
   uint64_t lost = 0;
   for (int event = 0; event < EVENT_KIND_COUNT; event++) {
     const struct event_account *account = &recorder->accounts[event];
     lost += account->unwritten.records;
-    if (!account->total.records) continue;
-    record_begin(writer, RECORD_TOTALS, (size_t)2 * (1 + SAMPLE_VALUES) * MAX_VARINT_BYTES);
-    put_varint(writer, event);
-    put_varint(writer, SAMPLE_VALUES);
-    put_tally(writer, &account->total);
-    put_tally(writer, &account->unwritten);
-    record_end(writer);
+    totals_encode(event, &account->total, &account->unwritten, writer);
   }
   facts_set_counter(&recorder->facts, LOST_COUNTER, lost);
   facts_encode(&recorder->facts, last || recorder->segment_flushes % FLUSHES_PER_REPEAT == 0,
@@ -229,6 +218,14 @@ struct flush {
   uint64_t written_bytes;
 };
 
+// A note tells the moment of a change more exactly than the flush after it does.
+static void date_properties(struct recorder *recorder, uint64_t now_ns) {
+  if (!recorder->facts.has_new_property) return;
+  uint64_t noted_ms = notes_latest_ms(&recorder->notes);
+  recorder->facts.revised_ms =
+      noted_ms > recorder->facts.revised_ms ? noted_ms : now_ns / NS_PER_MS;
+}
+
 // Appends all of it or nothing. Returns 0 or an errno.
 static int append(struct recorder *recorder, struct flush *flush, bool with_samples) {
   struct segment_file *file = &recorder->file;
@@ -246,6 +243,7 @@ static int append(struct recorder *recorder, struct flush *flush, bool with_samp
     sample_queue_encode(&recorder->queue, &recorder->writer);
   }
   notes_encode(&recorder->notes, &recorder->writer);
+  date_properties(recorder, flush->now_ns);
   encode_status(recorder, flush->last);
   error = block_writer_finish(&recorder->writer);
   if (error) {

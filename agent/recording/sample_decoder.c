@@ -69,11 +69,10 @@ bool decode_samples(struct decoder *decoder, struct cursor body) {
     decoder->segment.skipped_records++;
     return true;
   }
+  if (decoder_is_in_the_past(decoder)) return true;
   if (!fill_batch(decoder, body)) return false;
   decoder->batch.size = 0;
-  size_t size = cursor_left(&body);
-  char *kept = decoder_extend(decoder, &decoder->sample_records, 1, sizeof size + size);
-  if (kept) memcpy(mempcpy(kept, &size, sizeof size), body.next, size);
+  history_add(decoder, &decoder->sample_records, body.next, cursor_left(&body));
   return true;
 }
 
@@ -81,15 +80,19 @@ bool segment_next_sample(struct segment *segment, struct sample *sample) {
   struct decoder *decoder = (struct decoder *)segment;
   while (decoder->batch_read == decoder->batch.size) {
     if (decoder->sample_records_read == decoder->sample_records.size) return false;
-    const uint8_t *kept = (uint8_t *)decoder->sample_records.data + decoder->sample_records_read;
-    size_t size;
-    memcpy(&size, kept, sizeof size);
-    decoder->sample_records_read += sizeof size + size;
-    fill_batch(decoder, (struct cursor){kept + sizeof size, kept + sizeof size + size, false});
+    struct history_entry record =
+        history_at(&decoder->sample_records, decoder->sample_records_read);
+    decoder->sample_records_read = record.next;
+    fill_batch(decoder, record.bytes);
   }
   memcpy(sample, (char *)decoder->batch.data + decoder->batch_read, sizeof *sample);
   decoder->batch_read += sizeof *sample;
   if (sample->thread >= segment->thread_count) sample->thread = ID_DAMAGED;
   if (sample->context >= segment->context_count) sample->context = segment->context_count - 1;
   return true;
+}
+
+void segment_rewind(struct segment *segment) {
+  struct decoder *decoder = (struct decoder *)segment;
+  decoder->sample_records_read = decoder->batch_read = decoder->batch.size = 0;
 }

@@ -114,3 +114,19 @@ void sample_queue_encode(const struct sample_queue *queue, struct block_writer *
     if (overflow->context == ID_OVERFLOW) encode_rows(overflow, 1, writer);
   }
 }
+
+static void put_tally(struct block_writer *writer, const struct tally *tally) {
+  put_varint(writer, tally->records);
+  for (int i = 0; i < SAMPLE_VALUES; i++) put_varint(writer, tally->values[i]);
+}
+
+void totals_encode(enum event_kind event, const struct tally *total, const struct tally *unwritten,
+                   struct block_writer *writer) {
+  if (!total->records) return;
+  record_begin(writer, RECORD_TOTALS, (size_t)2 * (1 + SAMPLE_VALUES) * MAX_VARINT_BYTES);
+  put_varint(writer, event);
+  put_varint(writer, SAMPLE_VALUES);
+  put_tally(writer, total);
+  put_tally(writer, unwritten);
+  record_end(writer);
+}

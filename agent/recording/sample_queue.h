@@ -16,6 +16,10 @@ static inline void tally_add(struct tally *sum, const struct tally *more) {
   for (int i = 0; i < SAMPLE_VALUES; i++) sum->values[i] += more->values[i];
 }
 
+// Writes nothing for an event that has had no sample.
+void totals_encode(enum event_kind event, const struct tally *total, const struct tally *unwritten,
+                   struct block_writer *writer);
+
 struct sample_queue {
   struct allowance allowance;
   struct buffer samples[EVENT_KIND_COUNT];

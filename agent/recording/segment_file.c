@@ -57,18 +57,23 @@ static int create(struct segment_file *file) {
   return 0;
 }
 
-int segment_file_open(struct segment_file *file, uint64_t start_ms) {
-  if (!file->run_id) file->run_id = new_run_id(file);
+int segment_file_begin(struct segment_file *file, uint64_t start_ms) {
   file->written = (struct segment_extent){.start_ms = start_ms, .end_ms = start_ms};
-  int error = create(file);
-  if (error) return error;
   struct segment_header header = {.version = FORMAT_VERSION,
                                   .sequence = file->sequence,
                                   .run_id = file->run_id,
                                   .run_start_ns = file->run_start_ns};
   segment_header_seal(&header);
-  error = write_all(file, &header, sizeof header);
+  int error = write_all(file, &header, sizeof header);
   file->committed = file->written;
+  return error;
+}
+
+int segment_file_open(struct segment_file *file, uint64_t start_ms) {
+  if (!file->run_id) file->run_id = new_run_id(file);
+  int error = create(file);
+  if (error) return error;
+  error = segment_file_begin(file, start_ms);
   if (error) segment_file_close(file);
   return error;
 }

@@ -36,6 +36,9 @@ static inline bool segment_file_is_open(const struct segment_file *file) {
 // Starts the run's next segment, and makes the folder if need be.
 int segment_file_open(struct segment_file *file, uint64_t start_ms);
 
+// Instead of that: writes the header to an empty `fd` that the caller opened, and will close.
+int segment_file_begin(struct segment_file *file, uint64_t start_ms);
+
 // Widens the time that the segment covers.
 void segment_file_cover(struct segment_file *file, uint64_t time_ms);
 

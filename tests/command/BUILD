@@ -28,6 +28,7 @@ test_library(
         "export",
         "info",
         "run",
+        "save",
         "selectors",
         "views",
     ]

@@ -98,7 +98,7 @@ void Jvm::Add(uint32_t context, event_kind event, uint64_t first, uint64_t secon
 Jvm &Jvm::Cpu(const Stack &stack, uint64_t samples) {
   uint32_t context = CONTEXT_ROOT;
   for (const Frame &frame : stack) context = Enter(context, frame);
-  Add(context, EVENT_CPU, samples, samples * kInterval);
+  Add(context, EVENT_CPU, samples, samples * interval_ns_);
   return *this;
 }
 
@@ -111,6 +111,13 @@ Jvm &Jvm::Alloc(const Stack &stack, const std::string &type, uint64_t bytes, uin
 
 Jvm &Jvm::Count(const char *counter, uint64_t value) {
   recorder_set_counter(recorder_, counter, value);
+  return *this;
+}
+
+Jvm &Jvm::Set(const std::string &key, const std::string &value) {
+  recorder_set_property(recorder_, key.c_str(), value.c_str());
+  recorder_note(recorder_, now_ns_, (key + "=" + value).c_str());
+  if (key == "cpu.interval_ns") interval_ns_ = std::stoull(value);
   return *this;
 }
 

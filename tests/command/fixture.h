@@ -49,6 +49,8 @@ class Jvm {
   Jvm &Cpu(const Stack &stack, uint64_t samples);
   Jvm &Alloc(const Stack &stack, const std::string &type, uint64_t bytes, uint64_t objects);
   Jvm &Count(const char *counter, uint64_t value);
+  // Changes a property now, with the note `KEY=VALUE`. CPU samples weigh their interval.
+  Jvm &Set(const std::string &key, const std::string &value);
 
   // One CPU sample at every depth of `frames`, repeated until the stack is `depth` deep.
   void Descend(const Stack &frames, int depth);
@@ -59,6 +61,7 @@ class Jvm {
 
   recorder *recorder_;
   uint64_t now_ns_ = kStart;
+  uint64_t interval_ns_ = kInterval;
   std::map<std::string, uint32_t> tids_;
   std::string thread_ = "main";
 };

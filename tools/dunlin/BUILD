@@ -11,6 +11,8 @@ c_binary(
     visibility = ["//visibility:public"],
     deps = [
         "//agent/options",
+        "//agent/recording:excerpt",
+        "//agent/recording:folder",
         "//tools/dunlin/formats",
         "//tools/dunlin/info",
         "//tools/dunlin/query",

@@ -6,5 +6,6 @@ int command_run(char **words);
 int command_info(char **words);
 int command_report(char **words);
 int command_export(char **words);
+int command_save(char **words);
 
 #endif

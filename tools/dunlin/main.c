@@ -15,6 +15,7 @@ static const struct command {
     {"info", "Show what was recorded, what it cost and what was lost", command_info},
     {"report", "Show where the CPU and the allocations went", command_report},
     {"export", "Write a profile for flame graph tools or pprof", command_export},
+    {"save", "Copy part of a recording, to keep it", command_save},
     {.name = NULL},
 };
 

@@ -117,10 +117,7 @@ static void describe_run(json_t *run, const struct segment *segment) {
 }
 
 static void count_samples(struct collector *collector, struct segment *segment) {
-  bool *chosen = allocate(segment->thread_count, sizeof *chosen);
-  for (size_t i = 0; i < segment->thread_count; i++) {
-    chosen[i] = scope_has_thread(collector->recording->scope, &segment->threads[i]);
-  }
+  bool *chosen = scope_choose_threads(collector->recording->scope, segment);
   for (struct sample sample; segment_next_sample(segment, &sample);) {
     if (!chosen[sample.thread] || !recording_wants(collector->recording, &sample)) continue;
     values_add(collector->tally.selected[sample.event], sample.values);

@@ -122,6 +122,14 @@ bool scope_has_thread(const struct scope *scope, const struct thread *thread) {
   return false;
 }
 
+bool *scope_choose_threads(const struct scope *scope, const struct segment *segment) {
+  bool *chosen = allocate(segment->thread_count, sizeof *chosen);
+  for (size_t i = 0; i < segment->thread_count; i++) {
+    chosen[i] = scope_has_thread(scope, &segment->threads[i]);
+  }
+  return chosen;
+}
+
 void scope_release(struct scope *scope) {
   free(scope->path);
   free(scope->threads.items);

@@ -28,6 +28,9 @@ bool scope_chooses_runs(const struct scope *scope);
 bool scope_has_run(const struct scope *scope, const struct segment *segment);
 bool scope_has_thread(const struct scope *scope, const struct thread *thread);
 
+// For each of the segment's threads, whether it is in scope. Release it with free.
+bool *scope_choose_threads(const struct scope *scope, const struct segment *segment);
+
 void scope_release(struct scope *scope);
 
 #endif

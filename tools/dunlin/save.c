@@ -1,0 +1,202 @@
+// `dunlin save`. Copies are written under hidden names, and get their own once all are on disk.
+#include "tools/dunlin/save.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/sendfile.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "agent/recording/excerpt.h"
+#include "agent/recording/folder.h"
+#include "tools/dunlin/commands.h"
+#include "tools/dunlin/query/recording.h"
+#include "tools/dunlin/support/human.h"
+#include "tools/dunlin/support/memory.h"
+
+enum { FOLDER_MODE = 0700, FILE_MODE = 0600, NAME_SIZE = 64 };
+
+struct copy {
+  char hidden_name[NAME_SIZE];
+  char name[NAME_SIZE];
+};
+
+struct saver {
+  const struct recording *recording;
+  const char *path;
+  int folder;  // -1 until there is something to write
+  int error;
+  struct copy *copies;
+  size_t count;
+  size_t capacity;
+  size_t published;
+};
+
+enum status save_check_destination(const char *folder) {
+  struct stat status;
+  if (stat(folder, &status) != 0) {
+    bool is_new = errno == ENOENT && folder[0] != '\0';
+    return is_new ? STATUS_DONE : FAIL("cannot save to '%s': %s", folder, strerror(errno));
+  }
+  if (!S_ISDIR(status.st_mode)) return FAIL("cannot save to %s: it is not a folder", folder);
+  struct segment_list list;
+  struct read_error error;
+  if (!segment_list_load(&list, folder, &error)) return FAIL("%s", error.message);
+  size_t count = list.count;
+  segment_list_release(&list);
+  if (count == 0) return STATUS_DONE;
+  return FAIL("%s already holds a recording, which the copy would mix with; name a new folder",
+              folder);
+}
+
+// False if the segment has been pruned since or cannot be copied this way.
+static bool copy_bytes(const char *path, uint64_t bytes, int fd) {
+  int source = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+  if (source < 0) return false;
+  bool is_whole = sendfile(fd, source, NULL, bytes) == (ssize_t)bytes;
+  close(source);
+  return is_whole;
+}
+
+static int write_copy(const struct recording *recording, const char *path, struct segment *segment,
+                      int fd) {
+  struct range wanted = recording->wanted;
+  bool is_all_wanted = wanted.from_ns <= segment->identity.start_ns &&
+                       wanted.to_ns > segment->identity.end_ns &&
+                       recording->scope->threads.count == 0;
+  // Without its header, a segment is known only by the name that the copy will not have.
+  bool has_header = segment->damage_count == 0 || segment->damages[0].offset > 0;
+  if (is_all_wanted && has_header && copy_bytes(path, segment->finished_bytes, fd)) return 0;
+  if (ftruncate(fd, 0) != 0) return errno;
+  bool *threads = scope_choose_threads(recording->scope, segment);
+  int error = excerpt_write(segment, &(struct excerpt){wanted.from_ns, wanted.to_ns, threads}, fd);
+  free(threads);
+  return error;
+}
+
+// Agents prune only what has a segment's exact name.
+static int create_copy(struct saver *saver, const struct segment_identity *identity) {
+  if (saver->folder < 0) saver->folder = folder_open(saver->path, FOLDER_MODE);
+  if (saver->folder < 0) return -1;
+  struct copy copy;
+  snprintf(copy.name, sizeof copy.name, "%016" PRIx64 "-%06" PRIu32 ".saved.dunlin",
+           identity->run_id, identity->sequence);
+  snprintf(copy.hidden_name, sizeof copy.hidden_name, ".saving-%d-%zu", getpid(), saver->count);
+  int fd =
+      openat(saver->folder, copy.hidden_name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, FILE_MODE);
+  if (fd < 0) return -1;
+  saver->copies = reserve(saver->copies, &saver->capacity, saver->count + 1, sizeof copy);
+  saver->copies[saver->count++] = copy;
+  return fd;
+}
+
+static void save_segment(void *state, const struct segment_entry *entry, struct segment *segment) {
+  struct saver *saver = state;
+  if (saver->error != 0 || segment->finished_bytes == 0) return;
+  int fd = create_copy(saver, &segment->identity);
+  if (fd < 0) {
+    saver->error = errno;
+    return;
+  }
+  saver->error = write_copy(saver->recording, entry->path, segment, fd);
+  if (saver->error == 0 && fdatasync(fd) != 0) saver->error = errno;
+  close(fd);
+}
+
+// The name is claimed first, because some file systems can rename only by replacing.
+static int publish(struct saver *saver) {
+  while (saver->published < saver->count) {
+    const struct copy *copy = &saver->copies[saver->published];
+    int claim =
+        openat(saver->folder, copy->name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, FILE_MODE);
+    if (claim < 0) return errno;
+    close(claim);
+    saver->published++;
+    if (renameat(saver->folder, copy->hidden_name, saver->folder, copy->name) != 0) return errno;
+  }
+  return 0;
+}
+
+static void take_back(const struct saver *saver) {
+  for (size_t i = 0; i < saver->count; i++) {
+    unlinkat(saver->folder, saver->copies[i].hidden_name, 0);
+    if (i < saver->published) unlinkat(saver->folder, saver->copies[i].name, 0);
+  }
+}
+
+static enum status save_opened(struct recording *recording, const char *folder) {
+  signal(SIGXFSZ, SIG_IGN);
+  struct saver saver = {.recording = recording, .path = folder, .folder = -1};
+  enum status status = recording_visit(recording, save_segment, &saver);
+  if (saver.error == 0) saver.error = publish(&saver);
+  if (saver.error != 0) {
+    take_back(&saver);
+    status = FAIL("cannot save to %s: %s", folder, strerror(saver.error));
+  } else if (status == STATUS_DONE && saver.count == 0) {
+    status = FAIL("nothing was recorded in that range, so nothing was saved");
+  }
+  if (saver.folder >= 0) close(saver.folder);
+  free(saver.copies);
+  return status;
+}
+
+enum status save_recording(const struct scope *scope, const char *folder) {
+  struct recording recording = {0};
+  enum status status = recording_open(&recording, scope);
+  if (status == STATUS_DONE) status = save_check_destination(folder);
+  if (status == STATUS_DONE) status = save_opened(&recording, folder);
+  recording_release(&recording);
+  return status;
+}
+
+static void tell_what_was_saved(const char *folder) {
+  struct scope everything = {.path = (char *)folder};
+  struct recording saved;
+  struct read_error error;
+  if (recording_list(&saved, &everything, &error)) {
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < saved.list.count; i++) bytes += saved.list.entries[i].bytes;
+    say("saved %s in %s, which takes %s",
+        human_range(saved.recorded.from_ns, saved.recorded.to_ns).text, folder,
+        human_bytes(bytes).text);
+  }
+  recording_release(&saved);
+}
+
+static const struct flag flags[] = {
+    {"output", "DIR2", .help = "Where the copy goes: a folder without a recording", .letter = 'o'},
+    {.name = NULL},
+};
+
+static bool apply(void *target, int index, const char *value, struct refusal *refusal) {
+  (void)index, (void)refusal;
+  *(const char **)target = value;
+  return true;
+}
+
+int command_save(char **words) {
+  struct scope scope = {0};
+  const char *folder = NULL;
+  const struct syntax syntax = {
+      .command = "save",
+      .operands = "DIR -o DIR2 [options]",
+      .about = "Copies part of a recording into one of its own, which is never pruned.",
+      .examples =
+          "  dunlin save rec -o incident --last 15m\n"
+          "  dunlin save rec@03:10..03:20 -o incident --service shop\n",
+      .sets = {{"Output", flags, apply, &folder}, scope_flags(&scope)},
+  };
+  enum status status;
+  char **operand = flags_parse(&syntax, words, &status);
+  if (operand != NULL) {
+    status = folder != NULL ? scope_set_path(&scope, *operand)
+                            : BAD_USAGE("save needs a folder for the copy: -o DIR2");
+    if (status == STATUS_DONE) status = save_recording(&scope, folder);
+    if (status == STATUS_DONE) tell_what_was_saved(folder);
+  }
+  scope_release(&scope);
+  return status;
+}
