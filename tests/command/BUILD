@@ -25,6 +25,7 @@ test_library(
         deps = [":fixture"],
     )
     for area in [
+        "changes",
         "export",
         "info",
         "run",

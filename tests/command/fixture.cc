@@ -42,9 +42,11 @@ Stack operator+(Stack stack, const Frame &frame) {
   return stack;
 }
 
-Jvm::Jvm(const std::string &folder, std::map<std::string, std::string> properties) {
+Jvm::Jvm(const std::string &folder, std::map<std::string, std::string> properties,
+         uint64_t start_seconds)
+    : now_ns_(kStart + start_seconds * kSecond) {
   recorder_config config = {.folder = folder.c_str(),
-                            .start_ns = kStart,
+                            .start_ns = now_ns_,
                             .disk_bytes = 1 << 30,
                             .keep_ns = 1'000'000'000 * kSecond,
                             .memory_bytes = 32 << 20,

@@ -39,7 +39,8 @@ Stack operator+(Stack stack, const Frame &frame);
 class Jvm {
  public:
   // These properties replace the usual ones. An empty value leaves one out.
-  explicit Jvm(const std::string &folder, std::map<std::string, std::string> properties = {});
+  explicit Jvm(const std::string &folder, std::map<std::string, std::string> properties = {},
+               uint64_t start_seconds = 0);
   Jvm(const Jvm &) = delete;
   ~Jvm();
 
@@ -60,7 +61,7 @@ class Jvm {
   void Add(uint32_t context, event_kind event, uint64_t first, uint64_t second);
 
   recorder *recorder_;
-  uint64_t now_ns_ = kStart;
+  uint64_t now_ns_;
   uint64_t interval_ns_ = kInterval;
   std::map<std::string, uint32_t> tids_;
   std::string thread_ = "main";

@@ -60,6 +60,11 @@ static enum status write_export(const struct request *request, struct profile *p
     say("--cutoff left out %s of the total",
         human_share(omitted.self, profile_total(profile, TREE_ROOT)).text);
   }
+  if (profile_was_weighed(profile)) {
+    say("the interval varies, so the values are nanoseconds; --value samples gives the counts");
+  } else if (profile_is_skewed(profile)) {
+    say("the interval varies, so counts of samples are out of proportion; --value ns is not");
+  }
   profile_explain_if_empty(profile, &request->scope);
   return output_close(&output);
 }

@@ -5,11 +5,17 @@
 #include "tools/dunlin/query/query.h"
 #include "tools/dunlin/support/output.h"
 
-static const struct flag flags[] = {{"json", .help = "Write JSON"}, {.name = NULL}};
+enum { JSON, ALL, SWITCHES };
+
+static const struct flag flags[] = {
+    [JSON] = {"json", .help = "Write JSON"},
+    [ALL] = {"all", .help = "Show every run and note in full, however many there are"},
+    {.name = NULL},
+};
 
 static bool apply(void *target, int index, const char *value, struct refusal *refusal) {
-  (void)index, (void)value, (void)refusal;
-  return *(bool *)target = true;
+  (void)value, (void)refusal;
+  return ((bool *)target)[index] = true;
 }
 
 // So that a script can give every command the same selectors.
@@ -21,16 +27,16 @@ static bool pass_over(void *target, int index, const char *value, struct refusal
   return true;
 }
 
-static enum status write_info(struct recording *recording, bool json) {
+static enum status write_info(struct recording *recording, const bool given[SWITCHES]) {
   json_t *info;
   enum status status = info_collect(recording, &info);
   struct output output;
   output_open(&output, NULL);
-  if (json) {
+  if (given[JSON]) {
     json_write(output.stream, json_incref(info), JSON_INDENT(2));
     fputc('\n', output.stream);
   } else {
-    info_write_text(output.stream, info);
+    info_write_text(output.stream, info, given[ALL]);
   }
   json_decref(info);
   return output_close(&output) == STATUS_DONE ? status : STATUS_FAILED;
@@ -40,7 +46,7 @@ int command_info(char **words) {
   struct scope scope = {0};
   struct query unused = {0};
   struct flag_set profile_flags = query_flags(&unused);
-  bool json = false;
+  bool given[SWITCHES] = {false};
   const struct syntax syntax = {
       .command = "info",
       .operands = "DIR [options]",
@@ -49,7 +55,7 @@ int command_info(char **words) {
       .examples =
           "  dunlin info rec\n"
           "  dunlin info rec --json | jq '.jvms[].cost.percent'\n",
-      .sets = {{"Output", flags, apply, &json},
+      .sets = {{"Output", flags, apply, given},
                scope_flags(&scope),
                {NULL, profile_flags.flags, pass_over, &profile_flags}},
   };
@@ -59,7 +65,7 @@ int command_info(char **words) {
     struct recording recording = {0};
     status = scope_set_path(&scope, *operand);
     if (status == STATUS_DONE) status = recording_open(&recording, &scope);
-    if (status == STATUS_DONE) status = write_info(&recording, json);
+    if (status == STATUS_DONE) status = write_info(&recording, given);
     recording_release(&recording);
   }
   query_release(&unused);

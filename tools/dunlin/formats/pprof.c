@@ -89,7 +89,7 @@ static void write_head(struct writer *writer) {
   head.n_sample_type = SAMPLE_VALUES;
   head.sample_type = type_list;
   head.period_type = &period;
-  head.period = (int64_t)profile->interval;
+  head.period = (int64_t)profile->coverage.shortest_interval;
   head.time_nanos = (int64_t)profile->range.from_ns;
   head.duration_nanos = (int64_t)(profile->range.to_ns - profile->range.from_ns);
   write_part(writer, &head);

@@ -2,6 +2,7 @@
 
 #include "agent/options/words.h"
 #include "tools/dunlin/info/info.h"
+#include "tools/dunlin/query/coverage.h"
 #include "tools/dunlin/query/events.h"
 #include "tools/dunlin/query/runs.h"
 #include "tools/dunlin/query/tree.h"
@@ -67,7 +68,7 @@ static json_t *describe_events(const struct segment *segment, const struct tally
     const struct event *event = &events[kind];
     const struct event_totals *totals = &segment->totals[kind];
     json_t *interval = number_or_null(segment, event->interval_property);
-    bool recorded = !json_is_null(interval) || totals->records > 0;
+    bool recorded = segment_records(segment, event) || totals->records > 0;
     set(all, event->name,
         json_pack("{sb so so so so}", "recorded", recorded, "interval", interval, "total",
                   event_json(event, totals->values), "selected",
@@ -80,15 +81,33 @@ static json_t *describe_events(const struct segment *segment, const struct tally
 // The process's CPU time includes the agent's, and the program's is the rest.
 static json_t *describe_cost(const struct segment *segment) {
   json_t *cost = counters_under(segment, "cost.");
-  uint64_t total = run_counter(segment, "cost.handler_ns") +
-                   run_counter(segment, "cost.callback_ns") +
-                   run_counter(segment, "cost.thread_ns");
+  uint64_t total = 0;
+  for (size_t i = 0; cost_counters[i] != NULL; i++) total += run_counter(segment, cost_counters[i]);
   uint64_t process = run_counter(segment, "process.cpu_ns");
   uint64_t program = process > total ? process - total : 0;
   set(cost, "total_ns", json_from_count(total));
   set(cost, "program_cpu_ns", json_from_count(program));
   set(cost, "percent", program > 0 ? json_real(percent_of(total, program)) : json_null());
   return cost;
+}
+
+static json_t *describe_budget(const struct segment *segment) {
+  double percent = strtod(run_property(segment, "budget.percent").bytes, NULL);
+  if (!(percent > 0 && percent <= 100)) return json_null();
+  uint64_t stretch = run_counter(segment, "budget.stretch");
+  return json_pack("{sf so}", "percent", percent, "stretch",
+                   json_from_count(stretch > 1 ? stretch : 1));
+}
+
+static void extend_timeline(json_t *timeline, const struct segment *segment, struct range wanted) {
+  for (size_t i = 0; i < segment->note_count; i++) {
+    const struct note *note = &segment->notes[i];
+    if (note->time_ns < wanted.from_ns || note->time_ns >= wanted.to_ns) continue;
+    json_t *entry = json_object();
+    set_time(entry, "time", note->time_ns);
+    set(entry, "text", json_from_text(note->text));
+    json_array_append_new(timeline, entry);
+  }
 }
 
 // From what each segment repeats.
@@ -108,6 +127,7 @@ static void describe_run(json_t *run, const struct segment *segment) {
   set(run, "notes", properties_under(segment, "note."));
   set_time(run, "started", segment->run_start_ns);
   set(run, "cost", describe_cost(segment));
+  set(run, "budget", describe_budget(segment));
   json_t *memory = counters_under(segment, "memory.");
   set(memory, "limit_bytes", number_or_null(segment, "memory.limit_bytes"));
   set(run, "memory", memory);
@@ -131,12 +151,14 @@ static void add_segment(void *state, const struct segment_entry *entry, struct s
   bool is_new_run = tally->segments == 0 || tally->first.run_id != segment->identity.run_id;
   if (is_new_run) {
     *tally = (struct tally){.first = segment->identity};
-    json_array_append_new(collector->runs, json_pack("{ss}", "id", run_id(segment).text));
+    json_array_append_new(collector->runs,
+                          json_pack("{ss s[]}", "id", run_id(segment).text, "timeline"));
   }
   json_t *run = json_array_get(collector->runs, json_array_size(collector->runs) - 1);
   tally->segments++;
   tally->bytes += entry->bytes;
   count_samples(collector, segment);
+  extend_timeline(json_object_get(run, "timeline"), segment, collector->recording->wanted);
   // A segment that damage has left without its facts must not hide those of the one before.
   if (is_new_run || segment->property_count > 0) {
     describe_run(run, segment);

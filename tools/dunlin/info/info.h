@@ -9,6 +9,10 @@
 // `*info` is the object that docs/commands.md describes. Release it whatever the result.
 enum status info_collect(struct recording *recording, json_t **info);
 
-void info_write_text(FILE *out, json_t *info);
+// Unless it is to show `all`, it shortens long lists of runs and of notes.
+void info_write_text(FILE *out, json_t *info, bool all);
+
+// A line for each of the latest runs, and one for all those before them.
+void info_write_run_table(FILE *out, json_t *runs);
 
 #endif

@@ -3,13 +3,7 @@
 #include "tools/dunlin/query/runs.h"
 #include "tools/dunlin/support/printable.h"
 
-static uint64_t count_at(const json_t *object, const char *key) {
-  return json_to_count(json_object_get(object, key));
-}
-
-static struct text text_at(const json_t *object, const char *key) {
-  return json_to_text(json_object_get(object, key));
-}
+enum { MOST_RUNS_IN_FULL = 10, MOST_NOTES_SHOWN = 20 };
 
 static struct phrase range_of(const json_t *object) {
   return human_range(count_at(object, "from_ms") * NS_PER_MS,
@@ -92,10 +86,15 @@ static void write_event(FILE *out, json_t *run, const struct event *event) {
   }
   json_t *total = json_object_get(facts, "total");
   json_t *selected = json_object_get(facts, "selected");
-  fprintf(out, "%s; sampled every %s", amounts_of(event, total).text,
-          event->values[event->measure].format(count_at(facts, "interval")).text);
+  uint64_t interval = count_at(facts, "interval");
+  fputs(amounts_of(event, total).text, out);
+  if (interval == 0) {
+    fputs("; then turned off", out);
+  } else {
+    fprintf(out, "; sampled every %s", event->values[event->measure].format(interval).text);
+  }
   uint64_t now = count_at(json_object_get(run, "counters"), "alloc.current_interval_bytes");
-  if (event == &events[EVENT_ALLOC] && now > count_at(facts, "interval")) {
+  if (event == &events[EVENT_ALLOC] && interval != 0 && now > interval) {
     fprintf(out, ", lately stretched to %s", human_bytes(now).text);
   }
   fputc('\n', out);
@@ -144,6 +143,36 @@ static void write_cost(FILE *out, json_t *run) {
           human_bytes(count_at(memory, "limit_bytes")).text);
 }
 
+static void write_budget(FILE *out, json_t *run) {
+  json_t *budget = json_object_get(run, "budget");
+  if (!json_is_object(budget)) return;
+  start_line(out, "Budget");
+  fprintf(out, "%g%% of CPU; ", json_real_value(json_object_get(budget, "percent")));
+  uint64_t stretch = count_at(budget, "stretch");
+  if (stretch > 1) {
+    fprintf(out, "the intervals are stretched %s times\n", human_count(stretch).text);
+  } else {
+    fputs("the intervals are not stretched\n", out);
+  }
+}
+
+static void write_timeline(FILE *out, json_t *run, bool all) {
+  json_t *timeline = json_object_get(run, "timeline");
+  size_t count = json_array_size(timeline);
+  size_t first = all || count <= MOST_NOTES_SHOWN ? 0 : count - MOST_NOTES_SHOWN;
+  if (first > 0) {
+    start_line(out, "Timeline");
+    fprintf(out, "%s, which --all shows, and then:\n", human_counted(first, "earlier note").text);
+  }
+  for (size_t i = first; i < count; i++) {
+    json_t *note = json_array_get(timeline, i);
+    start_line(out, i == 0 ? "Timeline" : "");
+    fprintf(out, "%s  ", text_at(note, "time").bytes);
+    printable_write(out, text_at(note, "text"));
+    fputc('\n', out);
+  }
+}
+
 static const char *explain_loss(const char *reason) {
   static const char *const explanations[][2] = {
       {"buffers_full", "samples came faster than they were merged; raise memory or the interval"},
@@ -173,13 +202,14 @@ static void write_losses(FILE *out, json_t *run) {
   if (!any) write_line(out, "Lost", text_of("nothing"));
 }
 
-static void write_run(FILE *out, json_t *run) {
+static void write_run(FILE *out, json_t *run, bool all) {
   write_identity(out, run);
   write_time(out, run);
   for (int kind = 0; kind < EVENT_KIND_COUNT; kind++) write_event(out, run, &events[kind]);
   if (json_object_size(json_object_get(run, "counters")) > 0) {
     write_stacks(out, run);
     write_cost(out, run);
+    write_budget(out, run);
     write_losses(out, run);
   }
   const char *key;
@@ -187,9 +217,10 @@ static void write_run(FILE *out, json_t *run) {
   json_object_foreach(json_object_get(run, "notes"), key, note) {
     write_line(out, "Note", json_to_text(note));
   }
+  write_timeline(out, run, all);
 }
 
-void info_write_text(FILE *out, json_t *info) {
+void info_write_text(FILE *out, json_t *info, bool all) {
   json_t *runs = json_object_get(info, "jvms");
   json_t *damage = json_object_get(info, "damage");
   fputs("Recording ", out);
@@ -202,5 +233,9 @@ void info_write_text(FILE *out, json_t *info) {
   for (size_t i = 0; i < json_array_size(damage); i++) {
     write_line(out, "Damage", text_at(json_array_get(damage, i), "message"));
   }
-  for (size_t i = 0; i < json_array_size(runs); i++) write_run(out, json_array_get(runs, i));
+  if (!all && json_array_size(runs) > MOST_RUNS_IN_FULL) {
+    info_write_run_table(out, runs);
+    return;
+  }
+  for (size_t i = 0; i < json_array_size(runs); i++) write_run(out, json_array_get(runs, i), all);
 }

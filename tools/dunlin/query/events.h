@@ -19,7 +19,7 @@ struct event {
   const char *name;  // also of the option that records it
   const char *title;
   const char *default_view;
-  const char *interval_property;  // present when the event is recorded
+  const char *interval_property;  // above 0 while the event is recorded
   const char *note_property;      // why it is not
   const char *pprof_period_type;
   int measure;                              // the value that the interval is counted in

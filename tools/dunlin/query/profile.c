@@ -21,10 +21,20 @@ struct load {
 
 void profile_choose_event(const struct recording *recording, struct query *query) {
   for (int kind = 0; kind < EVENT_KIND_COUNT && query->event == NULL; kind++) {
-    if (recording_has_property(recording, events[kind].interval_property))
-      query->event = &events[kind];
+    if (recording_has_event(recording, &events[kind])) query->event = &events[kind];
   }
   if (query->event == NULL) query->event = &events[EVENT_CPU];
+}
+
+// One JVM makes a new run each time that recording starts.
+static void note_process(struct profile *profile, const struct segment *segment) {
+  struct builder key = {0};
+  builder_format(&key, "%s %s %s", run_property(segment, "pid").bytes,
+                 run_property(segment, "host").bytes, run_property(segment, "service").bytes);
+  json_object_set_new(profile->processes, builder_text(&key).bytes,
+                      json_pack("[oo]", json_from_text(run_property(segment, "service")),
+                                json_from_count(run_number(segment, "pid"))));
+  free(key.bytes);
 }
 
 static void note_facts(struct load *load, const struct segment *segment) {
@@ -34,17 +44,15 @@ static void note_facts(struct load *load, const struct segment *segment) {
   run_add_name(&name, segment);
   json_object_set_new(profile->runs, run_id(segment).text, json_from_text(builder_text(&name)));
   free(name.bytes);
+  note_process(profile, segment);
 
   struct text engine = run_property(segment, "cpu.engine");
   if (engine.size > 0) json_object_set_new(profile->engines, engine.bytes, json_true());
   profile->has_losses |= run_has_losses(segment);
   if (load->note.size == 0) builder_add(&load->note, run_property(segment, event->note_property));
 
-  uint64_t interval = run_number(segment, event->interval_property);
-  if (interval == 0) return;
-  load->is_recorded = true;
-  profile->has_other_intervals |= profile->interval != 0 && profile->interval != interval;
-  if (profile->interval == 0 || interval < profile->interval) profile->interval = interval;
+  load->is_recorded |= segment_records(segment, event);
+  coverage_add(&profile->coverage, segment, event, load->recording->wanted);
 }
 
 static void reduce_stacks(struct load *load) {
@@ -89,8 +97,8 @@ static enum status refuse_unrecorded(struct load *load) {
       path, event->name, option->name, option->initial, option->name, option->initial);
 }
 
-enum status profile_load(struct profile *profile, struct recording *recording,
-                         const struct query *query, reducer *reduce) {
+enum status profile_load(struct profile *profile, struct recording *recording, struct query *query,
+                         reducer *reduce) {
   *profile = (struct profile){
       .query = query,
       .symbols = symbols_create(),
@@ -98,6 +106,8 @@ enum status profile_load(struct profile *profile, struct recording *recording,
       .range = recording_range(recording),
       .runs = json_object(),
       .engines = json_object(),
+      .processes = json_object(),
+      .gaps_ns = recording_gaps_ns(recording),
   };
   struct load load = {
       .profile = profile,
@@ -113,9 +123,22 @@ enum status profile_load(struct profile *profile, struct recording *recording,
     tree_add_up(&profile->tree);
   }
   if (load.has_segments && !load.is_recorded) status = refuse_unrecorded(&load);
+  if (query->value_name == NULL && profile_is_skewed(profile)) query->value = query->event->measure;
   tree_release(&load.stacks);
   free(load.note.bytes);
   return status;
+}
+
+static bool has_uneven_counts(const struct profile *profile) {
+  return profile->query->event == &events[EVENT_CPU] && coverage_is_uneven(&profile->coverage);
+}
+
+bool profile_is_skewed(const struct profile *profile) {
+  return has_uneven_counts(profile) && profile->query->value != profile->query->event->measure;
+}
+
+bool profile_was_weighed(const struct profile *profile) {
+  return has_uneven_counts(profile) && profile->query->value_name == NULL;
 }
 
 void profile_explain_if_empty(const struct profile *profile, const struct scope *scope) {
@@ -135,4 +158,5 @@ void profile_release(struct profile *profile) {
   tree_release(&profile->tree);
   json_decref(profile->runs);
   json_decref(profile->engines);
+  json_decref(profile->processes);
 }

@@ -2,6 +2,7 @@
 #ifndef DUNLIN_TOOLS_DUNLIN_QUERY_PROFILE_H
 #define DUNLIN_TOOLS_DUNLIN_QUERY_PROFILE_H
 
+#include "tools/dunlin/query/coverage.h"
 #include "tools/dunlin/query/query.h"
 #include "tools/dunlin/query/recording.h"
 #include "tools/dunlin/query/symbols.h"
@@ -16,8 +17,9 @@ struct profile {
   struct range range;
   json_t *runs;       // their names, by run id
   json_t *engines;    // its keys are the CPU engines that took part
-  uint64_t interval;  // the shortest that was set; 0 when the event was not recorded
-  bool has_other_intervals;
+  json_t *processes;  // [service, pid] for each JVM, which may have several runs
+  struct coverage coverage;
+  uint64_t gaps_ns;
   bool has_losses;
   size_t damage_count;
 };
@@ -27,8 +29,9 @@ void profile_choose_event(const struct recording *recording, struct query *query
 
 // Release it whatever the result. With `reduce`, the whole stacks are let go as it has seen them,
 // so memory follows the size of the answer. Fails, and says why, if the event was not recorded.
-enum status profile_load(struct profile *profile, struct recording *recording,
-                         const struct query *query, reducer *reduce);
+// Where samples differ in weight and the user named no value, it sets the query's to the measure.
+enum status profile_load(struct profile *profile, struct recording *recording, struct query *query,
+                         reducer *reduce);
 
 static inline const struct symbol *profile_symbol(const struct profile *profile, uint32_t node) {
   return &profile->symbols.items[profile->tree.nodes[node].symbol];
@@ -42,6 +45,12 @@ static inline uint64_t profile_total(const struct profile *profile, uint32_t nod
 static inline uint64_t profile_self(const struct profile *profile, uint32_t node) {
   return profile->tree.nodes[node].self[profile->query->value];
 }
+
+// Whether the query's value counts samples that stand for different amounts.
+bool profile_is_skewed(const struct profile *profile);
+
+// Whether the measure took the place of such a count.
+bool profile_was_weighed(const struct profile *profile);
 
 // Says on standard error why a profile may be empty.
 void profile_explain_if_empty(const struct profile *profile, const struct scope *scope);

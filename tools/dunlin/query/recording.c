@@ -3,23 +3,44 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "tools/dunlin/query/coverage.h"
 #include "tools/dunlin/query/runs.h"
 
 enum { MOST_WARNINGS = 10, GLANCE_BYTES = 1 << 16 };
 
+// Properties are in a segment's first block, so its beginning nearly always shows them.
+static enum read_status glance_at(const char *path, struct segment **segment,
+                                  struct read_error *error) {
+  FILE *file = fopen(path, "re");
+  if (file == NULL) return READ_FAILED;
+  char beginning[GLANCE_BYTES];
+  size_t size = fread(beginning, 1, sizeof beginning, file);
+  fclose(file);
+  return segment_parse(path, beginning, size, segment, error);
+}
+
+enum verdict { UNTOLD, IN_SCOPE, OUT_OF_SCOPE };
+
+static enum verdict judge_run(__typeof__(segment_read) *read, const char *path,
+                              const struct scope *scope) {
+  struct segment *segment;
+  struct read_error error;
+  if (read(path, &segment, &error) != READ_OK) return UNTOLD;
+  enum verdict verdict = scope_has_run(scope, segment) ? IN_SCOPE : OUT_OF_SCOPE;
+  if (segment->property_count == 0) verdict = UNTOLD;
+  segment_free(segment);
+  return verdict;
+}
+
 // The newest segment that still tells who wrote it speaks for the run.
 static bool is_run_in_scope(const struct recording *recording, size_t first, size_t end) {
-  if (!scope_chooses_runs(recording->scope)) return true;
-  for (size_t i = end; i-- > first;) {
-    struct segment *segment;
-    struct read_error error;
-    if (segment_read(recording->list.entries[i].path, &segment, &error) != READ_OK) continue;
-    bool tells = segment->property_count > 0;
-    bool in_scope = scope_has_run(recording->scope, segment);
-    segment_free(segment);
-    if (tells) return in_scope;
+  enum verdict verdict = scope_chooses_runs(recording->scope) ? UNTOLD : IN_SCOPE;
+  for (size_t i = end; i-- > first && verdict == UNTOLD;) {
+    const char *path = recording->list.entries[i].path;
+    verdict = judge_run(glance_at, path, recording->scope);
+    if (verdict == UNTOLD) verdict = judge_run(segment_read, path, recording->scope);
   }
-  return false;
+  return verdict == IN_SCOPE;
 }
 
 static void choose(struct recording *recording, size_t index) {
@@ -105,33 +126,23 @@ static bool same_run(const struct segment_list *list, size_t a, size_t b) {
          list->entries[a].identity.run_id == list->entries[b].identity.run_id;
 }
 
-// Properties are in a segment's first block, so its beginning nearly always shows them.
-static enum read_status glance_at(const char *path, struct segment **segment,
-                                  struct read_error *error) {
-  FILE *file = fopen(path, "re");
-  if (file == NULL) return READ_FAILED;
-  char beginning[GLANCE_BYTES];
-  size_t size = fread(beginning, 1, sizeof beginning, file);
-  fclose(file);
-  return segment_parse(path, beginning, size, segment, error);
-}
-
-static bool finds_property(__typeof__(segment_read) *read, const char *path, const char *key) {
+static bool finds_event(__typeof__(segment_read) *read, const char *path,
+                        const struct event *event) {
   struct segment *segment;
   struct read_error error;
   if (read(path, &segment, &error) != READ_OK) return false;
-  bool found = segment_property(segment, key) != NULL;
+  bool found = segment_records(segment, event) || segment->totals[event - events].records > 0;
   segment_free(segment);
   return found;
 }
 
-bool recording_has_property(const struct recording *recording, const char *key) {
+bool recording_has_event(const struct recording *recording, const struct event *event) {
   for (size_t i = recording->list.count; i-- > 0;) {
     if (!recording->chosen[i]) continue;
     const char *path = recording->list.entries[i].path;
     bool ends_run = !same_run(&recording->list, i, i + 1);
-    if (finds_property(glance_at, path, key)) return true;
-    if (ends_run && finds_property(segment_read, path, key)) return true;
+    if (finds_event(glance_at, path, event)) return true;
+    if (ends_run && finds_event(segment_read, path, event)) return true;
   }
   return false;
 }

@@ -2,6 +2,7 @@
 #ifndef DUNLIN_TOOLS_DUNLIN_QUERY_RECORDING_H
 #define DUNLIN_TOOLS_DUNLIN_QUERY_RECORDING_H
 
+#include "tools/dunlin/query/events.h"
 #include "tools/dunlin/query/scope.h"
 #include "tools/dunlin/support/json.h"
 
@@ -26,8 +27,8 @@ enum status recording_open(struct recording *recording, const struct scope *scop
 // The time that is both recorded and wanted, or the wanted time if there is none.
 struct range recording_range(const struct recording *recording);
 
-// Whether any run in scope has this property.
-bool recording_has_property(const struct recording *recording, const char *key);
+// Whether any run in scope had this event on.
+bool recording_has_event(const struct recording *recording, const struct event *event);
 
 typedef void segment_visitor(void *state, const struct segment_entry *entry,
                              struct segment *segment);

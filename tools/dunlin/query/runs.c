@@ -6,6 +6,8 @@
 #include "agent/options/units.h"
 #include "agent/options/words.h"
 
+const char *const cost_counters[] = {"cost.handler_ns", "cost.callback_ns", "cost.thread_ns", NULL};
+
 struct phrase run_id(const struct segment *segment) {
   struct phrase id;
   snprintf(id.text, sizeof id.text, "%016" PRIx64, segment->identity.run_id);
@@ -17,10 +19,19 @@ struct text run_property(const struct segment *segment, const char *key) {
   return property != NULL ? property->value : text_of("");
 }
 
-uint64_t run_number(const struct segment *segment, const char *key) {
+static uint64_t number_in(const struct property *property) {
   uint64_t number;
-  struct text typed = run_property(segment, key);
-  return quantity_parse(QUANTITY_COUNT, typed, &number) == QUANTITY_OK ? number : 0;
+  return property != NULL && quantity_parse(QUANTITY_COUNT, property->value, &number) == QUANTITY_OK
+             ? number
+             : 0;
+}
+
+uint64_t run_number(const struct segment *segment, const char *key) {
+  return number_in(segment_property(segment, key));
+}
+
+uint64_t revision_number(const struct revision *revision, const char *key) {
+  return number_in(revision_property(revision, key));
 }
 
 uint64_t run_counter(const struct segment *segment, const char *name) {

@@ -16,10 +16,14 @@ struct text run_property(const struct segment *segment, const char *key);
 
 // 0 when absent.
 uint64_t run_number(const struct segment *segment, const char *key);
+uint64_t revision_number(const struct revision *revision, const char *key);
 uint64_t run_counter(const struct segment *segment, const char *name);
 
 // `shop (pid 41, run 09f3a1c2)`
 void run_add_name(struct builder *name, const struct segment *segment);
+
+// The counters that add up to the agent's whole cost. Ends with NULL.
+extern const char *const cost_counters[];
 
 // Whether any `lost.` counter is above zero.
 bool run_has_losses(const struct segment *segment);

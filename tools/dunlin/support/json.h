@@ -16,6 +16,14 @@ json_t *json_from_count(uint64_t count);
 struct text json_to_text(const json_t *string);
 uint64_t json_to_count(const json_t *integer);
 
+static inline uint64_t count_at(const json_t *object, const char *key) {
+  return json_to_count(json_object_get(object, key));
+}
+
+static inline struct text text_at(const json_t *object, const char *key) {
+  return json_to_text(json_object_get(object, key));
+}
+
 // Writes ASCII only, so that no name can act on a terminal, and releases `value`.
 void json_write(FILE *out, json_t *value, size_t flags);
 

@@ -38,7 +38,11 @@ static json_t *describe_report(const struct report *report) {
       human_instant(profile->range.to_ns).text);
   json_object_set_new(head, "jvms", keys_of(profile->runs));
   json_object_set_new(head, "engines", keys_of(profile->engines));
-  json_object_set_new(head, "interval", json_from_count(profile->interval));
+  json_object_set_new(head, "interval", json_from_count(profile->coverage.shortest_interval));
+  json_object_set_new(head, "longest_interval",
+                      json_from_count(profile->coverage.longest_interval));
+  json_object_set_new(head, "off_ns", json_from_count(profile->coverage.off_ns));
+  json_object_set_new(head, "gaps_ns", json_from_count(profile->gaps_ns));
   json_object_set_new(head, "frames",
                       query->frames != 0 ? json_integer(query->frames) : json_null());
   json_object_set_new(head, "total", json_from_count(profile_total(profile, TREE_ROOT)));

@@ -1,3 +1,5 @@
+#include <inttypes.h>
+
 #include "tools/dunlin/support/printable.h"
 #include "tools/dunlin/views/report.h"
 
@@ -14,21 +16,54 @@ void write_engines(FILE *out, const struct profile *profile) {
 
 static void write_title(FILE *out, const struct report *report) {
   json_t *runs = report->profile->runs;
+  json_t *processes = report->profile->processes;
   fprintf(out, "%s of ", report->profile->query->event->title);
   if (json_object_size(runs) == 1) {
     printable_write(out, json_to_text(json_object_iter_value(json_object_iter(runs))));
+  } else if (json_object_size(processes) == 1) {
+    json_t *process = json_object_iter_value(json_object_iter(processes));
+    printable_write(out, json_to_text(json_array_get(process, 0)));
+    fprintf(out, " (pid %" PRIu64 ", %s)", json_to_count(json_array_get(process, 1)),
+            human_counted(json_object_size(runs), "run").text);
   } else {
-    fputs(human_counted(json_object_size(runs), "JVM").text, out);
+    fputs(human_counted(json_object_size(processes), "JVM").text, out);
   }
   fputc('\n', out);
 }
 
+static void write_interval(FILE *out, const struct profile *profile) {
+  const struct event *event = profile->query->event;
+  const struct coverage *coverage = &profile->coverage;
+  const struct value_type *measure = &event->values[event->measure];
+  if (coverage->shortest_interval == 0) return;
+  fprintf(out, "Interval  %s", measure->format(coverage->shortest_interval).text);
+  if (coverage_is_uneven(coverage)) {
+    fprintf(out, " to %s", measure->format(coverage->longest_interval).text);
+  }
+  if (profile_was_weighed(profile)) fputs(", so shares are of time and not of samples", out);
+  if (profile_is_skewed(profile)) fputs(", which skews shares of samples; use --value ns", out);
+  fputc('\n', out);
+}
+
+static void write_interruptions(FILE *out, const struct profile *profile) {
+  if (profile->coverage.off_ns > 0) {
+    fprintf(out, "Note      %s sampling was off for %s of this range%s\n",
+            profile->query->event->name, human_duration(profile->coverage.off_ns).text,
+            json_object_size(profile->processes) > 1 ? ", added up over the JVMs" : "");
+  }
+  if (profile->gaps_ns > 0) {
+    fprintf(out, "Note      nothing was recorded for %s of this range\n",
+            human_duration(profile->gaps_ns).text);
+  }
+  if (profile->coverage.notes > 0) {
+    fprintf(out, "Note      the agent noted %s in this range; see 'dunlin info'\n",
+            human_counted(profile->coverage.notes, "change").text);
+  }
+}
+
 static void write_sampling(FILE *out, const struct profile *profile) {
   const struct event *event = profile->query->event;
-  if (profile->interval != 0) {
-    fprintf(out, "Interval  %s%s\n", event->values[event->measure].format(profile->interval).text,
-            profile->has_other_intervals ? " or more" : "");
-  }
+  write_interval(out, profile);
   if (json_object_size(profile->engines) == 0) return;
   fputs("Engine    ", out);
   write_engines(out, profile);
@@ -54,6 +89,7 @@ static void write_heading(FILE *out, const struct report *report) {
   write_filter(out, "Without", &query->excludes);
   fprintf(out, "Total     %s\n",
           event_amounts(query->event, profile->tree.nodes[TREE_ROOT].total).text);
+  write_interruptions(out, profile);
   if (profile->has_losses || profile->damage_count > 0) {
     fprintf(out, "Note      some data was %s; 'dunlin info' says how much\n",
             profile->damage_count > 0 ? "damaged" : "lost");
