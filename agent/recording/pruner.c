@@ -103,6 +103,10 @@ static void survey(struct scan *scan, uint64_t expiry_ns) {
   }
 }
 
+static uint64_t room_for_each(const struct pruner *pruner, uint64_t writers) {
+  return MIN(pruner->disk_bytes / MAX(16, 2 * writers), MAX_ROOM_BYTES);
+}
+
 // Leaves room for every JVM in the folder to write until its next scan. Returns whether another
 // pass is needed.
 static bool prune_once(struct pruner *pruner, DIR *folder, uint64_t now_ns) {
@@ -110,7 +114,7 @@ static bool prune_once(struct pruner *pruner, DIR *folder, uint64_t now_ns) {
       .folder = folder, .oldest.allowance = pruner->allowance, .horizon_ns = UINT64_MAX};
   survey(&scan, now_ns - MIN(now_ns, pruner->keep_ns));
   uint64_t writers = MAX(scan.writers, 1);
-  pruner->room_bytes = MIN(pruner->disk_bytes / MAX(16, 2 * writers), MAX_ROOM_BYTES);
+  pruner->room_bytes = room_for_each(pruner, writers);
   uint64_t target_bytes = pruner->disk_bytes - writers * pruner->room_bytes;
 
   uint64_t found_bytes = scan.total_bytes;
@@ -122,6 +126,28 @@ static bool prune_once(struct pruner *pruner, DIR *folder, uint64_t now_ns) {
   buffer_release(&scan.oldest);
   return scan.total_bytes > target_bytes && scan.total_bytes < found_bytes &&
          scan.horizon_ns != UINT64_MAX;
+}
+
+// Every run begins with a scan, and most folders are far from both limits. Sizes and times show
+// that without opening anything, if each file is taken to be live.
+static bool has_ample_room(struct pruner *pruner, DIR *folder, uint64_t now_ns) {
+  uint64_t bytes = 0;
+  uint64_t files = 0;
+  for (const struct dirent *entry; (entry = readdir(folder));) {
+    struct candidate named;
+    struct stat status;
+    if (!segment_name_parse(entry->d_name, &named.run_id, &named.sequence) ||
+        fstatat(dirfd(folder), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) != 0) {
+      continue;
+    }
+    files++;
+    bytes += roundup(status.st_size, DISK_BLOCK_BYTES);
+    bool may_be_expired =
+        status.st_mtim.tv_sec * NS_PER_SECOND < now_ns - MIN(now_ns, pruner->keep_ns);
+    if (may_be_expired || bytes > pruner->disk_bytes / 4) return false;
+  }
+  pruner->room_bytes = room_for_each(pruner, files);
+  return true;
 }
 
 static DIR *open_listing(const char *path) {
@@ -144,6 +170,8 @@ void pruner_run(struct pruner *pruner, uint64_t now_ns, uint64_t written_bytes) 
   DIR *folder = open_listing(pruner->folder);
   if (!folder) return;
   pruner->scanned_ns = now_ns;
-  while (prune_once(pruner, folder, now_ns)) continue;
+  if (!has_ample_room(pruner, folder, now_ns)) {
+    while (prune_once(pruner, folder, now_ns)) continue;
+  }
   closedir(folder);
 }

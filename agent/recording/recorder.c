@@ -220,10 +220,11 @@ struct flush {
 
 // A note tells the moment of a change more exactly than the flush after it does.
 static void date_properties(struct recorder *recorder, uint64_t now_ns) {
-  if (!recorder->facts.has_new_property) return;
-  uint64_t noted_ms = notes_latest_ms(&recorder->notes);
-  recorder->facts.revised_ms =
-      noted_ms > recorder->facts.revised_ms ? noted_ms : now_ns / NS_PER_MS;
+  struct facts *facts = &recorder->facts;
+  if (!facts->has_new_property) return;
+  uint64_t since_ms = notes_latest_ms(&recorder->notes);
+  if (!since_ms) since_ms = (facts->revised_ms ? now_ns : recorder->file.run_start_ns) / NS_PER_MS;
+  facts->revised_ms = MAX(facts->revised_ms, since_ms);
 }
 
 // Appends all of it or nothing. Returns 0 or an errno.

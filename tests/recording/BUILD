@@ -27,6 +27,7 @@ test_library(
     ],
 ) for name in [
     "damage",
+    "follow",
     "memory",
     "notes",
     "pruner",
