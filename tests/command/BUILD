@@ -31,6 +31,7 @@ test_library(
         "run",
         "save",
         "selectors",
+        "top",
         "views",
     ]
 ]

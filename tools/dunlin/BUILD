@@ -15,9 +15,11 @@ c_binary(
         "//agent/recording:folder",
         "//tools/dunlin/formats",
         "//tools/dunlin/info",
+        "//tools/dunlin/live",
         "//tools/dunlin/query",
         "//tools/dunlin/run",
         "//tools/dunlin/support",
+        "//tools/dunlin/top",
         "//tools/dunlin/views",
     ],
 )

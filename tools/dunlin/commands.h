@@ -7,5 +7,6 @@ int command_info(char **words);
 int command_report(char **words);
 int command_export(char **words);
 int command_save(char **words);
+int command_top(char **words);
 
 #endif

@@ -12,6 +12,7 @@ static const struct command {
   int (*run)(char **words);
 } commands[] = {
     {"run", "Profile the JVMs that a command starts", command_run},
+    {"top", "Watch the hottest methods and allocation sites, live", command_top},
     {"info", "Show what was recorded, what it cost and what was lost", command_info},
     {"report", "Show where the CPU and the allocations went", command_report},
     {"export", "Write a profile for flame graph tools or pprof", command_export},

@@ -17,6 +17,7 @@ struct scope {
   struct patterns jvms;
   struct patterns services;
   struct patterns labels;
+  const char *host;  // NULL: any
 };
 
 struct flag_set scope_flags(struct scope *scope);

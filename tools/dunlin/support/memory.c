@@ -1,5 +1,6 @@
 #include "tools/dunlin/support/memory.h"
 
+#include <malloc.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,7 +9,13 @@ static struct allowance unlimited = {.limit = SIZE_MAX};
 
 void out_of_memory(void) {
   fputs("dunlin: out of memory\n", stderr);
-  _Exit(EXIT_FAILURE);
+  quick_exit(EXIT_FAILURE);
+}
+
+// Otherwise glibc raises this threshold as large blocks are freed, and then clears and keeps them.
+// Mapped, a table for each of a segment's contexts costs only the pages that are used.
+__attribute__((constructor)) static void map_large_blocks(void) {
+  mallopt(M_MMAP_THRESHOLD, 256 << 10);
 }
 
 void *allocate(size_t count, size_t size) {

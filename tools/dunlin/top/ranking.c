@@ -1,0 +1,85 @@
+#include "tools/dunlin/top/ranking.h"
+
+#include <stdlib.h>
+
+#include "tools/dunlin/query/merge.h"
+#include "tools/dunlin/views/view.h"
+
+static void add_row(struct ranking *ranking, struct rank row) {
+  ranking->rows = reserve(ranking->rows, &ranking->capacity, ranking->count + 1, sizeof row);
+  ranking->rows[ranking->count++] = row;
+}
+
+static struct text name_of(const struct ranking *ranking, const struct node *node) {
+  return ranking->symbols.items[node->symbol].name;
+}
+
+// By time, which stays right when the interval changes.
+static void rank_methods(struct ranking *ranking, const struct tree *stacks, uint32_t group,
+                         struct tree *rows) {
+  int ns = events[EVENT_CPU].measure;
+  flat_view.reduce(stacks, group, 0, rows, TREE_ROOT);
+  ranking->wholes[0] = ranking->wholes[1] = stacks->nodes[group].total[ns];
+  for (size_t id = TREE_ROOT + 1; id < rows->count; id++) {
+    const struct node *node = &rows->nodes[id];
+    add_row(ranking,
+            (struct rank){name_of(ranking, node), text_of(""), {node->self[ns], node->total[ns]}});
+  }
+}
+
+static void rank_sites(struct ranking *ranking, const struct tree *stacks, uint32_t group,
+                       struct tree *rows) {
+  sites_view.reduce(stacks, group, sites_view.default_frames, rows, TREE_ROOT);
+  memcpy(ranking->wholes, stacks->nodes[group].total, sizeof ranking->wholes);
+  for (size_t id = TREE_ROOT + 1; id < rows->count; id++) {
+    const struct node *node = &rows->nodes[id];
+    if (!values_any(node->self)) continue;
+    bool has_creator = node->parent != TREE_ROOT;
+    add_row(ranking,
+            (struct rank){has_creator ? name_of(ranking, node) : text_of(""),
+                          name_of(ranking, has_creator ? &rows->nodes[node->parent] : node),
+                          {node->self[0], node->self[1]}});
+  }
+}
+
+// Names settle ties, so that rows keep still.
+static int compare_rows(const void *left, const void *right, void *order) {
+  const struct rank *a = left, *b = right;
+  for (int i = 0; i < MEASURES; i++) {
+    int measure = (*(int *)order + i) % MEASURES;
+    if (a->measures[measure] != b->measures[measure])
+      return a->measures[measure] > b->measures[measure] ? -1 : 1;
+  }
+  int by_code = strcmp(a->code.bytes, b->code.bytes);
+  return by_code != 0 ? by_code : strcmp(a->allocated_class.bytes, b->allocated_class.bytes);
+}
+
+void ranking_update(struct ranking *ranking, const struct feed *feed, const struct query *query,
+                    int order) {
+  ranking_release(ranking);
+  *ranking = (struct ranking){.symbols = symbols_create()};
+  const struct recording window = {.scope = feed->scope,
+                                   .wanted = {feed->window.from_ns, UINT64_MAX}};
+  struct tree stacks = tree_create();
+  struct tree rows = tree_create();
+  for (size_t i = 0; i < feed->count; i++) {
+    segment_rewind(feed->items[i].segment);
+    merge_segment(feed->items[i].segment, &window, query, &ranking->symbols, &stacks);
+  }
+  tree_add_up(&stacks);
+  tree_link(&stacks);
+  uint32_t group = stacks.nodes[TREE_ROOT].first_child;
+  if (group != NO_NODE) {
+    (query->event == &events[EVENT_ALLOC] ? rank_sites : rank_methods)(ranking, &stacks, group,
+                                                                       &rows);
+  }
+  if (ranking->count > 0)
+    qsort_r(ranking->rows, ranking->count, sizeof *ranking->rows, compare_rows, &order);
+  tree_release(&rows);
+  tree_release(&stacks);
+}
+
+void ranking_release(struct ranking *ranking) {
+  if (ranking->symbols.items != NULL) symbols_release(&ranking->symbols);
+  free(ranking->rows);
+}

@@ -1,0 +1,32 @@
+// The rows of `top`: methods for CPU, and pairs of a class and its creator for allocations.
+#ifndef DUNLIN_TOOLS_DUNLIN_TOP_RANKING_H
+#define DUNLIN_TOOLS_DUNLIN_TOP_RANKING_H
+
+#include "tools/dunlin/query/query.h"
+#include "tools/dunlin/query/symbols.h"
+#include "tools/dunlin/top/feed.h"
+
+// Self and total nanoseconds, or bytes and objects.
+enum { MEASURES = 2 };
+
+struct rank {
+  struct text code;
+  struct text allocated_class;  // empty for CPU
+  uint64_t measures[MEASURES];
+};
+
+// Start from zero.
+struct ranking {
+  struct rank *rows;
+  size_t count;
+  size_t capacity;
+  uint64_t wholes[MEASURES];
+  struct symbols symbols;  // holds the rows' text
+};
+
+// Replaces the rows, with the largest in the measure `order` first.
+void ranking_update(struct ranking *ranking, const struct feed *feed, const struct query *query,
+                    int order);
+void ranking_release(struct ranking *ranking);
+
+#endif

@@ -1,0 +1,23 @@
+// How the JVMs of a feed fared over its window.
+#ifndef DUNLIN_TOOLS_DUNLIN_TOP_VITALS_H
+#define DUNLIN_TOOLS_DUNLIN_TOP_VITALS_H
+
+#include "tools/dunlin/top/feed.h"
+
+struct vitals {
+  const struct segment *latest;  // holds until the feed changes; NULL when it is empty
+  size_t runs;
+  size_t live_runs;
+  bool is_on[EVENT_KIND_COUNT];  // now, in any JVM
+  bool has_losses;
+
+  // For each second. The first two are known only once a run has written twice.
+  bool has_rates;
+  double process_ns;
+  double cost_ns;
+  double allocated_bytes;
+};
+
+struct vitals vitals_measure(const struct feed *feed);
+
+#endif
