@@ -9,13 +9,16 @@ namespace {
 class Top : public CommandTest {
  protected:
   void TearDown() override {
-    run(Strings{"tmux", "-S", place_ + "/socket", "kill-server"});
+    run(Command{.arguments = {"tmux", "-S", "socket", "kill-server"}, .folder = place_});
   }
 
+  // The socket's whole path would be too long for its address.
   std::string Tmux(const Strings &words) const {
-    Strings arguments = {"tmux", "-u", "-f", "/dev/null", "-S", place_ + "/socket"};
+    Strings arguments = {"tmux", "-u", "-f", "/dev/null", "-S", "socket"};
     arguments.insert(arguments.end(), words.begin(), words.end());
-    return output_of(arguments);
+    Outcome outcome = run(Command{.arguments = arguments, .folder = place_});
+    EXPECT_EQ(outcome.status, 0) << outcome;
+    return outcome.out;
   }
 
   // Afterwards the shell says how it ended, and whether the terminal's modes are as before.

@@ -47,14 +47,14 @@ gtest(
 gtest(
     name = "version1_test",
     srcs = ["version1_test.cc"],
-    data = glob(["data/version1/*"]),
+    data = glob(["data/version1/**"]),
     deps = [":support"],
 )
 
 fuzz_test(
     name = "segment_fuzz",
     srcs = ["segment_fuzz.cc"],
-    corpus = glob(["data/version1/*"]),
+    corpus = glob(["data/version1/**"]),
     deps = [
         ":crafted_segment",
         "//agent/recording:reader",

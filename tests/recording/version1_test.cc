@@ -82,4 +82,16 @@ event 0 at 1700000003250 on 101 main: 1 10000000
 )");
 }
 
+TEST(Version1, KeepsNotesAndWhenPropertiesChanged) {
+  std::vector<Segment> segments = ReadAll("tests/recording/data/version1/changes");
+  uint64_t change_ns = kStart + 1250 * kMs;
+  EXPECT_EQ(NotesOf(segments), (Notes{{change_ns, "cpu: 10ms → 1ms"}}));
+  ASSERT_EQ(segments.at(0)->revision_count, 2U);
+  const revision *revisions = segments[0]->revisions;
+  EXPECT_EQ(Str(revision_property(&revisions[0], "cpu.interval_ns")->value), "10000000");
+  EXPECT_EQ(Str(revision_property(&revisions[1], "cpu.interval_ns")->value), "1000000");
+  EXPECT_EQ(revisions[0].to_ns, change_ns);
+  EXPECT_EQ(revisions[1].from_ns, change_ns);
+}
+
 }  // namespace
