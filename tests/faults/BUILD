@@ -1,0 +1,37 @@
+load("@jdks//:paths.bzl", "CACHE")
+load("//tests/jvm:jvm_test.bzl", "jvm_test")
+load("//tools/build:c.bzl", "test_library")
+
+_PROGRAMS = [
+    "//tests/faults/programs",
+    "//tests/jvm/programs",
+]
+
+test_library(
+    name = "fixture",
+    srcs = ["fixture.cc"],
+    hdrs = ["fixture.h"],
+    deps = ["//tests/jvm/harness"],
+)
+
+[
+    jvm_test(
+        name = theme + "_test",
+        data = _PROGRAMS,
+        deps = [":fixture"],
+    )
+    for theme in [
+        "budget",
+        "folder",
+        "resources",
+        "threads",
+        "upsets",
+    ]
+]
+
+jvm_test(
+    name = "other_tools_test",
+    data = _PROGRAMS,
+    env = {"ASYNC_PROFILER_JAR": CACHE + "/maven/async-profiler-4.6.jar"},
+    deps = [":fixture"],
+)
