@@ -20,22 +20,6 @@ struct request {
   char label[32];  // tells our JVMs from any others that write to the folder
 };
 
-static struct flag *flags_from_options(void) {
-  size_t count = 0;
-  while (option_rows[count].name != NULL) count++;
-  struct flag *flags = allocate(count + 1, sizeof *flags);
-  for (size_t i = 0; i < count; i++) {
-    const struct option_row *row = &option_rows[i];
-    flags[i] = (struct flag){row->name,
-                             row->argument,
-                             row->help,
-                             row->initial,
-                             .letter = strcmp(row->name, "out") == 0 ? 'o' : 0,
-                             .may_be_bare = row->is_source};
-  }
-  return flags;
-}
-
 static bool pass_on(struct request *request, const char *name, const char *value,
                     struct refusal *refusal) {
   return options_append(request->list, sizeof request->list, name, value) ||

@@ -13,7 +13,7 @@ enum { LONGEST_FOR_JDK_8 = 1023 };
 static const char variable[] = "JAVA_TOOL_OPTIONS";
 
 // Bazel's runfiles are links into its output tree, so the real executable lies there too.
-static enum status find_agent(char agent[PATH_MAX]) {
+enum status find_agent(char agent[PATH_MAX]) {
   char executable[PATH_MAX];
   if (realpath("/proc/self/exe", executable) == NULL) {
     return FAIL("cannot find the agent, because /proc/self/exe is unreadable: %s", strerror(errno));

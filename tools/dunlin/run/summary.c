@@ -71,7 +71,7 @@ static void write_word(const char *word) {
   free(quoted.bytes);
 }
 
-static void write_runs(struct recording *recording, const char *label) {
+void summary_write_runs(struct recording *recording, const char *selectors) {
   json_t *info;
   if (info_collect(recording, &info) == STATUS_DONE) {
     json_t *runs = json_object_get(info, "jvms");
@@ -81,8 +81,7 @@ static void write_runs(struct recording *recording, const char *label) {
     }
     fputs("\nMore: dunlin report ", stderr);
     write_word(recording->scope->path);
-    if (recording->chosen_count < recording->list.count) fprintf(stderr, " --label %s", label);
-    fputs(" [--view tree|callers|sites]\n", stderr);
+    fprintf(stderr, "%s [--view tree|callers|sites]\n", selectors);
   }
   json_decref(info);
 }
@@ -101,7 +100,11 @@ void summary_write(const char *folder, const char *label) {
         "to %s",
         folder);
   } else {
-    write_runs(&recording, label);
+    struct phrase selectors = {""};
+    if (recording.chosen_count < recording.list.count) {
+      snprintf(selectors.text, sizeof selectors.text, " --label %s", label);
+    }
+    summary_write_runs(&recording, selectors.text);
   }
   recording_release(&recording);
 }

@@ -2,6 +2,7 @@
 
 #include "agent/options/table.h"
 #include "agent/options/words.h"
+#include "tools/dunlin/support/memory.h"
 #include "tools/dunlin/support/output.h"
 
 enum { HELP_COLUMN = 28, HELP_WIDTH = 100 };
@@ -123,6 +124,22 @@ char **flags_parse(const struct syntax *syntax, char **words, enum status *statu
                   syntax->command, syntax->operands);
   }
   return operand;
+}
+
+struct flag *flags_from_options(void) {
+  size_t count = 0;
+  while (option_rows[count].name != NULL) count++;
+  struct flag *flags = allocate(count + 1, sizeof *flags);
+  for (size_t i = 0; i < count; i++) {
+    const struct option_row *row = &option_rows[i];
+    flags[i] = (struct flag){row->name,
+                             row->argument,
+                             row->help,
+                             row->initial,
+                             .letter = strcmp(row->name, "out") == 0 ? 'o' : 0,
+                             .may_be_bare = row->is_source};
+  }
+  return flags;
 }
 
 void choices_add(struct choices *choices, const char *name) {

@@ -40,6 +40,9 @@ struct syntax {
 // Returns NULL, with `status` set, after writing the help or an error.
 char **flags_parse(const struct syntax *syntax, char **words, enum status *status);
 
+// A flag for each of the agent's options, in the order of their table. Release it with free.
+struct flag *flags_from_options(void);
+
 // The names of a table's rows, as value_among and help take them: `a|b|c`. Start from zero.
 struct choices {
   char text[256];
