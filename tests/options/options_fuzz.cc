@@ -25,6 +25,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   Require(parsed.cpu_interval_ns == 0 ||
           (parsed.cpu_interval_ns >= 100'000 && parsed.cpu_interval_ns <= 10'000'000'000));
   Require(parsed.alloc_interval_bytes <= 1U << 30);
+  Require(parsed.budget_ppm == 0 || (parsed.budget_ppm >= 100 && parsed.budget_ppm <= 500'000));
   Require(parsed.depth >= 1 && parsed.depth <= 65'536);
   Require(parsed.memory_bytes >= 4U << 20 && parsed.disk_bytes >= 64U << 10);
   Require(parsed.label_count <= OPTIONS_MAX_LABELS);

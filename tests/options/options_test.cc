@@ -4,6 +4,7 @@
 
 #include <csignal>
 #include <filesystem>
+#include <map>
 #include <random>
 
 extern "C" {
@@ -219,6 +220,46 @@ TEST(OptionsProperty, EverySuggestionIsValid) {
       ASSERT_TRUE(option_set(&parsed, row, first.suggestion, &second))
           << row->name << "=" << value << " suggests " << first.suggestion;
     }
+  }
+}
+
+TEST(Options, ReadsTheBudgetAsAPercentage) {
+  EXPECT_EQ(Parse("").budget_ppm, 0U);
+  EXPECT_EQ(Parse("budget=1%").budget_ppm, 10'000U);
+  EXPECT_EQ(Parse("budget=2").budget_ppm, 20'000U);
+  EXPECT_EQ(Parse("budget=.01 %").budget_ppm, 100U);
+  EXPECT_EQ(Parse("budget=50%,budget=OFF").budget_ppm, 0U);
+  EXPECT_EQ(Error("budget=0.001%"),
+            "bad option 'budget=0.001%': the least allowed is 0.01%; try budget=0.01%");
+  EXPECT_EQ(Error("budget=100"),
+            "bad option 'budget=100': the most allowed is 50%; try budget=50%");
+  EXPECT_EQ(Error("budget"), "bad option 'budget': it needs a value; try budget=1%");
+}
+
+TEST(Options, AppliesAllOfAListOrNone) {
+  options in_force = Parse("cpu=5ms,depth=9,label=a:1");
+  char error[OPTIONS_MAX_ERROR];
+  ASSERT_TRUE(options_apply(&in_force, "cpu=1ms,label=b:2", error));
+  EXPECT_FALSE(options_apply(&in_force, "cpu=2ms,alloc=lots,depth=3", error));
+  EXPECT_TRUE(std::string(error).contains("alloc=lots"));
+  EXPECT_EQ(in_force.cpu_interval_ns, 1'000'000U);
+  EXPECT_EQ(in_force.depth, 9U);
+  EXPECT_EQ(in_force.label_count, 2U);
+}
+
+TEST(Options, KnowsOfEachWhetherItNeedsANewRun) {
+  const std::map<std::string, std::pair<std::string, bool>> changes = {
+      {"cpu", {"off", false}},          {"alloc", {"1k", false}},    {"budget", {"1%", false}},
+      {"onerror", {"continue", false}}, {"out", {"x", true}},        {"engine", {"timer", true}},
+      {"signal", {"VTALRM", true}},     {"walker", {"asgct", true}}, {"depth", {"5", true}},
+      {"memory", {"8m", true}},         {"disk", {"8m", true}},      {"keep", {"1h", true}},
+      {"share", {"group", true}},       {"service", {"x", true}},    {"label", {"a:2", true}},
+  };
+  options before = Parse("label=a:1,label=b:1");
+  for (const option_row *row = option_rows; row->name != nullptr; row++) {
+    auto [value, needed] = changes.at(row->name);
+    options after = Parse(std::string("label=b:1,label=a:1,") + row->name + "=" + value);
+    EXPECT_EQ(options_need_new_run(&before, &after), needed) << row->name;
   }
 }
 
