@@ -13,6 +13,8 @@ c_binary(
         "//agent/options",
         "//agent/recording:excerpt",
         "//agent/recording:folder",
+        "//tools/dunlin/attach",
+        "//tools/dunlin/check",
         "//tools/dunlin/formats",
         "//tools/dunlin/info",
         "//tools/dunlin/live",

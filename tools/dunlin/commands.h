@@ -3,6 +3,12 @@
 #define DUNLIN_TOOLS_DUNLIN_COMMANDS_H
 
 int command_run(char **words);
+int command_list(char **words);
+int command_attach(char **words);
+int command_status(char **words);
+int command_set(char **words);
+int command_stop(char **words);
+int command_check(char **words);
 int command_info(char **words);
 int command_report(char **words);
 int command_export(char **words);

@@ -13,6 +13,12 @@ static const struct command {
 } commands[] = {
     {"run", "Profile the JVMs that a command starts", command_run},
     {"top", "Watch the hottest methods and allocation sites, live", command_top},
+    {"list", "Show the running JVMs", command_list},
+    {"attach", "Profile a running JVM", command_attach},
+    {"status", "Show what the agent in a JVM is doing", command_status},
+    {"set", "Change the agent's options while the JVM runs", command_set},
+    {"stop", "End the recording of a JVM", command_stop},
+    {"check", "Try whether the agent and its options work here", command_check},
     {"info", "Show what was recorded, what it cost and what was lost", command_info},
     {"report", "Show where the CPU and the allocations went", command_report},
     {"export", "Write a profile for flame graph tools or pprof", command_export},
@@ -29,6 +35,8 @@ static void write_help(FILE *out) {
       "\nTo start:\n"
       "  dunlin run --out rec -- java -jar app.jar\n"
       "  dunlin report rec\n"
+      "or, for a JVM that is running:\n"
+      "  dunlin attach PID --duration 30s\n"
       "\n'dunlin COMMAND --help' lists a command's options, and 'dunlin --version' the version.\n"
       "Exit status: 0 done, 1 failed, 2 bad usage.\n",
       out);

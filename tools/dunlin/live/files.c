@@ -128,6 +128,14 @@ int files_check_folder(const struct process *process, const char *path, bool *is
   return error;
 }
 
+int files_check_own_folder(const char *path) {
+  struct process self;
+  bool is_shared;
+  int error = process_open(&self, getpid()) ? files_check_folder(&self, path, &is_shared) : 0;
+  process_close(&self);
+  return error;
+}
+
 void files_path_from_here(const struct process *process, const char *path, char here[PATH_MAX]) {
   int file = files_find(process, path);
   bool is_shared;

@@ -21,6 +21,9 @@ bool files_are_shared(const struct process *process, const char *path);
 // `is_shared` tells whether it would be at that path for us too.
 int files_check_folder(const struct process *process, const char *path, bool *is_shared);
 
+// The same for this process.
+int files_check_own_folder(const char *path);
+
 // Our way to what the process calls `path`, which is absolute.
 void files_path_from_here(const struct process *process, const char *path, char here[PATH_MAX]);
 

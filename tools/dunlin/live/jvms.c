@@ -17,7 +17,7 @@ static bool find_mapping(const char *maps, const char *part, char path[PATH_MAX]
 
 void jvm_identify(struct jvm *jvm, const struct process *process) {
   struct builder maps = process_read(process, "maps");
-  *jvm = (struct jvm){JVM_NONE};
+  *jvm = (struct jvm){.kind = JVM_NONE};
   if (find_mapping(maps.bytes, "/libjvm.so", jvm->library)) {
     jvm->kind = strstr(maps.bytes, "/libj9vm") != NULL ? JVM_OPENJ9 : JVM_HOTSPOT;
     find_mapping(maps.bytes, "/hsperfdata_", jvm->counters);
@@ -42,5 +42,32 @@ struct phrase jvm_version(const struct jvm *jvm, const struct process *process) 
     snprintf(version.text, sizeof version.text, "%.*s", (int)strcspn(at, "\"\n"), at);
     free(release.bytes);
   }
+  if (version.text[0] == '\0' && jvm_is_jdk_8(jvm)) version = (struct phrase){"1.8.0"};
   return version;
+}
+
+// JDK 9 dropped the folder for the architecture.
+bool jvm_is_jdk_8(const struct jvm *jvm) {
+  return strstr(jvm->library, "/lib/amd64/") != NULL;
+}
+
+static struct builder read_file(const void *process, const char *path) {
+  return files_read(process, path);
+}
+
+void jvm_read_launch(const struct jvm *jvm, const struct process *process, struct launch *launch) {
+  struct builder arguments = process_read(process, "cmdline");
+  struct builder environment = process_read(process, "environ");
+  launch_parse(launch, &(struct launch_input){builder_text(&arguments), builder_text(&environment),
+                                              jvm_is_jdk_8(jvm), read_file, process});
+  free(arguments.bytes);
+  free(environment.bytes);
+
+  // Where the JVM publishes the answer, it also covers files that have changed since the launch.
+  static const char name[] = "sun.rt.jvmCapabilities";
+  struct builder counters = files_read(process, jvm->counters);
+  const char *found = memmem(counters.bytes, counters.size, name, sizeof name);
+  if (found != NULL && found[sizeof name] != '\0')
+    launch->attach_disabled = found[sizeof name] == '0';
+  free(counters.bytes);
 }

@@ -174,6 +174,6 @@ const char *reply_text(const struct reply *reply, const char *key) {
   return value != NULL ? value : "";
 }
 
-uint64_t reply_number(const struct reply *reply, const char *key) {
-  return strtoull(reply_text(reply, key), NULL, 10);
+const char *reply_folder(const struct reply *reply) {
+  return reply_is_recording(reply) ? reply_text(reply, "folder") : NULL;
 }

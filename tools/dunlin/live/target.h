@@ -33,8 +33,10 @@ enum status target_ask_status(struct target *target, struct reply *reply);
 
 bool reply_is_recording(const struct reply *reply);
 
-// Empty or 0 when absent.
+// In the JVM's namespace. NULL unless it is recording.
+const char *reply_folder(const struct reply *reply);
+
+// Empty when absent.
 const char *reply_text(const struct reply *reply, const char *key);
-uint64_t reply_number(const struct reply *reply, const char *key);
 
 #endif

@@ -1,0 +1,31 @@
+// The flags and operands of the commands that control or try out an agent.
+#ifndef DUNLIN_TOOLS_DUNLIN_LIVE_ARGUMENTS_H
+#define DUNLIN_TOOLS_DUNLIN_LIVE_ARGUMENTS_H
+
+#include "agent/control/request.h"
+#include "agent/options/options.h"
+#include "tools/dunlin/support/flags.h"
+
+// Start from zero.
+struct settings {
+  struct options options;  // the defaults, and what was given
+  bool has_out;            // which is not in the request, as only the command can make it absolute
+  bool names_cpu;
+  bool names_alloc;
+  struct request request;
+};
+
+// The agent's options as flags, and `--duration`.
+struct flag_set settings_flags(struct settings *settings);
+struct flag_set duration_flag(struct settings *settings);
+
+// `pattern` is absolute, with %p, %h and %% as in the option.
+enum status settings_add_out(struct settings *settings, const char *pattern);
+
+struct flag_set json_flag(bool *json);
+
+// Applies the flags, wherever they stand. Requires one operand, a pid, unless `pid` is NULL. False,
+// with `status` set, after writing the help or an error.
+bool arguments_parse(struct syntax syntax, char **words, const char **pid, enum status *status);
+
+#endif

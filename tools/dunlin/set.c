@@ -1,0 +1,40 @@
+// `dunlin set`
+#include "tools/dunlin/commands.h"
+#include "tools/dunlin/live/destination.h"
+#include "tools/dunlin/live/interruption.h"
+#include "tools/dunlin/live/state.h"
+
+static enum status change(struct target *target, struct settings *settings) {
+  struct reply reply;
+  enum status status = target_require_agent(target);
+  if (status == STATUS_DONE) status = target_ask_status(target, &reply);
+  if (status != STATUS_DONE) return status;
+  status = destination_settle(settings, &target->process, reply_folder(&reply), NULL);
+  if (status == STATUS_DONE) status = target_ask(target, &settings->request, &reply);
+  if (status != STATUS_DONE) return status;
+  return state_print(state_describe(target, &reply), false, state_write);
+}
+
+int command_set(char **words) {
+  struct settings settings = {.request.verb = REQUEST_SET};
+  const struct syntax syntax = {
+      .command = "set",
+      .operands = "PID [options] [--duration DURATION]",
+      .about =
+          "Changes the options of the agent in a JVM, and leaves the others as they are. --cpu,\n"
+          "--alloc and --budget change with no gap; any other option starts a new run at once.",
+      .examples =
+          "  dunlin set 4711 --cpu 1ms --duration 5m\n"
+          "  dunlin set 4711 --alloc off --budget 1%\n",
+      .sets = {duration_flag(&settings), settings_flags(&settings)},
+  };
+  enum status status;
+  const char *pid;
+  if (!arguments_parse(syntax, words, &pid, &status)) return status;
+  interruption_defer();
+  struct target target;
+  status = target_open(&target, pid);
+  if (status == STATUS_DONE) status = change(&target, &settings);
+  target_close(&target);
+  return interruption_deliver(status);
+}
