@@ -87,7 +87,7 @@ TEST_F(Top, ShowsTheLastSecondsAndObeysItsKeys) {
 TEST_F(Top, WaitsForTheFolderFollowsItPausesAndOutlivesTheJvm) {
   folder_ += "/later";
   Start();
-  Sees("No such file or directory");
+  Sees("does not exist yet");
   auto jvm = std::make_unique<Jvm>(folder_);
   Work(*jvm, 0, 5, "A.first");
   Sees("A.first");

@@ -54,6 +54,10 @@ static uint64_t window_start(const struct feed *feed, uint64_t end_ns) {
 }
 
 static void list_folder(struct feed *feed) {
+  if (access(feed->scope->path, F_OK) != 0 && errno == ENOENT) {
+    snprintf(feed->trouble.message, sizeof feed->trouble.message, "that folder does not exist yet");
+    return;
+  }
   struct recording recording;
   if (recording_list(&recording, feed->scope, &feed->trouble)) {
     snprintf(

@@ -48,7 +48,7 @@ static void draw_identity(const struct top *top) {
   pen_format(&pen, A_REVERSE, " %s ", describe_state(top));
   pen.column++;
   if (latest == NULL) {
-    pen_write(&pen, A_BOLD, text_of(top->feed.scope->path));
+    pen_write_name(&pen, A_BOLD, COLS - pen.column, text_of(top->feed.scope->path));
   } else if (top->vitals.runs > 1) {
     pen_format(&pen, A_BOLD, "%zu JVMs", top->vitals.runs);
     pen_format(&pen, A_NORMAL, " in %s", top->feed.scope->path);
@@ -194,7 +194,7 @@ static void draw_absence(const struct top *top, struct pen pen) {
   if (top->vitals.is_on[event_of(top)]) {
     pen_format(&pen, A_NORMAL, "No %s samples in this time.", event->name);
   } else if (note.size > 0) {
-    pen_write(&pen, A_NORMAL, note);
+    pen_write_wrapped(&pen, note);
   } else {
     pen_format(&pen, A_NORMAL, "%s sampling is off; 'dunlin set PID --%s …' turns it on.",
                event->name, event->name);
@@ -261,8 +261,7 @@ void screen_draw(const struct top *top) {
   } else if (has_jvm) {
     draw_table(top);
   } else {
-    pen_write(&(struct pen){.row = is_roomy() ? 2 : 1}, A_NORMAL,
-              text_of(top->feed.trouble.message));
+    pen_write_wrapped(&(struct pen){.row = is_roomy() ? 2 : 1}, text_of(top->feed.trouble.message));
   }
   if (is_roomy()) draw_keys(top);
   refresh();

@@ -72,7 +72,8 @@ int terminal_width_of(struct text text) {
   return wide.width;
 }
 
-static void put(struct pen *pen, attr_t style, const wchar_t *characters) {
+// Returns the characters that did not fit.
+static const wchar_t *put(struct pen *pen, attr_t style, const wchar_t *characters) {
   int count = 0, column = pen->column;
   for (; characters[count] != L'\0' && column + wcwidth(characters[count]) <= COLS; count++) {
     column += wcwidth(characters[count]);
@@ -80,6 +81,7 @@ static void put(struct pen *pen, attr_t style, const wchar_t *characters) {
   attr_set(style, 0, NULL);
   if (count > 0) mvaddnwstr(pen->row, pen->column, characters, count);
   pen->column = characters[count] == L'\0' ? column : COLS;
+  return characters + count;
 }
 
 static void pad_to(struct pen *pen, attr_t style, int column) {
@@ -89,6 +91,15 @@ static void pad_to(struct pen *pen, attr_t style, int column) {
 void pen_write(struct pen *pen, attr_t style, struct text text) {
   struct wide wide = widen(text);
   put(pen, style, wide.characters);
+  free(wide.characters);
+}
+
+void pen_write_wrapped(struct pen *pen, struct text text) {
+  struct wide wide = widen(text);
+  for (const wchar_t *rest = wide.characters; *rest != L'\0' && pen->row < LINES;) {
+    rest = put(pen, A_NORMAL, rest);
+    *pen = (struct pen){.row = pen->row + 1};
+  }
   free(wide.characters);
 }
 

@@ -22,6 +22,9 @@ void pen_write(struct pen *pen, attr_t style, struct text text);
 __attribute__((format(printf, 3, 4))) void pen_format(struct pen *pen, attr_t style,
                                                       const char *format, ...);
 
+// Goes on in the rows below, as far as there are any.
+void pen_write_wrapped(struct pen *pen, struct text text);
+
 // These fill exactly `width` columns. A name that is too long loses its start, which tells least.
 void pen_write_name(struct pen *pen, attr_t style, int width, struct text name);
 void pen_write_number(struct pen *pen, attr_t style, int width, const char *number);
