@@ -30,6 +30,50 @@ TEST(Tarball, WorksAfterAMoveToAPathWithASpace) {
   expect_main_job(unpacked_tarball() + "/bin/dunlin");
 }
 
+TEST(Tarball, PassesItsOwnCheck) {
+  Outcome check =
+      run(as_user({unpacked_tarball() + "/bin/dunlin", "check", "--java", public_jdk()}));
+  EXPECT_EQ(check.status, 0) << check;
+}
+
+// When the tests run as root, the JVM's user cannot read the private folder, and gets a copy.
+TEST(Tarball, AttachesFromAPrivateFolder) {
+  std::string installed = scratch_folder();
+  output_of({"tar", "-C", installed, "--strip-components=1", "-xf", package_file(".tar.gz")});
+  std::string dunlin = installed + "/bin/dunlin";
+  std::string recording = public_folder() + "/recording";
+  Process jvm(
+      as_user({"/bin/sh", "-c", R"(echo pid $$; exec "$@")", "sh", public_jdk() + "/bin/java",
+               "-cp", public_programs(), "Steps", "burn before 1"}));
+  jvm.await_output("before ");
+  std::string pid = std::to_string(static_cast<long>(jvm.so_far().fact("pid")));
+
+  output_of({dunlin, "attach", pid, "--out", recording, "--cpu", "1ms"});
+  take_step(jvm, "burn", "worker", 200);
+  output_of({dunlin, "stop", pid});
+  EXPECT_EQ(jvm.finish().status, 0);
+  EXPECT_TRUE(output_of({dunlin, "report", recording, "--thread", "worker"}).contains("Work.spin"));
+}
+
+// ncurses is linked in, and has to find the host's description of the terminal.
+TEST(Tarball, DrawsTopInATerminal) {
+  std::string dunlin = unpacked_tarball() + "/bin/dunlin";
+  std::string recording = public_folder() + "/recording";
+  output_of({dunlin, "run", "--out", recording, "--cpu", "1ms", "--", java_path(25), "-cp",
+             public_programs(), "Steps", "burn worker 300"});
+  Process terminal(Command{
+      .arguments = {"script", "--quiet", "--return", "--command",
+                    R"(exec "$DUNLIN" top "$RECORDING")", "/dev/null"},
+      .environment = {"TERM=xterm", "LINES=40", "COLUMNS=120", "DUNLIN=" + dunlin,
+                      "RECORDING=" + recording},
+  });
+  terminal.await_output("Work.spin");
+  terminal.send("q");
+  Outcome outcome = terminal.finish();
+  EXPECT_EQ(outcome.status, 0) << outcome;
+  EXPECT_TRUE(outcome.out.contains("\033[?1049h")) << "xterm's alternate screen";
+}
+
 TEST(Tarball, NamesNoPathOfTheBuildMachine) {
   std::string cache = fs::path(setting("DUNLIN_SYSROOT")).parent_path().parent_path();
   for (const std::string &file : files_in(unpacked_tarball())) {
