@@ -84,7 +84,7 @@ TEST_P(Resources, SamplingResumesWhenTheApplicationGivesBackEveryTimer) {
 // Were its signals to queue up, the kernel would send a fatal SIGIO at the limit.
 TEST_P(Resources, AThreadThatBlocksARealTimeSignalDoesNotFillTheQueue) {
   start({.options = "signal=SIGRTMIN+3,cpu=1ms", .wrapper = with_pending_signals(128)});
-  step("deaf", 700);
+  step("deaf", 500);
   step("close_channel");
   Step after = step("burn", 150);
   finish();

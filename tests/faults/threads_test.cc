@@ -54,11 +54,11 @@ TEST_P(Threads, OfTheMainGroupDoNotIncludeTheAgents) {
 // The number of threads stays the same, which must not hide that one is new.
 TEST_P(Threads, ThatAreNativeAndReplaceOneAnotherAreMostlySampled) {
   constexpr int kThreads = 4;
-  start({});
+  start({.flags = {"-Xint"}});  // or compiler threads would come and go too
   step("relay", kThreads);
   finish();
   Profile cpu = recording_.cpu_ns();
-  EXPECT_GT(cpu.under("trouble_spin").total(), 0.5 * kThreads * 400e6) << cpu;
+  EXPECT_GT(cpu.under("trouble_spin").total(), 0.65 * kThreads * 400e6) << cpu;
 }
 
 TEST_P(Threads, ThatDetachKeepTheirWholeName) {

@@ -19,12 +19,12 @@ final class Trouble {
 
   static native int ticks();
 
-  /** Runs a native thread "deaf", which blocks every signal and spins. */
+  /** Runs a native thread "deaf", which spins, blocks real-time signals and spins again. */
   static native void runDeafThread(int milliseconds);
 
   /** Runs a native thread "relay", which spins, and whose successor starts as it ends. */
   static native void runRelay(int threads, int milliseconds);
 
-  /** Runs a native thread that attaches under the name, detaches and then spins. */
+  /** Runs a native thread that attaches under the name, detaches, sleeps and then spins. */
   static native void runDetaching(String name, int milliseconds);
 }

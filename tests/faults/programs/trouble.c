@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <sys/time.h>
 #include <time.h>
+#include <unistd.h>
 
 enum { MOST_TIMERS = 4096 };
 
@@ -84,9 +85,11 @@ static void *spin_under_name(void *given) {
 }
 
 static void *spin_deaf(void *errand) {
-  sigset_t all;
-  sigfillset(&all);
-  pthread_sigmask(SIG_BLOCK, &all, NULL);
+  spin_under_name(errand);
+  sigset_t real_time;
+  sigemptyset(&real_time);
+  for (int signal = SIGRTMIN; signal <= SIGRTMAX; signal++) sigaddset(&real_time, signal);
+  pthread_sigmask(SIG_BLOCK, &real_time, NULL);
   return spin_under_name(errand);
 }
 
@@ -96,6 +99,7 @@ static void *spin_detached(void *given) {
   void *env;
   if ((*vm)->AttachCurrentThread(vm, &env, &arguments) != JNI_OK) abort();
   (*vm)->DetachCurrentThread(vm);
+  usleep(600000);  // for the agent to let go of its Java thread
   trouble_spin(errand->milliseconds);
   return NULL;
 }
