@@ -62,6 +62,29 @@ TEST(Refusal, NotAJvmThoughItCatchesTheSignal) {
   EXPECT_EQ(shell.finish().status, 0);
 }
 
+// While the command waits for a young process to become a JVM, a real one takes over its pid.
+TEST(Refusal, APidThatWasUsedAgain) {
+  const char *script = R"(
+    sleep 60 & first=$!
+    "$0" attach $first & command=$!
+    until ls -l /proc/$command/fd | grep -q "/proc/$first$"; do :; done
+    kill -STOP $command; kill $first; wait $first
+    echo $((first - 1)) >/proc/sys/kernel/ns_last_pid
+    (exec "$1" -XX:-UsePerfData -cp "$2" Server <&3 >out) & [ $! = $first ] || exit 9
+    until grep -qs ready out; do sleep 0.01; done
+    kill -CONT $command; wait $command
+    echo status $?
+    echo agents $(grep -c libdunlin /proc/$first/maps))";
+  Process shell({{"unshare", "--map-root-user", "--pid", "--fork", "--mount-proc", "sh", "-c",
+                  std::string("exec 3<&0") + script, dunlin_path(), java_path(jdks().back()),
+                  runfile("tests/control/server.jar")}});
+  shell.await_output("agents ");
+  Outcome outcome = shell.finish();
+  EXPECT_EQ(outcome.fact("status"), 1);
+  EXPECT_EQ(outcome.fact("agents"), 0);
+  EXPECT_TRUE(outcome.err.contains("has ended")) << outcome;
+}
+
 TEST(Refusal, LeavesTheJvmUntouched) {
   RunningJvm jvm;
   Strings threads = jvm.entries("task");

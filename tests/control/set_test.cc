@@ -127,6 +127,21 @@ double resident_kib(const RunningJvm &jvm) {
   return std::stod(status.substr(status.find("RssAnon:") + 8));
 }
 
+TEST(Stop, GivesItsTablesBack) {
+  Start start = with_agent(jdks().back(), Recording(), "cpu=200us,alloc=1k");
+  start.flags.insert(start.flags.end(), {"-Xms128m", "-XX:+AlwaysPreTouch", "-Xint"});
+  RunningJvm jvm(start);
+  jvm.obey("burn", 200);
+  jvm.obey("allocate", 100);
+  double held_kib = jvm.status()["memory"]["bytes"].number() / 1024;
+  double before = resident_kib(jvm);
+  jvm.control("stop");
+  double freed_kib = before - resident_kib(jvm);
+  // The agent's account includes pages that it has reserved and not yet touched.
+  EXPECT_GT(freed_kib, held_kib / 10);
+  EXPECT_TRUE(jvm.is_unharmed());
+}
+
 TEST(Cycles, RecordEachEventOnceAndLeakNothing) {
   const long cycles = sized(50, 1000);
   Recording recording;
