@@ -62,12 +62,8 @@ static bool reserve_memory(const struct memory_plan *plan) {
 }
 
 static void configure(void) {
-  status_describe_budget(options.budget_ppm, budget.stretch);
+  status_describe_budget(options.budget_ppm, budget_longest_stretch(&budget));
   sources_configure(&options, budget.stretch);
-}
-
-static void reset_budget(void) {
-  budget = (struct budget){.stretch = 1, .since = status_read_cost()};
 }
 
 const char *run_start(JNIEnv *jni, const struct options *given, bool from_jvm_start) {
@@ -86,7 +82,7 @@ const char *run_start(JNIEnv *jni, const struct options *given, bool from_jvm_st
   knows_java_threads = !from_jvm_start;
   if (knows_java_threads) java_threads_follow(jni);
   gate_open();
-  reset_budget();
+  budget_reset(&budget, status_read_cost());
   configure();
   if (from_jvm_start) java_threads_follow_new(jni);
   next_flush = clock_now() + FIRST_FLUSH;
@@ -97,7 +93,7 @@ void run_change(const struct options *given, const char *note) {
   bool same_budget = given->budget_ppm == options.budget_ppm;
   aggregator_note(note);
   options = *given;
-  if (!same_budget) reset_budget();
+  if (!same_budget) budget_reset(&budget, status_read_cost());
   configure();
 }
 
@@ -113,13 +109,12 @@ static void ask_the_jvm(void) {
 
 static void keep_within_budget(void) {
   if (!options.budget_ppm || jvm_is_collecting()) return;
-  uint32_t before = budget.stretch;
-  budget_review(&budget, options.budget_ppm, status_read_cost());
-  if (budget.stretch == before) return;
-  char note[96] = "The cost is within the budget: the intervals are as given again.";
-  if (budget.stretch > 1) {
-    snprintf(note, sizeof note, "To keep within the budget, the intervals are %u times as long.",
-             budget.stretch);
+  if (!budget_review(&budget, options.budget_ppm, status_read_cost())) return;
+  char note[128] = "The cost is within the budget: the intervals are as given again.";
+  if (budget_longest_stretch(&budget) > 1) {
+    snprintf(note, sizeof note,
+             "To keep within the budget, the intervals are stretched: CPU %ux, allocations %ux.",
+             budget.stretch[EVENT_CPU], budget.stretch[EVENT_ALLOC]);
   }
   aggregator_note(note);
   configure();

@@ -31,9 +31,9 @@ void sources_start(const struct source_setting *setting, const struct options *o
   }
 }
 
-void sources_configure(const struct options *options, uint32_t stretch) {
+void sources_configure(const struct options *options, const uint32_t stretch[EVENT_KIND_COUNT]) {
   EACH_WITH(configure) {
-    (*each)->configure(options, stretch);
+    (*each)->configure(options, stretch[(*each)->event]);
   }
 }
 

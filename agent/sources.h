@@ -7,7 +7,7 @@
 void sources_thread_added(struct thread *thread);
 void sources_thread_exiting(struct thread *thread);
 void sources_start(const struct source_setting *setting, const struct options *options);
-void sources_configure(const struct options *options, uint32_t stretch);
+void sources_configure(const struct options *options, const uint32_t stretch[EVENT_KIND_COUNT]);
 bool sources_collect(struct thread *thread);
 void sources_settle(struct thread *thread);
 void sources_maintain(int64_t now);

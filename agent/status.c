@@ -124,10 +124,11 @@ static int64_t process_clock(void) {
 }
 
 struct budget_reading status_read_cost(void) {
-  int64_t on_threads = (int64_t)(totals[COUNT_HANDLER_NS] + totals[COUNT_CALLBACK_NS]);
   return (struct budget_reading){
       .time = clock_now(),
-      .agent_ns = on_threads + background_clock() - before.thread_ns,
+      .background_ns = background_clock() - before.thread_ns,
+      .capture_ns = {[EVENT_CPU] = (int64_t)totals[COUNT_HANDLER_NS],
+                     [EVENT_ALLOC] = (int64_t)totals[COUNT_CALLBACK_NS]},
       .process_ns = process_clock() - before.process_ns,
   };
 }

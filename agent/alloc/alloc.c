@@ -212,6 +212,7 @@ static size_t memory(void) {
 }
 
 const struct source alloc_source = {
+    .event = EVENT_ALLOC,
     .thread_added = thread_added,
     .thread_exiting = thread_exiting,
     .start = start,

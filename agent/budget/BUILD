@@ -8,5 +8,8 @@ c_library(
         "//agent:__pkg__",
         "//tests:__subpackages__",
     ],
-    deps = ["//agent/os"],
+    deps = [
+        "//agent/os",
+        "//agent/profile",
+    ],
 )

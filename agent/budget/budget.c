@@ -1,5 +1,7 @@
 #include "agent/budget/budget.h"
 
+#include <sys/param.h>
+
 #include "agent/os/clock.h"
 
 static const int64_t TIME_TO_RISE = 200 * MILLISECOND;
@@ -7,22 +9,61 @@ static const int64_t TIME_TO_FALL = SECOND;
 
 // Aiming below the budget leaves room for noise, and for what was spent before the stretch.
 static const double AIM = 0.7;
-static const double FALL_BELOW = 0.5;
 static const double FASTEST_FALL = 0.1;
 
 // Against an idle program any cost is a large share, so this much of a core is always assumed.
 static const double LEAST_LOAD = 0.25;
 
-void budget_review(struct budget *budget, uint32_t ppm, struct budget_reading now) {
-  int64_t elapsed = now.time - budget->since.time;
-  if (elapsed < TIME_TO_RISE) return;
-  double agent = (double)(now.agent_ns - budget->since.agent_ns);
-  double program = (double)(now.process_ns - budget->since.process_ns) - agent;
-  double least = LEAST_LOAD * (double)elapsed;
-  double spent = agent / (program > least ? program : least) / (ppm / 1e6);
-  if (spent <= 1 && elapsed < TIME_TO_FALL) return;
+// The background thread spends up to this much on a sample for each unit that capturing it took.
+// The rest of its time no stretch can save, and that must not leave the sources with nothing.
+static const double BACKGROUND_PER_CAPTURE = 3;
+static const double LEAST_FOR_SOURCES = 0.2;
+
+void budget_reset(struct budget *budget, struct budget_reading now) {
+  for (int kind = 0; kind < EVENT_KIND_COUNT; kind++) budget->stretch[kind] = 1;
   budget->since = now;
-  if (spent <= 1 && spent >= FALL_BELOW) return;
-  double wanted = budget->stretch * (spent / AIM > FASTEST_FALL ? spent / AIM : FASTEST_FALL);
-  budget->stretch = wanted < LONGEST_STRETCH ? (uint32_t)wanted + 1 : LONGEST_STRETCH;
+}
+
+static uint32_t stretch_for(uint32_t stretch, double cost, double allowed, bool may_fall) {
+  bool is_too_high = cost > allowed / AIM;
+  bool is_too_low = may_fall && cost < allowed * AIM;
+  if (!is_too_high && !is_too_low) return stretch;
+  double wanted = stretch * MAX(cost / allowed, FASTEST_FALL);
+  return wanted < LONGEST_STRETCH ? (uint32_t)wanted + 1 : LONGEST_STRETCH;
+}
+
+bool budget_review(struct budget *budget, uint32_t ppm, struct budget_reading now) {
+  int64_t elapsed = now.time - budget->since.time;
+  if (elapsed < TIME_TO_RISE) return false;
+  double capture[EVENT_KIND_COUNT];
+  double captures = 0;
+  for (int kind = 0; kind < EVENT_KIND_COUNT; kind++) {
+    capture[kind] = (double)(now.capture_ns[kind] - budget->since.capture_ns[kind]);
+    captures += capture[kind];
+  }
+  double agent = captures + (double)(now.background_ns - budget->since.background_ns);
+  double program = (double)(now.process_ns - budget->since.process_ns) - agent;
+  double limit = ppm / 1e6 * MAX(program, LEAST_LOAD * (double)elapsed);
+  if (agent <= limit && elapsed < TIME_TO_FALL) return false;
+  budget->since = now;
+
+  double sources = MIN(agent, captures * (1 + BACKGROUND_PER_CAPTURE));
+  double for_sources = MAX(AIM * limit - (agent - sources), LEAST_FOR_SOURCES * limit);
+  bool changed = false;
+  for (int kind = 0; kind < EVENT_KIND_COUNT; kind++) {
+    double cost = captures > 0 ? sources * capture[kind] / captures : 0;
+    // An equal part, or all that the others leave.
+    double allowed = MAX(for_sources / EVENT_KIND_COUNT, for_sources - (sources - cost));
+    uint32_t stretch = stretch_for(budget->stretch[kind], cost, allowed, elapsed >= TIME_TO_FALL);
+    if (stretch > budget->stretch[kind] && agent <= limit) continue;
+    changed |= stretch != budget->stretch[kind];
+    budget->stretch[kind] = stretch;
+  }
+  return changed;
+}
+
+uint32_t budget_longest_stretch(const struct budget *budget) {
+  uint32_t longest = 1;
+  for (int kind = 0; kind < EVENT_KIND_COUNT; kind++) longest = MAX(longest, budget->stretch[kind]);
+  return longest;
 }

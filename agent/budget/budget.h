@@ -1,23 +1,31 @@
-// Decides how far to stretch the sampling intervals to keep the agent's cost under a share of the
+// Decides how far to stretch each source's interval to keep the agent's cost under a share of the
 // program's CPU time. No JVM, no shared state.
 #ifndef DUNLIN_AGENT_BUDGET_BUDGET_H
 #define DUNLIN_AGENT_BUDGET_BUDGET_H
 
+#include <stdbool.h>
 #include <stdint.h>
+
+#include "agent/profile/model.h"
 
 enum { LONGEST_STRETCH = 1000 };
 
 // Running totals.
 struct budget_reading {
-  int64_t time, agent_ns, process_ns;
+  int64_t time, process_ns, background_ns;
+  int64_t capture_ns[EVENT_KIND_COUNT];  // on application threads
 };
 
 struct budget {
-  uint32_t stretch;
+  uint32_t stretch[EVENT_KIND_COUNT];
   struct budget_reading since;
 };
 
-// Updates `budget->stretch` for a share of `ppm` millionths. It rises at once and falls slowly.
-void budget_review(struct budget *budget, uint32_t ppm, struct budget_reading now);
+void budget_reset(struct budget *budget, struct budget_reading now);
+
+// For a share of `ppm` millionths. A stretch rises at once and falls slowly. True when one changed.
+bool budget_review(struct budget *budget, uint32_t ppm, struct budget_reading now);
+
+uint32_t budget_longest_stretch(const struct budget *budget);
 
 #endif

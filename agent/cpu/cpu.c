@@ -180,6 +180,7 @@ static void release(void) {
 }
 
 const struct source cpu_source = {
+    .event = EVENT_CPU,
     .thread_added = thread_added,
     .thread_exiting = thread_exiting,
     .start = start,

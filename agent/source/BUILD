@@ -12,6 +12,7 @@ c_library(
     deps = [
         "//agent/options",
         "//agent/os",
+        "//agent/profile",
         "//agent/threads",
         "//lockfree:pool",
     ],

@@ -5,6 +5,7 @@
 
 #include "agent/options/options.h"
 #include "agent/os/doorbell.h"
+#include "agent/profile/model.h"
 #include "agent/threads/thread.h"
 #include "lockfree/pool.h"
 
@@ -18,6 +19,8 @@ struct source_setting {
 
 // Any function may be left out.
 struct source {
+  enum event_kind event;
+
   // On the thread that added the record, and on the exiting thread itself, also between runs.
   void (*thread_added)(struct thread *thread);
   void (*thread_exiting)(struct thread *thread);
