@@ -9,6 +9,7 @@ filegroup(
         "fault_programs.jar",
         "libstepped_clock.so",
         "libtrouble.so",
+        "shared_programs.jar",
     ],
     visibility = ["//tests/faults:__pkg__"],
 )
