@@ -12,10 +12,10 @@ const struct options *run_options(void);
 const char *run_folder(void);
 
 // Gives NULL, or why it cannot start.
-const char *run_start(JNIEnv *jni, const struct options *options, bool from_jvm_start);
+const char *run_start(JNIEnv *jni, const struct options *given, bool from_jvm_start);
 
-// `options` differ only in what can change live. `note` says so in the recording.
-void run_change(const struct options *options, const char *note);
+// `given` differs only in what can change live. `note` says so in the recording.
+void run_change(const struct options *given, const char *note);
 
 // One round of the background thread's work.
 void run_round(void);

@@ -13,7 +13,7 @@ static inline uint64_t pace_of(uint64_t interval_ns, uint32_t stretch) {
 }
 
 // NULL when no run is recording.
-void account_use_blocks(struct pool *blocks);
+void account_use_blocks(struct pool *pool);
 
 // By whoever adds the thread, or later by the background thread. Counts from `origin` on its clock,
 // which is now at `clock`.

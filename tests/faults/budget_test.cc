@@ -49,7 +49,7 @@ TEST_P(Budget, IsMetWithRightTotalsAndTheIntervalsReturn) {
   })) << cost;
   EXPECT_GT(latest["counters"]["budget.stretch"].number(), 1);
 
-  // Each change of pace may round by one stretched interval, of up to 200 ms, so use far more.
+  // Each change of pace may round by one stretched interval, so use far more.
   EXPECT_TRUE(eventually([&] {
     latest = next_flush(latest);
     return latest["cost"]["program_cpu_ns"].number() > 2.5e9;
@@ -61,8 +61,8 @@ TEST_P(Budget, IsMetWithRightTotalsAndTheIntervalsReturn) {
   }));
   finish();
   EXPECT_EQ(recording_.counter("alloc.current_interval_bytes"), 1024);
-  EXPECT_WITHIN_PERCENT(recording_.cpu_ns("load").total(), fact("load"), 12);
-  EXPECT_WITHIN_PERCENT(recording_.cpu_samples("load").total(), fact("load") / 200e3, 15);
+  EXPECT_WITHIN_PERCENT(recording_.cpu_ns("load").total(), fact("load"), 5);
+  EXPECT_WITHIN_PERCENT(recording_.cpu_samples("load").total(), fact("load") / 200e3, 5);
   // Older JDKs sample with a bias of their own.
   EXPECT_WITHIN_PERCENT(recording_.allocated_bytes().under("Trials.allocate").total(),
                         fact("bytes"), jdk() >= 25 ? 10 : 20);

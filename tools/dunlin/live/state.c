@@ -123,7 +123,8 @@ static void write_costs(FILE *out, json_t *state) {
   if (json_is_object(budget)) {
     fprintf(out, "  budget  %g%%", json_real_value(json_object_get(budget, "percent")));
     uint64_t stretch = count_at(budget, "stretch");
-    if (stretch > 1) fprintf(out, ", so intervals are up to %s times as long", human_count(stretch).text);
+    if (stretch > 1)
+      fprintf(out, ", so intervals are up to %s times as long", human_count(stretch).text);
     fputc('\n', out);
   }
   json_t *cost = json_object_get(state, "cost");
