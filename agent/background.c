@@ -64,12 +64,11 @@ static void *work(void *unused) {
 
 bool background_start(size_t native_memory) {
   native_share = native_memory;
-  // The application's signals must not come here. But a trap that is blocked kills the process, and
-  // this thread is sampled like any other.
+  // The application's signals must not come here. But a trap that is blocked kills the process.
   sigset_t blocked;
   sigset_t earlier;
   sigfillset(&blocked);
-  const int needed[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGSYS, SIGPROF, SIGVTALRM};
+  const int needed[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGSYS};
   for (size_t i = 0; i < sizeof needed / sizeof *needed; i++) sigdelset(&blocked, needed[i]);
 
   pthread_attr_t attributes;

@@ -13,12 +13,13 @@
 // So that a client which never stops asking cannot keep the recording from being written.
 enum { MOST_REQUESTS_A_ROUND = 8 };
 
+static const int64_t RETRY_PAUSE = 5 * SECOND;
 static const char NO_ENTRY[] = "the agent's thread cannot enter the JVM, whose heap may be full";
 
 // What a timed change returns to.
 static struct {
   int64_t at;  // 0 when no time is running
-  bool was_recording;
+  bool was_recording, has_failed;
   struct options options;
 } way_back;
 
@@ -33,26 +34,38 @@ static void describe_run(void) {
   aggregator_each_fact(channel_add_fact);
 }
 
-static void stop(bool describe) {
-  if (!run_options()) return;
-  run_end(INT64_MAX);
+// These give NULL, or why nothing was changed.
+
+static const char *stop(bool describe) {
+  if (!run_options()) return NULL;
+  if (!run_try_to_end()) return "a thread is suspended inside the agent, as by a debugger";
   if (describe) describe_run();
   run_release();
+  return NULL;
 }
 
-// Gives NULL, or why not.
+static const char *replace_run(JNIEnv *jni, const struct options *wanted, const char *note) {
+  static struct options before;
+  const char *error = run_check_folder(wanted);
+  if (error) return error;
+  if (!run_options()) return run_start(jni, wanted, false);
+  before = *run_options();
+  aggregator_note(note);
+  error = stop(false);
+  if (!error) error = run_start(jni, wanted, false);
+  if (error && !run_options()) run_start(jni, &before, false);
+  if (error && run_options()) aggregator_note("That was refused: the earlier settings hold");
+  return error;
+}
+
 static const char *record_with(const struct options *wanted, const char *note) {
-  char folder[PATH_MAX];
-  if (!options_folder(wanted, folder)) return "out: the folder's path is too long";
   JNIEnv *jni = jvm_enter();
   if (!jni) return NO_ENTRY;
   const char *error = NULL;
   if (run_options() && !options_need_new_run(run_options(), wanted)) {
     run_change(wanted, note);
   } else {
-    if (run_options()) aggregator_note(note);
-    stop(false);
-    error = run_start(jni, wanted, false);
+    error = replace_run(jni, wanted, note);
   }
   jvm_leave(jni);
   return error;
@@ -87,6 +100,7 @@ static const char *set(const struct request *request) {
         clock_now() + (int64_t)(request->duration_ns < longest ? request->duration_ns : longest);
   } else if (way_back.at) {
     options_apply(&way_back.options, request->options, error);
+    way_back.was_recording = true;
   }
   return NULL;
 }
@@ -95,8 +109,10 @@ static void answer(const struct request *request) {
   const char *error = NULL;
   if (request->verb == REQUEST_SET) error = set(request);
   if (request->verb == REQUEST_STOP) {
+    int64_t due = way_back.at;
     way_back.at = 0;
-    stop(true);
+    error = stop(true);
+    if (error) way_back.at = due;
   }
   if (error) channel_add_fact("error", error);
   channel_add_fact("state", run_options() ? "recording" : "stopped");
@@ -108,11 +124,11 @@ static void answer(const struct request *request) {
 }
 
 static void go_back(void) {
-  way_back.at = 0;
   const char *note = "The time is up: the earlier settings hold again";
-  const char *error = way_back.was_recording ? record_with(&way_back.options, note) : NULL;
-  if (error) warn_user(error);
-  if (!way_back.was_recording) stop(false);
+  const char *error = way_back.was_recording ? record_with(&way_back.options, note) : stop(false);
+  if (error && !way_back.has_failed) warn_user(error);
+  way_back.has_failed = error != NULL;
+  way_back.at = error ? clock_now() + RETRY_PAUSE : 0;
   if (run_options()) run_flush();
 }
 

@@ -19,6 +19,7 @@
 
 // A little under a second, since flushes wait for a round.
 static const int64_t FLUSH_PERIOD = 900 * MILLISECOND;
+static const int64_t PATIENCE = 3 * SECOND;
 static const int64_t FIRST_FLUSH = 90 * MILLISECOND;
 
 static _Atomic(struct recorder *) recorder;  // NULL between runs
@@ -66,14 +67,41 @@ static void configure(void) {
   sources_configure(&options, budget.stretch);
 }
 
+// The same `out` keeps its folder, even if the JVM's working folder has gone since.
+static const char *resolve_folder(const struct options *given, char resolved[PATH_MAX]) {
+  if (*folder && strcmp(given->out, options.out) == 0) {
+    memcpy(resolved, folder, PATH_MAX);
+    return NULL;
+  }
+  return options_folder(given, resolved)
+             ? NULL
+             : "out: the path is too long, or the JVM's working folder has been deleted";
+}
+
+const char *run_check_folder(const struct options *given) {
+  return resolve_folder(given, (char[PATH_MAX]){0});
+}
+
+// Nothing has watched the threads since the last run.
+static void catch_up_with_threads(void) {
+  registry_discover();
+  collector_attend_flagged();
+}
+
 const char *run_start(JNIEnv *jni, const struct options *given, bool from_jvm_start) {
+  char resolved[PATH_MAX];
+  const char *error = resolve_folder(given, resolved);
+  if (error) return error;
+  if (registry_size()) catch_up_with_threads();
+  memcpy(folder, resolved, PATH_MAX);
   options = *given;
-  if (!options_folder(&options, folder)) return "out: the folder's path is too long";
   struct memory_plan plan = memory_plan_for(&options);
   if (!reserve_memory(&plan)) {
     free_memory();
     return "the system has no memory to spare";
   }
+  registry_limit(plan.threads);
+  native_limit(plan.native);
   status_start(&options, plan.depth, from_jvm_start);
   capture_start(jni, options.walker);
   sources_start(&(struct source_setting){blocks, channel_doorbell(), plan.sites, from_jvm_start},
@@ -143,6 +171,15 @@ void run_round(void) {
 void run_flush(void) {
   next_flush = 0;
   run_round();
+}
+
+bool run_try_to_end(void) {
+  if (!gate_close(clock_now() + PATIENCE)) {
+    gate_open();
+    return false;
+  }
+  run_end(0);
+  return true;
 }
 
 void run_end(int64_t deadline) {

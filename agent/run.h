@@ -11,7 +11,8 @@
 const struct options *run_options(void);
 const char *run_folder(void);
 
-// Gives NULL, or why it cannot start.
+// These two give NULL, or why the run cannot start.
+const char *run_check_folder(const struct options *given);
 const char *run_start(JNIEnv *jni, const struct options *given, bool from_jvm_start);
 
 // `given` differs only in what can change live. `note` says so in the recording.
@@ -25,6 +26,10 @@ void run_flush(void);
 
 // Writes the end of the recording. Its facts can still be read, until run_release.
 void run_end(int64_t deadline);
+
+// The same, unless a thread stays inside the gate: then the run goes on. Only this allows a
+// release.
+bool run_try_to_end(void);
 void run_release(void);
 
 // Async-signal-safe.

@@ -99,7 +99,8 @@ static void thread_added(struct thread *thread) {
 }
 
 static void thread_exiting(struct thread *thread) {
-  if (thread->alloc.joined_sites) site_table_leave();
+  (void)thread;
+  site_table_leave();
 }
 
 // A site's note holds its context, under the generation that the context belongs to.

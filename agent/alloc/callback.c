@@ -56,7 +56,6 @@ static void add_to(_Atomic(uint64_t) totals[2], struct site_totals amount) {
 static bool count_at_site(struct thread *thread, const struct site_key *key, int64_t time,
                           struct site_totals amount) {
   site_table_join();
-  thread->alloc.joined_sites = true;
   site_table_enter();
   struct site *site = site_table_count(sites, key, thread_tid(thread), amount);
   struct ring_event event = {(uint64_t)time, (uintptr_t)site, {amount.bytes, amount.objects}};

@@ -14,9 +14,10 @@ static const double FASTEST_FALL = 0.1;
 // Against an idle program any cost is a large share, so this much of a core is always assumed.
 static const double LEAST_LOAD = 0.25;
 
-// The background thread spends up to this much on a sample for each unit that capturing it took.
-// The rest of its time no stretch can save, and that must not leave the sources with nothing.
+// Some of the background thread's time no stretch can save, and that must not leave the sources
+// with nothing. It is taken to be what the samples do not explain, up to a share of a core.
 static const double BACKGROUND_PER_CAPTURE = 3;
+static const double MOST_FIXED_COST = 0.004;
 static const double LEAST_FOR_SOURCES = 0.2;
 
 void budget_reset(struct budget *budget, struct budget_reading now) {
@@ -48,6 +49,7 @@ bool budget_review(struct budget *budget, uint32_t ppm, struct budget_reading no
   budget->since = now;
 
   double sources = MIN(agent, captures * (1 + BACKGROUND_PER_CAPTURE));
+  sources = MAX(sources, agent - MOST_FIXED_COST * (double)elapsed);
   double for_sources = MAX(AIM * limit - (agent - sources), LEAST_FOR_SOURCES * limit);
   bool changed = false;
   for (int kind = 0; kind < EVENT_KIND_COUNT; kind++) {

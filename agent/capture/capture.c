@@ -125,8 +125,7 @@ void capture_interrupted(const ucontext_t *context, JNIEnv *jni, struct raw_stac
     hotspot_walk_interrupted(context, stack);
     return;
   }
-  // A thread that was there before the run has sent no event with its JNIEnv.
-  if (!jni) jni = java_thread_current_jni();
+  jni = java_thread_current_jni(jni);
   if (!jni || !fallback_walk_interrupted(context, jni, stack)) {
     if (reads_memory) hotspot_walk_native(context, stack);
     if (stack->size == 0) raw_stack_end_with(stack, MARK_NO_JAVA_FRAME);

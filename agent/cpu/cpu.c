@@ -156,7 +156,7 @@ static void maintain(int64_t now) {
     if (!claim_signal()) return;
     set_pace(wanted);
   }
-  handler_allow_wake();
+  handler_begin_round();
   if (now >= next_discovery) {
     registry_discover();
     next_discovery = now + (int64_t)registry_size() * DISCOVERY_PAUSE_PER_THREAD;

@@ -122,7 +122,15 @@ bool handler_install(void) {
   return sigaction(run_signal, &action, NULL) == 0;
 }
 
-void handler_allow_wake(void) {
+void handler_begin_round(void) {
+  // Blocked, a real-time signal from this thread's own trigger would stay queued for ever.
+  static int unblocked;
+  if (unblocked != run_signal) {
+    sigset_t ours;
+    sigemptyset(&ours);
+    sigaddset(&ours, unblocked = run_signal);
+    pthread_sigmask(SIG_UNBLOCK, &ours, NULL);
+  }
   atomic_store_explicit(&may_wake, true, memory_order_relaxed);
 }
 

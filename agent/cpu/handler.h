@@ -22,7 +22,7 @@ int handler_signal(void);
 // False once something else has taken the signal.
 bool handler_is_installed(void);
 
-// Each round: lets the handler wake it once more for a new library.
-void handler_allow_wake(void);
+// Lets the handler wake it once more for a new library.
+void handler_begin_round(void);
 
 #endif

@@ -52,8 +52,9 @@ uintptr_t java_thread_current(void) {
   return is_subclass ? thread : 0;
 }
 
-JNIEnv *java_thread_current_jni(void) {
-  uintptr_t thread = jni_functions ? java_thread_current() : 0;
+JNIEnv *java_thread_current_jni(JNIEnv *from_event) {
+  if (!jni_functions) return from_event;
+  uintptr_t thread = java_thread_current();
   return thread ? (JNIEnv *)(thread + jni_offset) : NULL;
 }
 

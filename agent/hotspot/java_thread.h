@@ -12,8 +12,8 @@ bool java_thread_start(JNIEnv *jni, jobject thread);
 // The calling thread's JavaThread, or 0 when it has none. Safe in a signal handler.
 uintptr_t java_thread_current(void);
 
-// The same for its JNIEnv. NULL also when java_thread_start has not succeeded.
-JNIEnv *java_thread_current_jni(void);
+// The same for its JNIEnv. Gives `from_event` when java_thread_start has not succeeded.
+JNIEnv *java_thread_current_jni(JNIEnv *from_event);
 
 // The kernel's id for a running platform thread, or 0. Calls JNI.
 uint32_t java_thread_tid(JNIEnv *jni, jobject thread);

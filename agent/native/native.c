@@ -26,13 +26,17 @@ static struct name_cache names = {.positions = {.allowance = &names_allowance},
                                   .names = {.allowance = &names_allowance}};
 static char last_name[LONGEST_NAME];
 
+void native_limit(size_t memory) {
+  names_allowance.limit = memory / MEMORY_PER_NAME_BYTE;
+  allowance.limit = memory - names_allowance.limit;
+}
+
 bool native_start(size_t memory) {
   size_t capacity = memory / MEMORY_PER_LIBRARY;
   if (capacity < FEWEST_LIBRARIES) capacity = FEWEST_LIBRARIES;
   if (capacity > IMAGE_TABLE_MOST_SLOTS) capacity = IMAGE_TABLE_MOST_SLOTS;
   step_set_program_entry(getauxval(AT_ENTRY));
-  names_allowance.limit = memory / MEMORY_PER_NAME_BYTE;
-  allowance.limit = memory - names_allowance.limit;
+  native_limit(memory);
   if (!rule_cache_start(&allowance) || !fde_search_start(&allowance) ||
       !library_list_start(&allowance, capacity)) {
     return false;

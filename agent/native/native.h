@@ -50,6 +50,9 @@ bool native_wants_refresh(void);
 // Finds the libraries loaded so far. Everything stays within `memory` bytes.
 bool native_start(size_t memory);
 
+// Changes `memory` for what is loaded from now on.
+void native_limit(size_t memory);
+
 // Promises that the library with code at `address` is never unloaded. Walks then skip its check,
 // and it gets a faster table, of a 64th of its code's size. Meant for the busiest library.
 void native_keep(uintptr_t address);

@@ -21,6 +21,7 @@ static struct pool *records;
 static struct flag_set *flagged;
 static _Atomic(uint64_t) *buckets;
 static size_t bucket_count;
+static atomic_size_t most_records = MOST_THREADS;
 static struct thread_hooks thread_hooks;
 static pthread_key_t self_key;
 static atomic_uint_fast64_t added;
@@ -106,6 +107,8 @@ static struct thread *add(uint32_t tid, bool is_self) {
     }
     int way = way_holding(bucket, 0);
     if (way < 0 || (!fresh && !(fresh = pool_take(records)))) break;
+    if (pool_index(records, fresh) >= atomic_load_explicit(&most_records, memory_order_relaxed))
+      break;
     // Release: pairs with the acquire in match_in.
     atomic_store_explicit(&fresh->tid, tid, memory_order_release);
     if (swap_way(tid, bucket, way, pool_index(records, fresh) + 1)) {
@@ -125,8 +128,16 @@ static void on_thread_exit(void *value) {
   registry_flag(thread);
 }
 
+static size_t records_in(size_t memory) {
+  return memory / (sizeof(struct thread) + BUCKETS_PER_RECORD * sizeof *buckets);
+}
+
+void registry_limit(size_t memory) {
+  atomic_store_explicit(&most_records, records_in(memory), memory_order_relaxed);
+}
+
 bool registry_start(size_t memory, const struct thread_hooks *hooks) {
-  size_t capacity = memory / (sizeof(struct thread) + BUCKETS_PER_RECORD * sizeof *buckets);
+  size_t capacity = records_in(memory);
   capacity = capacity < MOST_THREADS ? capacity : MOST_THREADS;
   thread_hooks = *hooks;
   bucket_count = capacity * BUCKETS_PER_RECORD;
@@ -171,7 +182,9 @@ static void add_if_alive(uint32_t tid) {
 int64_t registry_read_clock(struct thread *thread) {
   int64_t clock = clock_read(clock_of_thread(thread_tid(thread)));
   // A clock that went back is that of a new thread with the same id.
-  if (clock >= thread->last_clock) return thread->last_clock = clock;
+  bool is_surely_alive =
+      clock >= 0 && thread_is(thread, THREAD_SELF_AWARE) && !thread_is(thread, THREAD_EXITED);
+  if (clock >= thread->last_clock || is_surely_alive) return thread->last_clock = clock;
   thread_becomes(thread, THREAD_EXITED);
   registry_flag(thread);
   return -1;

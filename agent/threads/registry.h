@@ -31,6 +31,9 @@ void registry_flag(struct thread *thread);
 
 // The rest is for the background thread.
 
+// Admits no more threads than fit in `memory`, or in what registry_start was given.
+void registry_limit(size_t memory);
+
 // Follows the threads that do not add themselves. It lists /proc only when one is missing.
 void registry_discover(void);
 struct thread *registry_add(uint32_t tid);

@@ -68,7 +68,6 @@ struct thread_alloc {
   // The thread's own.
   uint64_t random;
   int64_t last_cost;
-  bool joined_sites;
 };
 
 // All zero when registered.

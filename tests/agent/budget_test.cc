@@ -7,7 +7,6 @@ extern "C" {
 namespace {
 
 constexpr int64_t kRound = 250'000'000;
-constexpr uint32_t kOnePercent = 10'000;
 
 // Shares of the program's CPU, before any stretch.
 struct Costs {
@@ -34,11 +33,12 @@ struct Simulation {
       now.background_ns += static_cast<int64_t>(kRound * (costs.fixed + (cpu + alloc) / 2));
       now.process_ns += static_cast<int64_t>(kRound * (1 + costs.fixed + cpu + alloc));
       spent += costs.fixed + cpu + alloc;
-      budget_review(&state, kOnePercent, now);
+      budget_review(&state, ppm, now);
     }
     return spent / rounds;
   }
 
+  uint32_t ppm = 10'000;
   budget_reading now = {};
   budget state = {};
 };
@@ -68,7 +68,8 @@ TEST(Budget, StretchesOnlyTheSourceThatCosts) {
 
 TEST(Budget, DoesNotRunAwayAfterACostThatNoStretchCanSave) {
   Simulation simulation;
-  simulation.run(200, {.cpu = 0.003, .alloc = 0.003, .fixed = 0.02});
+  simulation.ppm = 2'500;
+  simulation.run(200, {.cpu = 0.0007, .alloc = 0.0007, .fixed = 0.0035});
   EXPECT_LE(budget_longest_stretch(&simulation.state), 8);
 }
 

@@ -201,4 +201,37 @@ TEST(Exit, IsPromptAndKeepsItsStatusWhileCommandsRace) {
   }
 }
 
+TEST(Setting, GoesBackAlthoughTheWorkingFolderHasGone) {
+  std::string folder = scratch_folder();
+  RunningJvm jvm({.flags = {"-agentpath:" + agent_path()}, .setup = "cd " + folder});
+  jvm.control("set", {"--cpu", "1ms", "--duration", "1s"});
+  EXPECT_TRUE(eventually([&] { return run({"rm", "-rf", folder}).status == 0; }));
+  EXPECT_TRUE(
+      eventually([&] { return jvm.status()["sources"]["cpu"]["interval"].number() == 10e6; }));
+  jvm.control("set", {"--depth", "100"});
+  EXPECT_EQ(jvm.state(), "recording");
+}
+
+TEST(Setting, KeepsRecordingWhenANewRunCannotStart) {
+  Recording recording;
+  RunningJvm jvm({.flags = {agent_flag(recording)}});
+  std::string mapped = split(read_file("/proc/" + jvm.pid + "/statm"), ' ')[0];
+  output_of({"prlimit", "--pid", jvm.pid,
+             "--as=" + std::to_string(std::stol(mapped) * 4096 + (1L << 30))});
+  EXPECT_TRUE(refuses(jvm.attempt("set", {"--memory", "64g"}), "no memory"));
+  EXPECT_EQ(jvm.state(), "recording");
+  EXPECT_TRUE(jvm.is_unharmed());
+}
+
+TEST(Setting, WithoutADurationOutlastsATimedStart) {
+  Recording recording;
+  RunningJvm jvm({.flags = {agent_flag(recording)}});
+  jvm.control("stop");
+  jvm.control("set", {"--out", recording.folder, "--cpu", "1ms", "--duration", "2s"});
+  jvm.control("set", {"--out", recording.folder, "--alloc", "off"});
+  EXPECT_TRUE(
+      eventually([&] { return jvm.status()["sources"]["cpu"]["interval"].number() == 10e6; }));
+  EXPECT_EQ(jvm.state(), "recording");
+}
+
 }  // namespace
