@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "agent/aggregate/aggregator.h"
 #include "agent/alloc/alloc.h"
 #include "agent/alloc/callback.h"
 #include "agent/background.h"
@@ -50,8 +51,12 @@ static const char *settle_in(JNIEnv *jni, bool record, bool from_jvm_start) {
   if (!registry_start(plan.threads, &hooks)) return "the system has no memory to spare";
   jvm_find_system_group(jni);
   capture_learn_layout(jni);
-  if (!channel_open()) warn_user("Live control is off: its memory file cannot be made.");
+  bool has_channel = channel_open();
+  if (!has_channel && !record) return "the memory file for live control cannot be made";
   const char *error = record ? run_start(jni, &first_options, from_jvm_start) : NULL;
+  if (!has_channel && !error) {
+    aggregator_set_property("note.control", "Live control is off: its memory file cannot be made.");
+  }
   if (!background_start(plan.native)) {
     if (run_options()) run_end(clock_now());
     return "the system has no thread to spare";
