@@ -5,14 +5,23 @@
 
 enum { SMALLEST_GROWTH = 4096 };
 
+static bool resize(struct buffer *buffer, size_t capacity) {
+  void *data = allowance_resize(buffer->allowance, buffer->data, buffer->capacity, capacity);
+  if (!data) return false;
+  buffer->data = data;
+  buffer->capacity = capacity;
+  return true;
+}
+
 void *buffer_extend(struct buffer *buffer, size_t size) {
   if (size > SIZE_MAX / 4) return NULL;
   if (!buffer->data || size > buffer->capacity - buffer->size) {
-    size_t capacity = buffer->size + size + buffer->size / 2 + SMALLEST_GROWTH;
-    void *data = allowance_resize(buffer->allowance, buffer->data, buffer->capacity, capacity);
-    if (!data) return NULL;
-    buffer->data = data;
-    buffer->capacity = capacity;
+    // Each move interrupts every core that runs the process, so steps are large while there is
+    // room.
+    size_t least = buffer->size + size + SMALLEST_GROWTH;
+    if (!resize(buffer, least + buffer->size / 2) && !resize(buffer, least + buffer->size / 8)) {
+      return NULL;
+    }
   }
   buffer->size += size;
   return (char *)buffer->data + buffer->size - size;
