@@ -156,7 +156,8 @@ static bool must_fall_back(void) {
 
 bool capture_start_up_has_ended(void) {
   int64_t end = atomic_load_explicit(&start_up_ends, memory_order_relaxed);
-  return end && clock_now() > end;
+  bool may_end_early = java_thread_events_are_costly() && self_check_has_passed(&class_loads);
+  return end && (may_end_early || clock_now() > end);
 }
 
 bool capture_wants_maintenance(void) {

@@ -7,7 +7,7 @@
 #include "agent/os/safe_read.h"
 
 // One disagreement proves little: a class may be redefined between the two walks.
-enum { FAILURES_TO_FALL_BACK = 4, LAST_CHANCE = 1 << 12 };
+enum { FAILURES_TO_FALL_BACK = 4, FIRST_CHANCES = 16, LAST_CHANCE = 1 << 12 };
 
 static bool same_name(uintptr_t method, jmethodID id) {
   char *name = NULL;
@@ -66,6 +66,11 @@ void self_check_note(struct check_schedule *schedule, enum verdict verdict) {
   } else if (!self_check_failed(schedule)) {
     atomic_store_explicit(&schedule->failures_in_a_row, 0, memory_order_relaxed);
   }
+}
+
+bool self_check_has_passed(struct check_schedule *schedule) {
+  return atomic_load_explicit(&schedule->chances, memory_order_relaxed) > FIRST_CHANCES &&
+         atomic_load_explicit(&schedule->failures_in_a_row, memory_order_relaxed) == 0;
 }
 
 bool self_check_failed(struct check_schedule *schedule) {

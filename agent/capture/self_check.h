@@ -25,6 +25,9 @@ struct check_schedule {
 bool self_check_is_due(struct check_schedule *schedule);
 void self_check_note(struct check_schedule *schedule, enum verdict verdict);
 
+// Whether a first handful of checks are behind, and none is failing.
+bool self_check_has_passed(struct check_schedule *schedule);
+
 // Anywhere, a signal handler included.
 bool self_check_failed(struct check_schedule *schedule);
 

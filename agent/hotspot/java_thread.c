@@ -58,6 +58,10 @@ JNIEnv *java_thread_current_jni(JNIEnv *from_event) {
   return thread ? (JNIEnv *)(thread + jni_offset) : NULL;
 }
 
+bool java_thread_events_are_costly(void) {
+  return jni_functions && layout.release >= 21 && layout.release < 25;
+}
+
 uint32_t java_thread_tid(JNIEnv *jni, jobject thread) {
   if (!address_field || layout.thread.os_thread <= 0 || layout.os_thread_id == VM_ABSENT) return 0;
   uintptr_t address = (uintptr_t)(*jni)->GetLongField(jni, thread, address_field);

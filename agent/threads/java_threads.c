@@ -47,7 +47,8 @@ static void find_name_field(JNIEnv *jni) {
 }
 
 static void set_events(bool on) {
-  jvm_set_event(JVMTI_EVENT_THREAD_END, on);
+  // Without it, a native thread that has detached keeps its java.lang.Thread until it exits.
+  jvm_set_event(JVMTI_EVENT_THREAD_END, on && !java_thread_events_are_costly());
   jvm_set_event(JVMTI_EVENT_THREAD_START, on);
 }
 
