@@ -15,7 +15,7 @@ uintptr_t java_thread_current(void);
 // The same for its JNIEnv. Gives `from_event` when java_thread_start has not succeeded.
 JNIEnv *java_thread_current_jni(JNIEnv *from_event);
 
-// Whether the JVM sets up state for every new virtual thread, at about a microsecond each, while
+// Whether the JVM sets up state for every new virtual thread, at about 2 µs each, while
 // any event that can be asked for by thread is on. ThreadEnd, ClassLoad and allocation samples are
 // such.
 bool java_thread_events_are_costly(void);
