@@ -111,3 +111,9 @@ c_library(
     linkopts = _LIBURCU,
     visibility = ["//tests/lockfree:__pkg__"],
 )
+
+c_library(
+    name = "log_buckets",
+    hdrs = ["log_buckets.h"],
+    visibility = _USERS + ["//tools:__subpackages__"],
+)

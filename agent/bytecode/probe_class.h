@@ -1,0 +1,31 @@
+// What rewritten methods call. The class is in java.lang because every loader and every module can
+// see that package. All its methods are public and static.
+#ifndef DUNLIN_AGENT_BYTECODE_PROBE_CLASS_H
+#define DUNLIN_AGENT_BYTECODE_PROBE_CLASS_H
+
+#define PROBE_CLASS "java/lang/DunlinProbes"
+
+// A method's id goes into its code as two `sipush`es, high part first. In the constant pool, which
+// the JVM merges at each retransformation and never shrinks, ids would pile up.
+enum { PROBE_ID_PART_BITS = 15, PROBE_ID_BITS = 2 * PROBE_ID_PART_BITS };
+
+// First thing in a method, outside all handlers. The method keeps the result, its token, in a new
+// local variable, and passes it to each other probe.
+#define PROBE_ENTER "enter"
+#define PROBE_ENTER_DESCRIPTOR "(II)J"
+#define PROBE_TOKEN_DESCRIPTOR "(J)V"
+
+// Before each return.
+#define PROBE_EXIT "exit"
+
+// In a handler of last resort, which then throws the exception again.
+#define PROBE_THROWN "thrown"
+
+// Just before a constructor's `super(…)` or `this(…)`, which no handler may cover. Not for
+// Object's.
+#define PROBE_DELEGATING "delegating"
+
+// Just after such a call, and where one of the method's own handlers has caught an exception.
+#define PROBE_RESUMED "resumed"
+
+#endif

@@ -1,0 +1,56 @@
+// The methods that have been given an id, from the time that timing is switched on until it is off.
+// A method is known by its class's name, its own and its descriptor, so the copies of a class in
+// many loaders, and a class that is rewritten again, share their ids.
+//
+// Invariants: rows are only added, and a row's names never change. An id has the table's epoch
+// above its index, so code that was rewritten for an earlier table cannot count into this one.
+// Progress: every call ends in a bounded number of steps, and none takes a lock.
+// Callers: create and destroy with no other call running; the rest from any number of threads, but
+// not from a signal handler.
+#ifndef DUNLIN_AGENT_CALLS_METHODS_H
+#define DUNLIN_AGENT_CALLS_METHODS_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "agent/base/text.h"
+
+enum { METHOD_INDEX_BITS = 20, METHOD_EPOCHS = 1 << 10 };
+
+// In the class file's spelling.
+struct method_names {
+  struct text holder, name, descriptor, source_file;
+};
+
+struct method {
+  // What no thread had room for.
+  _Atomic(uint64_t) stray_calls, stray_ns;
+  _Atomic(uint32_t) delegate;  // the index of the constructor that it calls first, or 0
+  _Atomic(uint32_t) first_line;
+  // The background thread's.
+  uint32_t frame, generation;
+};
+
+struct methods;
+
+// Takes no more than `memory`, and touches it only as it fills. NULL on failure.
+struct methods *methods_create(uint32_t epoch, size_t memory);
+void methods_destroy(struct methods *methods);
+
+// Finds or adds, and gives the id. 0 when the table is full.
+uint32_t methods_add(struct methods *methods, const struct method_names *names);
+
+static inline uint32_t method_index(uint32_t id) {
+  return id & ((1U << METHOD_INDEX_BITS) - 1);
+}
+
+// Indexes run from 1 to methods_count. NULL for any other, and for a row that is not finished.
+struct method *methods_at(const struct methods *methods, uint32_t index);
+uint32_t methods_count(const struct methods *methods);
+
+struct method_names method_names_of(const struct method *method);
+
+size_t methods_memory(const struct methods *methods);
+
+#endif
