@@ -1,6 +1,6 @@
-load("@jdks//:paths.bzl", "CACHE")
 load("//tests/jvm:jvm_test.bzl", "jvm_test")
 load("//tools/build:c.bzl", "test_library")
+load("//tools/build:jars.bzl", "maven_jar")
 
 _PROGRAMS = [
     "//tests/faults/programs",
@@ -32,6 +32,6 @@ test_library(
 jvm_test(
     name = "other_tools_test",
     data = _PROGRAMS,
-    env = {"ASYNC_PROFILER_JAR": CACHE + "/maven/async-profiler-4.6.jar"},
+    env = {"ASYNC_PROFILER_JAR": maven_jar("async-profiler")},
     deps = [":fixture"],
 )

@@ -12,7 +12,6 @@ TEST_PACKAGES=(
 # shellcheck disable=SC2034 # for tools/dev
 LINT_PACKAGES=(clang-format clang-tidy shellcheck)
 JDK_VERSIONS=(8 11 17 21 25)
-ASYNC_PROFILER_VERSION=4.6
 BAZELISK_MODULE=github.com/bazelbuild/bazelisk@v1.19.0
 
 have() { command -v "$1" >/dev/null; }
@@ -145,14 +144,40 @@ need_pprof() {
   install "$(go tool -n pprof)" "$DUNLIN_CACHE/pprof"
 }
 
-# The tests run Dunlin side by side with it in one JVM.
-need_async_profiler() {
-  [[ ! -f $DUNLIN_CACHE/maven/async-profiler-$ASYNC_PROFILER_VERSION.jar ]] || return 0
+# need_maven_jars GROUP:NAME:VERSION... fetches each NAME-VERSION.jar, without its dependencies.
+need_maven_jars() {
+  local artifact group name version items='' missing=() folder=$DUNLIN_CACHE/maven
+  for artifact; do
+    IFS=: read -r group name version <<<"$artifact"
+    [[ ! -f $folder/$name-$version.jar ]] || continue
+    missing+=("$name-$version")
+    items+="<artifactItem><groupId>$group</groupId><artifactId>$name</artifactId>"
+    items+="<version>$version</version></artifactItem>"
+  done
+  ((${#missing[@]} > 0)) || return 0
   have mvn || need_packages maven
-  say "Fetching async-profiler $ASYNC_PROFILER_VERSION from Maven Central into $DUNLIN_CACHE/maven"
-  mvn --quiet --batch-mode dependency:copy \
-    "-Dartifact=tools.profiler:async-profiler:$ASYNC_PROFILER_VERSION" \
-    "-DoutputDirectory=$DUNLIN_CACHE/maven" >&2 || die "Maven could not fetch async-profiler"
+  say "Fetching from Maven Central into $folder: ${missing[*]}"
+  mkdir -p "$folder" "${scratch:?}/maven"
+  # Only a project file can name several jars for one start of Maven.
+  cat >"$scratch/maven/pom.xml" <<XML
+<project>
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>dunlin</groupId><artifactId>jars</artifactId><version>1</version>
+  <build><plugins><plugin>
+    <artifactId>maven-dependency-plugin</artifactId>
+    <configuration><artifactItems>$items</artifactItems></configuration>
+  </plugin></plugins></build>
+</project>
+XML
+  mvn --quiet --batch-mode --file "$scratch/maven/pom.xml" dependency:copy \
+    "-DoutputDirectory=$scratch/maven" >&2 || die "Maven could not fetch: ${missing[*]}"
+  mv "$scratch"/maven/*.jar "$folder"
+}
+
+need_test_jars() {
+  local artifacts
+  mapfile -t artifacts < <(sed -n 's/^ *"\(.*:.*:.*\)",$/\1/p' tools/build/jars.bzl)
+  need_maven_jars "${artifacts[@]}"
 }
 
 # set_up_build [PACKAGE...]
@@ -169,5 +194,5 @@ set_up_tests() {
   need_all_jdks
   set_up_build "${TEST_PACKAGES[@]}" "$@"
   need_pprof
-  need_async_profiler
+  need_test_jars
 }

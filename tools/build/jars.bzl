@@ -1,0 +1,25 @@
+"""The jars that tests use. tools/setup/machine.sh reads this list and fetches them."""
+
+load("@jdks//:paths.bzl", "CACHE")
+
+_ARTIFACTS = [
+    "com.h2database:h2:2.3.232",
+    "org.apache.lucene:lucene-core:9.12.3",
+    "org.jetbrains.kotlin:kotlin-stdlib:2.2.21",
+    "org.scala-lang:scala-library:2.13.18",
+    "tools.profiler:async-profiler:4.6",
+]
+
+def maven_jar(name):
+    """The absolute path of a jar, for a test's `env`.
+
+    Args:
+      name: the middle part of a row above.
+
+    Returns:
+      The path. The file is there once `tools/dev test` or `tools/dev soak` has run.
+    """
+    for artifact in _ARTIFACTS:
+        if artifact.split(":")[1] == name:
+            return "%s/maven/%s-%s.jar" % (CACHE, name, artifact.split(":")[2])
+    fail("tools/build/jars.bzl does not list " + name)
