@@ -20,6 +20,9 @@ static const double BACKGROUND_PER_CAPTURE = 3;
 static const double MOST_FIXED_COST = 0.004;
 static const double LEAST_FOR_SOURCES = 0.2;
 
+// Exact timing has no interval to stretch.
+enum { SAMPLING_SOURCES = 2 };
+
 void budget_reset(struct budget *budget, struct budget_reading now) {
   for (int kind = 0; kind < EVENT_KIND_COUNT; kind++) budget->stretch[kind] = 1;
   budget->since = now;
@@ -55,7 +58,7 @@ bool budget_review(struct budget *budget, uint32_t ppm, struct budget_reading no
   for (int kind = 0; kind < EVENT_KIND_COUNT; kind++) {
     double cost = captures > 0 ? sources * capture[kind] / captures : 0;
     // An equal part, or all that the others leave.
-    double allowed = MAX(for_sources / EVENT_KIND_COUNT, for_sources - (sources - cost));
+    double allowed = MAX(for_sources / SAMPLING_SOURCES, for_sources - (sources - cost));
     uint32_t stretch = stretch_for(budget->stretch[kind], cost, allowed, elapsed >= TIME_TO_FALL);
     if (stretch > budget->stretch[kind] && agent <= limit) continue;
     changed |= stretch != budget->stretch[kind];

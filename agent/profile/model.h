@@ -10,10 +10,26 @@
 enum event_kind {
   EVENT_CPU = 0,    // values: samples, ns
   EVENT_ALLOC = 1,  // values: bytes, objects; the leaf frame is the allocated class
+  EVENT_TIME = 2,   // values: enum time_value
   EVENT_KIND_COUNT
 };
 
-enum { SAMPLE_VALUES = 2 };
+// What one thread added to one calling context. Wall time in it is TIME_NS plus TIME_GC_NS.
+enum time_value {
+  TIME_NS,        // self time, without GC pauses and the probes' cost
+  TIME_CALLS,     // counted as they begin
+  TIME_CPU_NS,    // self time on the thread's CPU clock, without the probes' cost; 0 if not read
+  TIME_GC_NS,     // what stop-the-world pauses took from the self time
+  TIME_PROBE_NS,  // what was taken out of the self time as the probes' cost
+  TIME_VALUES
+};
+
+// The most that any event has. The rest of a sample's are 0.
+enum { SAMPLE_VALUES = TIME_VALUES };
+
+static inline int event_value_count(enum event_kind event) {
+  return event == EVENT_TIME ? TIME_VALUES : 2;
+}
 
 enum frame_kind {
   FRAME_MARK = 0,  // `[truncated]`, `[overflow]`, `[unknown: REASON]`
@@ -47,6 +63,21 @@ struct sample {
   uint32_t context;
   enum event_kind event;
   uint64_t values[SAMPLE_VALUES];
+};
+
+struct bucket_count {
+  uint32_t bucket;  // see lockfree/log_buckets.h
+  uint64_t count;
+};
+
+// How long the calls of one method took that ended on one thread since its previous histogram.
+struct histogram {
+  uint64_t time_ns;
+  uint32_t thread;
+  uint32_t frame;
+  enum event_kind event;
+  const struct bucket_count *buckets;  // in rising order, in nanoseconds
+  size_t bucket_count;
 };
 
 #endif

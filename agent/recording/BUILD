@@ -19,6 +19,8 @@ ENCODER = [
     "dictionary",
     "dictionary_encoder",
     "facts",
+    "histogram_queue",
+    "lists",
     "notes",
     "row_table",
     "sample_queue",
@@ -35,6 +37,7 @@ c_library(
         ":format",
         "//agent/base",
         "//agent/profile",
+        "//lockfree:log_buckets",
     ],
 )
 
@@ -82,6 +85,7 @@ c_library(
         "decoder.h",
         "dictionary_decoder.c",
         "facts_decoder.c",
+        "histogram_decoder.c",
         "history.c",
         "reader.c",
         "sample_decoder.c",
@@ -103,5 +107,6 @@ c_library(
         ":format",
         "//agent/base",
         "//agent/profile",
+        "//lockfree:log_buckets",
     ],
 )

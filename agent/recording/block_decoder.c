@@ -37,6 +37,8 @@ static bool (*const DECODERS[])(struct decoder *, struct cursor) = {
     [RECORD_TOTALS] = decode_totals,
     [RECORD_END] = decode_end,
     [RECORD_NOTE] = decode_note,
+    [RECORD_HISTOGRAMS] = decode_histograms,
+    [RECORD_LIST] = decode_list,
 };
 
 static bool decode_records(struct decoder *decoder, struct cursor payload) {

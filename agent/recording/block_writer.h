@@ -44,11 +44,15 @@ void record_end(struct block_writer *writer);
 void column_begin(struct block_writer *writer);
 void column_end(struct block_writer *writer);
 
-static inline void put_varint(struct block_writer *writer, uint64_t value) {
-  uint8_t *next = writer->next;
+// Returns its end.
+static inline uint8_t *store_varint(uint8_t *next, uint64_t value) {
   for (; value >= 0x80; value >>= 7) *next++ = (uint8_t)(value | 0x80);
   *next++ = (uint8_t)value;
-  writer->next = next;
+  return next;
+}
+
+static inline void put_varint(struct block_writer *writer, uint64_t value) {
+  writer->next = store_varint(writer->next, value);
 }
 
 // The difference from `*previous`, which becomes `value`.
@@ -67,6 +71,11 @@ static inline void put_id(struct block_writer *writer, uint32_t *highest, uint32
 static inline void put_bytes(struct block_writer *writer, struct text text) {
   memcpy(writer->next, text.bytes, text.size);
   writer->next += text.size;
+}
+
+static inline void put_text(struct block_writer *writer, struct text text) {
+  put_varint(writer, text.size);
+  put_bytes(writer, text);
 }
 
 #endif

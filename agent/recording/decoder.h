@@ -18,6 +18,14 @@ struct block_progress {
   uint64_t wasted_bytes;
 };
 
+// What is left of one record of histograms.
+struct histogram_columns {
+  enum event_kind event;
+  uint32_t rows_left;
+  struct cursor times, threads, frames, sizes, steps, counts;
+  uint64_t time_ms, thread, frame;
+};
+
 // Rows that damage took away stay zero, which in every table means `[unknown: damaged]`.
 struct decoder {
   struct segment segment;  // first, so that one pointer is both
@@ -38,6 +46,7 @@ struct decoder {
   uint64_t call_salt;
 
   struct buffer property_rows;   // struct stored_text, for key and value in turn
+  struct buffer list_rows;       // the same
   struct buffer revision_rows;   // struct stored_revision
   struct buffer counter_names;   // struct stored_text
   struct buffer counter_values;  // struct counter_value
@@ -48,11 +57,16 @@ struct decoder {
   size_t sample_records_read;
   struct buffer batch;  // the samples of one record
   size_t batch_read;
+  struct buffer histogram_records;  // a history too
+  size_t histogram_records_read;
+  struct histogram_columns histogram_columns;
+  struct buffer buckets;  // of one histogram
 
   // Made from the rows once the text has stopped moving.
   struct buffer functions;
   struct buffer threads;
   struct buffer properties;
+  struct buffer lists;
   struct buffer counters;
   struct buffer revisions;
   struct buffer notes;
@@ -96,6 +110,8 @@ bool decode_frames(struct decoder *decoder, struct cursor body);
 bool decode_contexts(struct decoder *decoder, struct cursor body);
 bool decode_threads(struct decoder *decoder, struct cursor body);
 bool decode_samples(struct decoder *decoder, struct cursor body);
+bool decode_histograms(struct decoder *decoder, struct cursor body);
+bool decode_list(struct decoder *decoder, struct cursor body);
 bool decode_properties(struct decoder *decoder, struct cursor body);
 bool decode_counter_names(struct decoder *decoder, struct cursor body);
 bool decode_counters(struct decoder *decoder, struct cursor body);

@@ -6,11 +6,12 @@
 
 #include "agent/recording/dictionary_encoder.h"
 #include "agent/recording/facts.h"
+#include "agent/recording/lists.h"
 #include "agent/recording/notes.h"
 #include "agent/recording/sample_queue.h"
 
 // Several times what a recorder may have had, so that nothing becomes `[overflow]`.
-enum { DICTIONARY_BYTES = 1 << 30, QUEUE_BYTES = 16 << 20 };
+enum { DICTIONARY_BYTES = 1 << 30, QUEUE_BYTES = 16 << 20, LIST_BYTES = 8 << 20 };
 
 struct copier {
   struct segment *segment;
@@ -24,6 +25,7 @@ struct copier {
   struct dictionary_progress progress;
   struct sample_queue queue;
   struct facts facts;
+  struct lists lists;
   struct segment_file file;
   struct block_writer writer;
 };
@@ -82,6 +84,25 @@ static void copy_samples(struct copier *copier) {
   write_queue(copier);
 }
 
+static void copy_histograms(struct copier *copier) {
+  for (struct histogram next; segment_next_histogram(copier->segment, &next);) {
+    if (!is_within(copier->excerpt, next.time_ns) || !copier->excerpt->threads[next.thread])
+      continue;
+    next.frame = copy_frame(copier, next.frame);
+    next.thread = copy_thread(copier, next.thread);
+    histogram_queue_add(&copier->queue.histograms, &next);
+    if (sample_queue_is_crowded(&copier->queue)) write_queue(copier);
+  }
+  write_queue(copier);
+}
+
+static void copy_lists(struct copier *copier) {
+  for (size_t i = 0; i < copier->segment->list_count; i++) {
+    lists_set(&copier->lists, copier->segment->lists[i].key, copier->segment->lists[i].value);
+  }
+  lists_encode(&copier->lists, true, &copier->writer);
+}
+
 static void copy_facts(struct copier *copier) {
   const struct segment *segment = copier->segment;
   for (size_t i = 0; i < segment->counter_count; i++) {
@@ -131,9 +152,11 @@ static int copy(struct copier *copier) {
   if (error) return error;
   segment_file_cover(&copier->file, MIN(segment->identity.end_ns, excerpt->to_ns) / NS_PER_MS);
   copy_facts(copier);
+  copy_lists(copier);
   copy_totals(copier);
   copy_notes(copier);
   copy_samples(copier);
+  copy_histograms(copier);
   if (segment->ended_cleanly && excerpt->to_ns >= segment->identity.end_ns) {
     record_begin(&copier->writer, RECORD_END, 0);
     record_end(&copier->writer);
@@ -161,9 +184,11 @@ int excerpt_write(struct segment *segment, const struct excerpt *excerpt, int fd
   dictionary_init(&copier.dictionary, DICTIONARY_BYTES);
   sample_queue_init(&copier.queue, QUEUE_BYTES);
   facts_init(&copier.facts);
+  lists_init(&copier.lists, LIST_BYTES);
   int error = copy(&copier);
   block_writer_release(&copier.writer);
   facts_release(&copier.facts);
+  lists_release(&copier.lists);
   sample_queue_release(&copier.queue);
   dictionary_release(&copier.dictionary);
   free(ids);

@@ -10,9 +10,9 @@ struct excerpt {
   const bool *threads;  // by id: whose samples are kept
 };
 
-// Keeps the chosen samples with only the names that they use, the notes and properties of that
-// time, and the segment's identity, counters and totals. Uses up the segment's samples. `fd` is an
-// empty file. Returns 0 or an errno.
+// Keeps the chosen samples and histograms with only the names that they use, the notes and
+// properties of that time, and the segment's identity, lists, counters and totals. Uses up the
+// segment's samples and histograms. `fd` is an empty file. Returns 0 or an errno.
 int excerpt_write(struct segment *segment, const struct excerpt *excerpt, int fd);
 
 #endif

@@ -80,11 +80,6 @@ void facts_each(const struct facts *facts, void (*visit)(const char *key, const 
   }
 }
 
-static void put_text(struct block_writer *writer, struct text text) {
-  put_varint(writer, text.size);
-  put_bytes(writer, text);
-}
-
 static void encode_properties(const struct facts *facts, struct block_writer *writer) {
   // A size takes the place of each NUL, and one more byte for text of 128 bytes or more.
   record_begin(writer, RECORD_PROPERTIES, facts->properties.size + facts->properties.size / 128);

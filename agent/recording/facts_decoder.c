@@ -52,6 +52,25 @@ bool decode_properties(struct decoder *decoder, struct cursor body) {
   return true;
 }
 
+bool decode_list(struct decoder *decoder, struct cursor body) {
+  struct cursor key = take_part(&body);
+  struct cursor value = take_part(&body);
+  if (body.failed) return false;
+  struct stored_text *rows = decoder->list_rows.data;
+  size_t count = decoder->list_rows.size / sizeof *rows / 2;
+  for (size_t i = 0; i < count; i++) {
+    if (!text_equal(text_store_get(&decoder->text, rows[2 * i]), cursor_text(key))) continue;
+    rows[2 * i + 1] = decoder_keep_text(decoder, value);
+    return true;
+  }
+  if (count == MAX_LISTS) return false;
+  struct stored_text *added = decoder_extend(decoder, &decoder->list_rows, 2, sizeof *added);
+  if (!added) return true;
+  added[0] = decoder_keep_text(decoder, key);
+  added[1] = decoder_keep_text(decoder, value);
+  return true;
+}
+
 bool decode_counter_names(struct decoder *decoder, struct cursor body) {
   return take_texts(decoder, take_part(&body), &decoder->counter_names, 0, 1, MAX_COUNTERS);
 }
@@ -105,11 +124,12 @@ bool decode_totals(struct decoder *decoder, struct cursor body) {
   return !body.failed;
 }
 
-static void finish_properties(struct decoder *decoder) {
-  const struct stored_text *texts = decoder->property_rows.data;
-  size_t count = decoder->property_rows.size / sizeof *texts / 2;
-  struct property *properties =
-      decoder_extend(decoder, &decoder->properties, count, sizeof *properties);
+static void finish_properties(struct decoder *decoder, const struct buffer *rows,
+                              struct buffer *result) {
+  const struct stored_text *texts = rows->data;
+  size_t count = rows->size / sizeof *texts / 2;
+  result->size = 0;
+  struct property *properties = decoder_extend(decoder, result, count, sizeof *properties);
   if (!properties) return;
   for (size_t i = 0; i < count; i++) {
     properties[i].key = text_store_get(&decoder->text, texts[2 * i]);
@@ -166,9 +186,12 @@ static void finish_notes(struct decoder *decoder) {
 }
 
 void finish_facts(struct decoder *decoder) {
-  decoder->properties.size = decoder->revisions.size = decoder->notes.size = 0;
+  decoder->revisions.size = decoder->notes.size = 0;
   decoder->counters.size = decoder->segment.counter_count = 0;
-  finish_properties(decoder);
+  finish_properties(decoder, &decoder->property_rows, &decoder->properties);
+  finish_properties(decoder, &decoder->list_rows, &decoder->lists);
+  decoder->segment.lists = decoder->lists.data;
+  decoder->segment.list_count = decoder->lists.size / sizeof(struct property);
   finish_revisions(decoder);
   finish_counters(decoder);
   finish_notes(decoder);

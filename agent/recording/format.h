@@ -50,6 +50,8 @@ enum record_kind {
   RECORD_TOTALS = 10,
   RECORD_END = 11,
   RECORD_NOTE = 12,
+  RECORD_HISTOGRAMS = 13,
+  RECORD_LIST = 14,
 };
 
 // The first two ids of each table are never written.
@@ -63,6 +65,7 @@ enum {
   MAX_CONTEXTS = 1 << 23,
   MAX_THREADS = 1 << 20,
   MAX_PROPERTIES = 1 << 12,
+  MAX_LISTS = 1 << 8,
   MAX_COUNTERS = 1 << 12,
   MAX_REVISIONS = 1 << 17,
   MAX_NOTES = 1 << 20,

@@ -39,6 +39,10 @@ static void for_each_buffer(struct decoder *decoder,
                                     &decoder->revision_rows,
                                     &decoder->revisions,
                                     &decoder->readings,
+                                    &decoder->list_rows,
+                                    &decoder->lists,
+                                    &decoder->histogram_records,
+                                    &decoder->buckets,
                                     NULL};
   for (size_t i = 0; buffers[i]; i++) apply(decoder, buffers[i]);
 }
@@ -211,6 +215,7 @@ bool segment_follow(int fd, uint64_t keep_from_ns, struct segment **segment) {
   if (size < (*segment)->finished_bytes || size > MAX_SEGMENT_BYTES) return false;
   decoder->keep_from_ns = keep_from_ns;
   history_forget_before(&decoder->sample_records, keep_from_ns);
+  history_forget_before(&decoder->histogram_records, keep_from_ns);
   history_forget_before(&decoder->readings, keep_from_ns);
   segment_rewind(*segment);
   return size == (*segment)->finished_bytes ||

@@ -120,6 +120,8 @@ struct segment {
   const struct counter *counters;
   size_t counter_count;
   struct event_totals totals[EVENT_KIND_COUNT];
+  const struct property *lists;  // long properties, which are in no revision
+  size_t list_count;
 
   const struct revision *revisions;
   size_t revision_count;
@@ -166,6 +168,11 @@ struct reading segment_earliest_reading(const struct segment *segment, const cha
 
 // Gives each sample once, in no exact order of time, and then false.
 bool segment_next_sample(struct segment *segment, struct sample *sample);
+
+// The same for histograms. The buckets hold until the next call.
+bool segment_next_histogram(struct segment *segment, struct histogram *histogram);
+
+// Starts both over.
 void segment_rewind(struct segment *segment);
 
 // NULL when absent.

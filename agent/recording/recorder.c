@@ -9,6 +9,7 @@
 
 #include "agent/recording/dictionary_encoder.h"
 #include "agent/recording/facts.h"
+#include "agent/recording/lists.h"
 #include "agent/recording/notes.h"
 #include "agent/recording/pruner.h"
 #include "agent/recording/sample_queue.h"
@@ -16,6 +17,7 @@
 enum {
   MIN_MEMORY_BYTES = 1 << 20,
   MAX_QUEUE_BYTES = 16 << 20,
+  MAX_LIST_BYTES = 2 << 20,
   MAX_DICTIONARY_BYTES = 128 << 20,
   FULL_SEGMENT_BYTES = 8 << 20,
   FULL_SEGMENT_PAYLOAD_BYTES = 64 << 20,
@@ -25,6 +27,7 @@ static const uint64_t SECOND_NS = 1000000000;
 // The dictionary only grows until then, so this is also how soon memory use levels off.
 static const uint64_t FULL_SEGMENT_NS = 300 * SECOND_NS;
 static const char LOST_COUNTER[] = "lost.unwritten";
+static const char LOST_DURATIONS_COUNTER[] = "lost.unwritten_durations";
 static const char DISK_PROPERTY[] = "note.disk";
 
 struct event_account {
@@ -39,6 +42,8 @@ struct recorder {
   uint64_t generation_start_ns;
   struct sample_queue queue;
   struct event_account accounts[EVENT_KIND_COUNT];
+  uint64_t durations_in_segment;  // the sum of its histograms' counts
+  uint64_t unwritten_durations;
 
   struct segment_file file;
   struct block_writer writer;
@@ -51,6 +56,7 @@ struct recorder {
   void (*warn)(const char *message);  // NULL once it was called
   char failure[128];                  // why the last flush failed, or empty
   struct facts facts;
+  struct lists lists;
   struct notes notes;
   char folder[];
 };
@@ -63,11 +69,14 @@ struct recorder *recorder_create(const struct recorder_config *config) {
 
   size_t memory = MAX(config->memory_bytes, MIN_MEMORY_BYTES);
   size_t queue_bytes = MIN(memory / 8, MAX_QUEUE_BYTES);
-  size_t fixed_bytes = sizeof *recorder + PATH_MAX + BLOCK_WRITER_MEMORY + FACTS_MEMORY;
+  size_t list_bytes = MIN(memory / 32, MAX_LIST_BYTES);
+  size_t fixed_bytes =
+      sizeof *recorder + PATH_MAX + BLOCK_WRITER_MEMORY + FACTS_MEMORY + list_bytes;
   dictionary_init(&recorder->dictionary,
                   MIN(memory - queue_bytes - fixed_bytes, MAX_DICTIONARY_BYTES));
   sample_queue_init(&recorder->queue, queue_bytes);
   facts_init(&recorder->facts);
+  lists_init(&recorder->lists, list_bytes);
   facts_set_counter(&recorder->facts, LOST_COUNTER, 0);
 
   recorder->file = (struct segment_file){.folder = recorder->folder,
@@ -92,6 +101,7 @@ void recorder_destroy(struct recorder *recorder) {
   dictionary_release(&recorder->dictionary);
   sample_queue_release(&recorder->queue);
   facts_release(&recorder->facts);
+  lists_release(&recorder->lists);
   free(recorder);
 }
 
@@ -129,8 +139,20 @@ void recorder_add(struct recorder *recorder, const struct sample *sample) {
   sample_queue_add(&recorder->queue, &known);
 }
 
+void recorder_add_histogram(struct recorder *recorder, const struct histogram *histogram) {
+  const struct row_table *tables = recorder->dictionary.tables;
+  struct histogram known = *histogram;
+  if (!known.frame || known.frame >= tables[TABLE_FRAMES].count) known.frame = ID_OVERFLOW;
+  if (!known.thread || known.thread >= tables[TABLE_THREADS].count) known.thread = ID_OVERFLOW;
+  histogram_queue_add(&recorder->queue.histograms, &known);
+}
+
 void recorder_set_property(struct recorder *recorder, const char *key, const char *value) {
-  facts_set_property(&recorder->facts, key, value);
+  if (is_list_key(key)) {
+    lists_set(&recorder->lists, text_of(key), text_of(value));
+  } else {
+    facts_set_property(&recorder->facts, key, value);
+  }
 }
 
 void recorder_set_counter(struct recorder *recorder, const char *name, uint64_t value) {
@@ -157,7 +179,8 @@ bool recorder_is_crowded(const struct recorder *recorder) {
 
 size_t recorder_memory(const struct recorder *recorder) {
   return sizeof *recorder + recorder->dictionary.allowance.used + recorder->queue.allowance.used +
-         recorder->facts.allowance.used + block_writer_memory(&recorder->writer);
+         recorder->facts.allowance.used + recorder->lists.allowance.used +
+         block_writer_memory(&recorder->writer);
 }
 
 static void report_failure(struct recorder *recorder, const char *cause) {
@@ -181,17 +204,25 @@ static void report_resumption(struct recorder *recorder) {
   recorder->failure[0] = '\0';
 }
 
+static void count_losses(struct recorder *recorder) {
+  uint64_t lost = 0;
+  for (int i = 0; i < EVENT_KIND_COUNT; i++) lost += recorder->accounts[i].unwritten.records;
+  facts_set_counter(&recorder->facts, LOST_COUNTER, lost);
+  if (recorder->unwritten_durations) {
+    facts_set_counter(&recorder->facts, LOST_DURATIONS_COUNTER, recorder->unwritten_durations);
+  }
+}
+
 static void encode_status(struct recorder *recorder, bool last) {
   struct block_writer *writer = &recorder->writer;
-  uint64_t lost = 0;
   for (int event = 0; event < EVENT_KIND_COUNT; event++) {
     const struct event_account *account = &recorder->accounts[event];
-    lost += account->unwritten.records;
     totals_encode(event, &account->total, &account->unwritten, writer);
   }
-  facts_set_counter(&recorder->facts, LOST_COUNTER, lost);
+  count_losses(recorder);
   facts_encode(&recorder->facts, last || recorder->segment_flushes % FLUSHES_PER_REPEAT == 0,
                writer);
+  lists_encode(&recorder->lists, last || recorder->segment_flushes == 0, writer);
   if (last) {
     record_begin(writer, RECORD_END, 0);
     record_end(writer);
@@ -202,6 +233,7 @@ static void end_segment(struct recorder *recorder) {
   segment_file_close(&recorder->file);
   recorder->progress = (struct dictionary_progress){0};
   recorder->segment_flushes = 0;
+  recorder->durations_in_segment = 0;
   for (int i = 0; i < EVENT_KIND_COUNT; i++) recorder->accounts[i].in_segment = (struct tally){0};
 }
 
@@ -269,6 +301,7 @@ static void leave_broken_segment(struct recorder *recorder) {
     for (int i = 0; i < EVENT_KIND_COUNT; i++) {
       tally_add(&recorder->accounts[i].unwritten, &recorder->accounts[i].in_segment);
     }
+    recorder->unwritten_durations += recorder->durations_in_segment;
   }
   if (health != SEGMENT_SOUND) end_segment(recorder);
 }
@@ -283,6 +316,7 @@ static void recover(struct recorder *recorder, struct flush *flush, int error) {
       error == ELOOP
           ? "its path has a symbolic link that loops or that another user left in a shared folder"
           : strerror_r(error, cause, sizeof cause));
+  count_losses(recorder);
   bool was_writing = recorder->progress.rows[TABLE_STRINGS] > 0;
   if (was_writing) end_segment(recorder);
   if (was_writing || flush->now_ns - recorder->generation_start_ns >= 10 * SECOND_NS) {
@@ -309,7 +343,10 @@ void recorder_flush(struct recorder *recorder, uint64_t now_ns, bool last) {
 
   const struct tally *added = recorder->queue.tallies;
   for (int i = 0; i < EVENT_KIND_COUNT; i++) tally_add(&recorder->accounts[i].total, &added[i]);
+  const struct histogram_queue *histograms = &recorder->queue.histograms;
+  recorder->unwritten_durations += histograms->dropped;
   int error = append(recorder, &flush, true);
+  *(error ? &recorder->unwritten_durations : &recorder->durations_in_segment) += histograms->kept;
   for (int i = 0; i < EVENT_KIND_COUNT; i++) {
     struct event_account *account = &recorder->accounts[i];
     tally_add(error ? &account->unwritten : &account->in_segment, &added[i]);

@@ -39,7 +39,13 @@ uint32_t recorder_thread(struct recorder *recorder, uint32_t tid, struct text na
 // Samples may come in any order of time. When memory is spent their values go to `[overflow]`.
 void recorder_add(struct recorder *recorder, const struct sample *sample);
 
-// Facts about the run, and its running totals. Each segment repeats the latest of both.
+// Copies the buckets. The counts of what does not fit or cannot be written add to the counter
+// `lost.unwritten_durations`.
+void recorder_add_histogram(struct recorder *recorder, const struct histogram *histogram);
+
+// Facts about the run, and its running totals. Each segment repeats the latest of both. A value is
+// cut at 8 KiB. Properties under `time.skipped.` are lists: up to 256 of them share a thirty-second
+// of the recorder's memory, and recorder_each_fact leaves them out.
 void recorder_set_property(struct recorder *recorder, const char *key, const char *value);
 void recorder_set_counter(struct recorder *recorder, const char *name, uint64_t value);
 

@@ -1,11 +1,12 @@
+#include <sys/param.h>
+
 #include "agent/recording/decoder.h"
 
-static bool take_values(struct cursor *body, uint64_t value_count, struct sample *samples,
-                        uint32_t count, uint32_t *distinct) {
+static bool take_values(struct cursor *body, size_t known, struct sample *samples, uint32_t count,
+                        uint32_t *distinct) {
   struct cursor repeats = take_part(body);
   struct cursor columns[SAMPLE_VALUES];
   uint64_t previous[SAMPLE_VALUES] = {0};
-  size_t known = value_count < SAMPLE_VALUES ? value_count : SAMPLE_VALUES;
   for (size_t v = 0; v < known; v++) columns[v] = take_part(body);
 
   uint32_t distinct_count = 0;
@@ -51,6 +52,7 @@ static bool fill_batch(struct decoder *decoder, struct cursor body) {
   enum event_kind event = take_at_most(&body, EVENT_KIND_COUNT - 1);
   uint32_t count = take_at_most(&body, MAX_RECORD_ROWS);
   uint64_t value_count = take_varint(&body);
+  value_count = MIN(value_count, (uint64_t)event_value_count(event));
   decoder->batch.size = decoder->batch_read = 0;
   if (body.failed || count > cursor_left(&body)) return false;
   // After the samples comes scratch room for the indexes of those with distinct values.
@@ -95,4 +97,5 @@ bool segment_next_sample(struct segment *segment, struct sample *sample) {
 void segment_rewind(struct segment *segment) {
   struct decoder *decoder = (struct decoder *)segment;
   decoder->sample_records_read = decoder->batch_read = decoder->batch.size = 0;
+  decoder->histogram_records_read = decoder->histogram_columns.rows_left = 0;
 }

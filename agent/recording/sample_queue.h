@@ -1,10 +1,11 @@
-// The samples that wait for the next flush, and their records. One thread at a time.
+// The samples and histograms that wait for the next flush, and their records. One thread at a time.
 #ifndef DUNLIN_AGENT_RECORDING_SAMPLE_QUEUE_H
 #define DUNLIN_AGENT_RECORDING_SAMPLE_QUEUE_H
 
 #include "agent/base/buffer.h"
 #include "agent/profile/model.h"
 #include "agent/recording/block_writer.h"
+#include "agent/recording/histogram_queue.h"
 
 struct tally {
   uint64_t records;
@@ -20,11 +21,15 @@ static inline void tally_add(struct tally *sum, const struct tally *more) {
 void totals_encode(enum event_kind event, const struct tally *total, const struct tally *unwritten,
                    struct block_writer *writer);
 
+// A row is the time in milliseconds, the thread above the context, and the values.
+enum { ROW_TIME, ROW_IDS, ROW_VALUES, SAMPLE_ROW_WORDS = ROW_VALUES + SAMPLE_VALUES };
+
 struct sample_queue {
   struct allowance allowance;
-  struct buffer samples[EVENT_KIND_COUNT];
-  struct sample overflow[EVENT_KIND_COUNT];  // all that did not fit, as one sample
+  struct buffer samples[EVENT_KIND_COUNT];  // rows with only as many values as the event has
+  uint64_t overflow[EVENT_KIND_COUNT][SAMPLE_ROW_WORDS];  // all that did not fit, as one row
   struct tally tallies[EVENT_KIND_COUNT];
+  struct histogram_queue histograms;
 };
 
 void sample_queue_init(struct sample_queue *queue, size_t memory_bytes);

@@ -38,6 +38,17 @@ test_library(
 ]]
 
 gtest(
+    name = "timing_test",
+    srcs = ["timing_test.cc"],
+    deps = [
+        ":crafted_segment",
+        ":support",
+        "//agent/recording:excerpt",
+        "//lockfree:log_buckets",
+    ],
+)
+
+gtest(
     name = "faults_test",
     srcs = ["faults_test.cc"],
     linkopts = ["-Wl,--wrap=pwrite,--wrap=fstatat"],
@@ -58,5 +69,6 @@ fuzz_test(
     deps = [
         ":crafted_segment",
         "//agent/recording:reader",
+        "//lockfree:log_buckets",
     ],
 )

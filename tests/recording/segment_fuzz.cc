@@ -5,6 +5,7 @@
 
 extern "C" {
 #include "agent/recording/reader.h"
+#include "lockfree/log_buckets.h"
 
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t max_size);
 }
@@ -33,6 +34,7 @@ void CheckTables(const segment &read) {
   }
   for (size_t i = 0; i < read.thread_count; i++) CheckText(read.threads[i].name);
   for (size_t i = 0; i < read.property_count; i++) CheckText(read.properties[i].value);
+  for (size_t i = 0; i < read.list_count; i++) CheckText(read.lists[i].value);
   for (size_t i = 0; i < read.counter_count; i++) CheckText(read.counters[i].name);
 }
 
@@ -48,6 +50,14 @@ void Check(const std::string &bytes) {
     Require(next.context < read->context_count && next.thread < read->thread_count);
     Require(next.event < EVENT_KIND_COUNT);
     Require(next.time_ns >= read->identity.start_ns && next.time_ns <= read->identity.end_ns);
+  }
+  for (histogram next; segment_next_histogram(read, &next);) {
+    Require(next.frame < read->frame_count && next.thread < read->thread_count);
+    Require(next.time_ns >= read->identity.start_ns && next.time_ns <= read->identity.end_ns);
+    for (size_t i = 0; i < next.bucket_count; i++) {
+      Require(next.buckets[i].bucket < LOG_BUCKETS);
+      Require(i == 0 || next.buckets[i - 1].bucket < next.buckets[i].bucket);
+    }
   }
   segment_free(read);
 }

@@ -26,7 +26,7 @@ std::string Describe(segment &read) {
   for (const counter &fact : std::span(read.counters, read.counter_count)) {
     out << Str(fact.name) << "=" << fact.value << "\n";
   }
-  for (const event_totals &totals : read.totals) {
+  for (const event_totals &totals : std::span(read.totals, EVENT_TIME)) {
     out << "totals " << totals.records << " " << totals.values[0] << " " << totals.values[1]
         << " unwritten " << totals.unwritten_records << " " << totals.unwritten[0] << " "
         << totals.unwritten[1] << "\n";

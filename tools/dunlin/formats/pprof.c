@@ -66,7 +66,7 @@ static Pprof__ValueType value_type(struct writer *writer, const char *type, cons
 
 // By pprof's custom the count comes first and the measure last.
 static int value_at(const struct event *event, int place) {
-  return (event->measure + 1 + place) % SAMPLE_VALUES;
+  return (event->measure + 1 + place) % values_of(event);
 }
 
 static void write_head(struct writer *writer) {
@@ -76,7 +76,7 @@ static void write_head(struct writer *writer) {
   Pprof__Profile head = PPROF__PROFILE__INIT;
   write_text(writer, text_of(""));
   Pprof__ValueType types[SAMPLE_VALUES], *type_list[SAMPLE_VALUES];
-  for (int place = 0; place < SAMPLE_VALUES; place++) {
+  for (int place = 0; place < values_of(event); place++) {
     int value = value_at(event, place);
     types[place] =
         value_type(writer, event->values[value].pprof_type, event->values[value].pprof_unit);
@@ -86,7 +86,7 @@ static void write_head(struct writer *writer) {
   }
   Pprof__ValueType period =
       value_type(writer, event->pprof_period_type, event->values[event->measure].pprof_unit);
-  head.n_sample_type = SAMPLE_VALUES;
+  head.n_sample_type = values_of(event);
   head.sample_type = type_list;
   head.period_type = &period;
   head.period = (int64_t)profile->coverage.shortest_interval;
@@ -130,10 +130,10 @@ static void write_sample(struct writer *writer, const struct walk *walk, Pprof__
     writer->stack[i] = nodes[node].symbol;
   }
   int64_t values[SAMPLE_VALUES];
-  for (int place = 0; place < SAMPLE_VALUES; place++) {
+  sample.n_value = values_of(writer->profile->query->event);
+  for (int place = 0; place < (int)sample.n_value; place++) {
     values[place] = (int64_t)nodes[walk->node].self[value_at(writer->profile->query->event, place)];
   }
-  sample.n_value = SAMPLE_VALUES;
   sample.value = values;
   sample.n_label = label != NULL;
   sample.label = &label;

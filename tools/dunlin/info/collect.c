@@ -132,7 +132,11 @@ static void describe_run(json_t *run, const struct segment *segment) {
   set(memory, "limit_bytes", number_or_null(segment, "memory.limit_bytes"));
   set(run, "memory", memory);
   set(run, "lost", counters_under(segment, "lost."));
-  set(run, "properties", properties_under(segment, ""));
+  json_t *properties = properties_under(segment, "");
+  for (size_t i = 0; i < segment->list_count; i++) {
+    set(properties, segment->lists[i].key.bytes, json_from_text(segment->lists[i].value));
+  }
+  set(run, "properties", properties);
   set(run, "counters", counters_under(segment, ""));
 }
 

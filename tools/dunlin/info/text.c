@@ -70,8 +70,8 @@ static void write_time(FILE *out, json_t *run) {
 }
 
 static struct phrase amounts_of(const struct event *event, const json_t *object) {
-  uint64_t values[SAMPLE_VALUES];
-  for (int i = 0; i < SAMPLE_VALUES; i++) values[i] = count_at(object, event->values[i].name);
+  uint64_t values[SAMPLE_VALUES] = {0};
+  for (int i = 0; i < values_of(event); i++) values[i] = count_at(object, event->values[i].name);
   return event_amounts(event, values);
 }
 

@@ -2,36 +2,52 @@
 
 #include <stdio.h>
 
-const struct event events[EVENT_KIND_COUNT] = {
-    [EVENT_CPU] =
-        {
-            .name = "cpu",
-            .title = "CPU",
-            .default_view = "flat",
-            .interval_property = "cpu.interval_ns",
-            .note_property = "note.cpu",
-            .pprof_period_type = "cpu",
-            .measure = 1,
-            .values = {{"samples", "Samples", "sample", human_count, "samples", "count"},
-                       {"ns", "Time", NULL, human_duration, "cpu", "nanoseconds"}},
-        },
-    [EVENT_ALLOC] =
-        {
-            .name = "alloc",
-            .title = "Allocations",
-            .default_view = "sites",
-            .interval_property = "alloc.interval_bytes",
-            .note_property = "note.alloc",
-            .pprof_period_type = "space",
-            .measure = 0,
-            .values = {{"bytes", "Bytes", NULL, human_bytes, "alloc_space", "bytes"},
-                       {"objects", "Objects", "object", human_count, "alloc_objects", "count"}},
-        },
+const struct event events[EVENT_KIND_COUNT] =
+    {
+        [EVENT_CPU] =
+            {
+                .name = "cpu",
+                .title = "CPU",
+                .default_view = "flat",
+                .interval_property = "cpu.interval_ns",
+                .note_property = "note.cpu",
+                .pprof_period_type = "cpu",
+                .measure = 1,
+                .values = {{"samples", "Samples", "sample", human_count, "samples", "count"},
+                           {"ns", "Time", NULL, human_duration, "cpu", "nanoseconds"}},
+            },
+        [EVENT_ALLOC] =
+            {
+                .name = "alloc",
+                .title = "Allocations",
+                .default_view = "sites",
+                .interval_property = "alloc.interval_bytes",
+                .note_property = "note.alloc",
+                .pprof_period_type = "space",
+                .measure = 0,
+                .values = {{"bytes", "Bytes", NULL, human_bytes, "alloc_space", "bytes"},
+                           {"objects", "Objects", "object", human_count, "alloc_objects", "count"}},
+            },
+        [EVENT_TIME] =
+            {
+                .name = "time",
+                .title = "Timed calls",
+                .default_view = "flat",
+                .interval_property = "time.enabled",
+                .note_property = "note.time",
+                .pprof_period_type = "wall",
+                .measure = TIME_NS,
+                .values = {{"ns", "Time", NULL, human_duration, "wall", "nanoseconds"},
+                           {"calls", "Calls", "call", human_count, "calls", "count"},
+                           {"cpu-ns", "CPU", NULL, human_duration, "cpu", "nanoseconds"},
+                           {"gc-ns", "GC", NULL, human_duration, "gc", "nanoseconds"},
+                           {"probe-ns", "Probes", NULL, human_duration, "probes", "nanoseconds"}},
+            },
 };
 
 struct phrase event_amounts(const struct event *event, const uint64_t values[SAMPLE_VALUES]) {
   struct phrase all = {{0}};
-  for (int i = 0; i < SAMPLE_VALUES; i++) {
+  for (int i = 0; i < values_of(event); i++) {
     const struct value_type *type = &event->values[i];
     struct phrase one =
         type->noun != NULL ? human_counted(values[i], type->noun) : type->format(values[i]);
@@ -43,7 +59,7 @@ struct phrase event_amounts(const struct event *event, const uint64_t values[SAM
 
 json_t *event_json(const struct event *event, const uint64_t values[SAMPLE_VALUES]) {
   json_t *object = json_object();
-  for (int i = 0; i < SAMPLE_VALUES; i++) {
+  for (int i = 0; i < values_of(event); i++) {
     json_object_set_new(object, event->values[i].name, json_from_count(values[i]));
   }
   return object;

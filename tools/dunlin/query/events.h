@@ -28,6 +28,10 @@ struct event {
 
 extern const struct event events[EVENT_KIND_COUNT];
 
+static inline int values_of(const struct event *event) {
+  return event_value_count(event - events);
+}
+
 // All of an event's values: `120 samples, 1.20 s`.
 struct phrase event_amounts(const struct event *event, const uint64_t values[SAMPLE_VALUES]);
 

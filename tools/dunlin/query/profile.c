@@ -91,6 +91,8 @@ static enum status refuse_unrecorded(struct load *load) {
   if (load->profile->damage_count > 0) {
     return FAIL("what is intact of %s has no %s samples", path, event->name);
   }
+  if (event == &events[EVENT_TIME])
+    return FAIL("%s has no timed calls; record them with the agent option time=PATTERN", path);
   const struct option_row *option = option_find(text_of(event->name));
   return FAIL(
       "%s has no %s samples; record them with the agent option %s=%s, or 'dunlin run --%s %s'",

@@ -56,7 +56,7 @@ static bool apply(void *target, int index, const char *value, struct refusal *re
   switch (index) {
     case EVENT:
       query->event_name = value;
-      if (option_is_reserved(text_of(value))) break;
+      if (strcmp(value, "time") != 0 && option_is_reserved(text_of(value))) break;
       valid = value_among(value, event_choices.text, &choice, refusal);
       query->event = &events[choice];
       break;
@@ -95,7 +95,7 @@ struct flag_set query_flags(struct query *query) {
   event_choices = value_choices = (struct choices){{0}};
   for (int kind = 0; kind < EVENT_KIND_COUNT; kind++) {
     choices_add(&event_choices, events[kind].name);
-    for (int i = 0; i < SAMPLE_VALUES; i++)
+    for (int i = 0; i < event_value_count(kind); i++)
       choices_add(&value_choices, events[kind].values[i].name);
   }
   return (struct flag_set){"Which profile", flags, apply, query};
@@ -105,7 +105,7 @@ struct flag_set query_flags(struct query *query) {
 static enum status settle_value(struct query *query) {
   for (const struct event *event = events; event < events + EVENT_KIND_COUNT; event++) {
     if (query->event != NULL && query->event != event) continue;
-    for (int i = 0; i < SAMPLE_VALUES; i++) {
+    for (int i = 0; i < values_of(event); i++) {
       if (!word_is(word_trim(text_of(query->value_name)), event->values[i].name)) continue;
       query->event = event;
       query->value = i;
@@ -118,7 +118,8 @@ static enum status settle_value(struct query *query) {
 }
 
 enum status query_settle(struct query *query, const struct event *implied) {
-  if (query->event_name != NULL && option_is_reserved(text_of(query->event_name))) {
+  if (query->event_name != NULL && query->event == NULL &&
+      option_is_reserved(text_of(query->event_name))) {
     return FAIL("%s events are recorded by the %s option, which is not available in this version",
                 query->event_name, query->event_name);
   }

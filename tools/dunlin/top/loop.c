@@ -39,7 +39,7 @@ static long rows_scrolled_by(const struct top *top, int key) {
 static bool change_view(struct top *top, int key) {
   struct query *query = &top->query;
   if (key == 'e' || key == '\t') {
-    query->event = &events[(query->event - events + 1) % EVENT_KIND_COUNT];
+    query->event = &events[(query->event - events + 1) % EVENT_TIME];
     top->order = 0;
   } else if (key == 'l') {
     query->level = (query->level + 1) % (LEVEL_PACKAGE + 1);

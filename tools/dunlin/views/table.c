@@ -42,7 +42,7 @@ static void write_numbers(const struct writer *writer, uint32_t row) {
                row == NO_NODE ? columns->heading
                : is_blank     ? "-"
                               : share.text);
-    for (int i = 0; i < SAMPLE_VALUES; i++) {
+    for (int i = 0; i < values_of(query->event); i++) {
       if (i != query->value && !columns->every_value) continue;
       const struct value_type *type = &query->event->values[i];
       struct phrase value = type->format(values[i]);
@@ -82,7 +82,7 @@ static void write_lines(struct writer *writer, const struct walk *walk) {
 static void write_headings(struct writer *writer) {
   static const char *const level_headings[] = {"Method", "Class", "Package"};
   const struct query *query = writer->profile->query;
-  for (int i = 0; i < SAMPLE_VALUES; i++) {
+  for (int i = 0; i < values_of(query->event); i++) {
     uint64_t largest = writer->profile->tree.nodes[writer->group].total[i];
     int width = (int)strlen(query->event->values[i].format(largest).text);
     writer->widths[i] = width > LEAST_VALUE_WIDTH ? width : LEAST_VALUE_WIDTH;
