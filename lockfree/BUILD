@@ -21,6 +21,7 @@ c_library(
     name = "pages",
     srcs = ["pages.c"],
     hdrs = ["pages.h"],
+    visibility = _USERS,
 )
 
 c_library(
@@ -109,11 +110,50 @@ c_library(
     hdrs = glob(["*.h"]),
     defines = ["LOCKFREE_STRESS"],
     linkopts = _LIBURCU,
-    visibility = ["//tests/lockfree:__pkg__"],
+    visibility = [
+        "//tests/calls:__pkg__",
+        "//tests/lockfree:__pkg__",
+    ],
 )
 
 c_library(
     name = "log_buckets",
     hdrs = ["log_buckets.h"],
     visibility = _USERS + ["//tools:__subpackages__"],
+)
+
+c_library(
+    name = "quota",
+    hdrs = ["quota.h"],
+    visibility = _USERS,
+)
+
+c_library(
+    name = "metered_pool",
+    srcs = ["metered_pool.c"],
+    hdrs = ["metered_pool.h"],
+    visibility = _USERS,
+    deps = [
+        ":pool",
+        ":quota",
+    ],
+)
+
+c_library(
+    name = "light_handover",
+    srcs = ["light_handover.c"],
+    hdrs = ["light_handover.h"],
+    visibility = _USERS,
+    deps = [":checking"],
+)
+
+c_library(
+    name = "call_table",
+    srcs = ["call_table.c"],
+    hdrs = ["call_table.h"],
+    visibility = _USERS,
+    deps = [
+        ":log_buckets",
+        ":metered_pool",
+    ],
 )

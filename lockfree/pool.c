@@ -54,13 +54,17 @@ static void raise_high_water(struct pool *pool, size_t mark) {
 }
 
 void *pool_take(struct pool *pool) {
-  size_t word_count = words_for(pool->block_count);
-  for (size_t word = 0; word < word_count; word++) {
+  return pool_take_between(pool, 0, pool->block_count);
+}
+
+void *pool_take_between(struct pool *pool, size_t from, size_t to) {
+  size_t end = to < pool->block_count ? to : pool->block_count;
+  for (size_t word = from / WORD_BITS; word < words_for(end); word++) {
     // `seen` only gains bits, so each block is tried at most once.
     uint64_t seen = atomic_load_explicit(&pool->taken[word], memory_order_relaxed);
     while (seen != UINT64_MAX) {
       size_t index = word * WORD_BITS + (size_t)__builtin_ctzll(~seen);
-      if (index >= pool->block_count) return NULL;
+      if (index >= end) return NULL;
       uint64_t bit = UINT64_C(1) << (index % WORD_BITS);
       race_window();
       // Acquires the release in pool_give.

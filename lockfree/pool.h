@@ -25,6 +25,9 @@ void pool_destroy(struct pool *pool);
 void *pool_take(struct pool *pool);
 void pool_give(struct pool *pool, void *block);
 
+// Looks only at the indexes from about `from` to just below `to`.
+void *pool_take_between(struct pool *pool, size_t from, size_t to);
+
 size_t pool_index(const struct pool *pool, const void *block);
 void *pool_block(const struct pool *pool, size_t index);
 size_t pool_capacity(const struct pool *pool);

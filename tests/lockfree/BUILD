@@ -4,6 +4,7 @@ test_library(
     name = "stress",
     srcs = ["stress.cc"],
     hdrs = ["stress.h"],
+    visibility = ["//tests/calls:__pkg__"],
     deps = ["//lockfree:with_race_windows"],
 )
 
@@ -28,10 +29,22 @@ test_library(
     ]
 ]
 
-sh_test(
-    name = "handover_model_test",
-    size = "small",
-    srcs = ["handover_model_test.sh"],
-    args = ["$(rootpath handover.pml)"],
-    data = ["handover.pml"],
-)
+[
+    sh_test(
+        name = model + "_model_test",
+        size = "small",
+        srcs = ["model_test.sh"],
+        args = ["$(rootpath %s.pml)" % model] + faults,
+        data = [model + ".pml"],
+    )
+    for model, faults in {
+        "handover": [
+            "OWNER_DOES_NOT_MARK",
+            "MERGER_DOES_NOT_COMPARE",
+        ],
+        "light_handover": [
+            "NO_BARRIER",
+            "COLLECTOR_DOES_NOT_WAIT",
+        ],
+    }.items()
+]

@@ -1,5 +1,5 @@
 #!/bin/bash
-# Spin must find no fault in the hand-over, and must find one in each broken variant.
+# model_test.sh MODEL FAULT...: Spin must find no fault in the model, and one in each broken variant.
 set -euo pipefail
 cp "$1" "$TEST_TMPDIR/model.pml"
 cd "$TEST_TMPDIR"
@@ -15,7 +15,7 @@ verify
 grep -q 'errors: 0' verdict
 if grep -qE 'depth too small|not completed' verdict; then exit 1; fi
 
-for fault in OWNER_DOES_NOT_MARK MERGER_DOES_NOT_COMPARE; do
+for fault in "${@:2}"; do
   verify "-D$fault"
   grep -q 'assertion violated' verdict
 done
