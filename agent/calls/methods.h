@@ -15,6 +15,7 @@
 #include <stdint.h>
 
 #include "agent/base/text.h"
+#include "lockfree/quota.h"
 
 enum { METHOD_INDEX_BITS = 20, METHOD_EPOCHS = 1 << 10 };
 
@@ -25,7 +26,7 @@ struct method_names {
 
 struct method {
   // What no thread had room for.
-  _Atomic(uint64_t) stray_calls, stray_ns;
+  _Atomic(int64_t) stray_calls, stray_ns;
   _Atomic(uint32_t) delegate;  // the index of the constructor that it calls first, or 0
   _Atomic(uint32_t) first_line;
   // The background thread's.
@@ -34,8 +35,8 @@ struct method {
 
 struct methods;
 
-// Takes no more than `memory`, and touches it only as it fills. NULL on failure.
-struct methods *methods_create(uint32_t epoch, size_t memory);
+// Takes no more than `memory`, and pays for it from `quota` as it fills. NULL on failure.
+struct methods *methods_create(uint32_t epoch, size_t memory, struct quota *quota);
 void methods_destroy(struct methods *methods);
 
 // Finds or adds, and gives the id. 0 when the table is full.
@@ -50,7 +51,5 @@ struct method *methods_at(const struct methods *methods, uint32_t index);
 uint32_t methods_count(const struct methods *methods);
 
 struct method_names method_names_of(const struct method *method);
-
-size_t methods_memory(const struct methods *methods);
 
 #endif

@@ -1,0 +1,48 @@
+// The probes' wall clock, in nanoseconds from an arbitrary start, and how much of it has gone to
+// stop-the-world pauses.
+//
+// Invariant: the paused time is one word, so a reader needs no second look, even during a pause.
+// Progress: wait-free.
+// Callers: stamps_start while nothing else runs; the two ends of a pause
+// from one thread at a time; the rest from any thread.
+#ifndef DUNLIN_AGENT_CALLS_STAMPS_H
+#define DUNLIN_AGENT_CALLS_STAMPS_H
+
+#include <stdatomic.h>
+
+#include "agent/calls/cycles_x86_64.h"
+
+enum { STAMP_SCALE_BITS = 32 };
+
+extern struct stamps {
+  uint64_t scale;          // from cycles to nanoseconds; 0 when `clock` is read instead
+  int64_t (*clock)(void);  // the monotonic clock
+  // Twice the paused time so far. During a pause: twice that less the pause's start, plus one.
+  _Atomic(int64_t) pauses;
+} stamps;
+
+// Chooses the clock, and takes a few milliseconds to measure the cycle counter's rate.
+void stamps_start(void);
+
+// From the kernel's current and available clock sources. It drops a counter that differs between
+// cores or drifts.
+bool stamps_trust_cycles(const char *current, const char *available, bool is_invariant);
+
+static inline int64_t stamps_now(void) {
+  if (__builtin_expect(!stamps.scale, 0)) return stamps.clock();
+  return (int64_t)((unsigned __int128)cycles_read() * stamps.scale >> STAMP_SCALE_BITS);
+}
+
+static inline int64_t stamps_pause_word(void) {
+  return atomic_load_explicit(&stamps.pauses, memory_order_relaxed);
+}
+
+static inline int64_t stamps_paused_until(int64_t now) {
+  int64_t word = stamps_pause_word();
+  return (word >> 1) + (word & 1 ? now : 0);
+}
+
+void stamps_begin_pause(void);
+void stamps_end_pause(void);
+
+#endif
