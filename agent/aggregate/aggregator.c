@@ -105,11 +105,35 @@ uint32_t aggregator_allocation(uint32_t caller, struct text type_signature) {
   return recorder_context(recorder, caller, frames_class(type_signature));
 }
 
+uint32_t aggregator_callee(uint32_t caller, uint32_t frame) {
+  return recorder_context(recorder, caller, frame);
+}
+
+uint32_t aggregator_thread(struct thread *thread, int64_t time) {
+  return thread_names_id(recorder, generation, thread, time);
+}
+
+uint32_t aggregator_thread_group(const char *name) {
+  return recorder_thread(recorder, 0, text_of(name));
+}
+
+uint64_t aggregator_epoch_time(int64_t time) {
+  return (uint64_t)(time + epoch_offset);
+}
+
+void aggregator_add_sample(const struct sample *sample) {
+  recorder_add(recorder, sample);
+}
+
+void aggregator_add_histogram(const struct histogram *histogram) {
+  recorder_add_histogram(recorder, histogram);
+}
+
 void aggregator_add(struct thread *thread, int64_t time, enum event_kind event, uint32_t context,
                     uint64_t first_value, uint64_t second_value) {
   struct sample sample = {
-      .time_ns = (uint64_t)(time + epoch_offset),
-      .thread = thread_names_id(recorder, generation, thread, time),
+      .time_ns = aggregator_epoch_time(time),
+      .thread = aggregator_thread(thread, time),
       .context = context,
       .event = event,
       .values = {first_value, second_value},
@@ -147,12 +171,12 @@ void aggregator_make_room(void) {
 void aggregator_flush(bool last) {
   uint32_t before = recorder_generation(recorder);
   follow_wall_clock();
-  recorder_flush(recorder, (uint64_t)(clock_now() + epoch_offset), last);
+  recorder_flush(recorder, aggregator_epoch_time(clock_now()), last);
   if (recorder_generation(recorder) != before) begin_generation();
 }
 
 void aggregator_note(const char *sentence) {
-  recorder_note(recorder, (uint64_t)(clock_now() + epoch_offset), sentence);
+  recorder_note(recorder, aggregator_epoch_time(clock_now()), sentence);
 }
 
 void aggregator_each_fact(void (*visit)(const char *key, const char *value)) {

@@ -20,6 +20,15 @@ uint32_t aggregator_allocation(uint32_t caller, struct text type_signature);
 void aggregator_add(struct thread *thread, int64_t time, enum event_kind event, uint32_t context,
                     uint64_t first_value, uint64_t second_value);
 
+// The same in steps, for a source that has many samples at a time. A thread's id holds as long as
+// the contexts do. A group stands for threads that have no record.
+uint32_t aggregator_callee(uint32_t caller, uint32_t frame);
+uint32_t aggregator_thread(struct thread *thread, int64_t time);
+uint32_t aggregator_thread_group(const char *name);
+uint64_t aggregator_epoch_time(int64_t time);
+void aggregator_add_sample(const struct sample *sample);
+void aggregator_add_histogram(const struct histogram *histogram);
+
 // Room for the longest raw stack, free between calls of a source.
 uint64_t *aggregator_scratch(void);
 

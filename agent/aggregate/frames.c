@@ -66,6 +66,15 @@ uint32_t frames_class(struct text signature) {
   return frame_of((struct function){.holder = java_name_as_type(&names.holder)}, FRAME_CLASS);
 }
 
+uint32_t frames_method(const struct function *spelled, uint32_t line) {
+  java_name_set(&names.holder, spelled->holder);
+  java_name_set(&names.name, spelled->name);
+  java_name_set(&names.signature, spelled->signature);
+  java_name_set(&names.file, spelled->file);
+  struct function function = java_names_as_function(&names);
+  return recorder_frame(recorder, recorder_function(recorder, &function), FRAME_JAVA, line);
+}
+
 static uint32_t function_with_role(void) {
   struct function function = java_names_as_function(&names);
   enum frame_role role = ROLE_NONE;

@@ -28,6 +28,9 @@ uint32_t frames_mark(enum mark mark);
 // `signature` is a JVM type signature.
 uint32_t frames_class(struct text signature);
 
+// The names are spelled as in a class file.
+uint32_t frames_method(const struct function *spelled, uint32_t line);
+
 // How many frames have been found gone before they could be named.
 uint64_t frames_unloaded(void);
 

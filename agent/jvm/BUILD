@@ -9,6 +9,7 @@ c_library(
         "//agent/aggregate:__pkg__",
         "//agent/alloc:__pkg__",
         "//agent/capture:__pkg__",
+        "//agent/probes:__pkg__",
         "//agent/threads:__pkg__",
         "//tests:__subpackages__",
     ],

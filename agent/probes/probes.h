@@ -28,7 +28,6 @@ void probes_release(void);
 
 // As in struct source, at any time, and outside jvm_enter.
 void probes_thread_exiting(struct thread *thread);
-bool probes_collect(struct thread *thread);
 void probes_settle(struct thread *thread);
 void probes_maintain(int64_t now);
 void probes_publish(int64_t now);

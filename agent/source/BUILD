@@ -7,6 +7,7 @@ c_library(
         "//agent:__pkg__",
         "//agent/alloc:__pkg__",
         "//agent/cpu:__pkg__",
+        "//agent/probes:__pkg__",
         "//tests:__subpackages__",
     ],
     deps = [

@@ -9,10 +9,12 @@ c_library(
         "//agent/aggregate:__pkg__",
         "//agent/alloc:__pkg__",
         "//agent/cpu:__pkg__",
+        "//agent/probes:__pkg__",
         "//agent/source:__pkg__",
         "//tests:__subpackages__",
     ],
     deps = [
+        "//agent/calls:carrier",
         "//agent/hotspot",
         "//agent/jvm",
         "//agent/os",

@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "agent/calls/carrier.h"
 #include "agent/os/clock.h"
 #include "agent/os/tasks.h"
 #include "lockfree/frame_table.h"
@@ -80,6 +81,7 @@ struct thread {
   _Atomic(uint64_t) counts[THREAD_COUNTS];
   struct thread_cpu cpu;
   struct thread_alloc alloc;
+  struct carrier timing;
   // The background thread's.
   struct {
     uint32_t id, generation;

@@ -42,3 +42,34 @@ java_jar = rule(
     },
     outputs = {"jar": "%{name}.jar"},
 )
+
+_EMBED = """
+set -eu
+jdk=$1 jar=$PWD/$2 source=$PWD/$3
+shift 3
+classes=$(mktemp -d)
+trap 'rm -r "$classes"' EXIT
+cd "$classes"
+"$jdk/bin/jar" -J-XX:TieredStopAtLevel=1 xf "$jar"
+for entry; do
+  echo "static const unsigned char ${entry%=*}[] = {"
+  od -An -v -tu1 "${entry#*=}.class" | sed 's/[0-9][0-9]*/&,/g'
+  echo "};"
+done >"$source"
+"""
+
+def embedded_classes(name, jar, classes):
+    """Writes NAME.inc, which defines a C array for each class file.
+
+    Args:
+      name: The target.
+      jar: A java_jar.
+      classes: From an array's name to a class's, such as java/lang/Object.
+    """
+    entries = " ".join(["%s=%s" % item for item in classes.items()])
+    native.genrule(
+        name = name,
+        srcs = [jar + ".jar"],
+        outs = [name + ".inc"],
+        cmd = "set -- '%s' $< $@ %s\n%s" % (BUILD_JDK, entries, _EMBED.replace("$", "$$")),
+    )

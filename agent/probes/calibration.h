@@ -1,0 +1,21 @@
+// Measures what the probes cost, by running them on the calling Java thread. For the collector.
+#ifndef DUNLIN_AGENT_PROBES_CALIBRATION_H
+#define DUNLIN_AGENT_PROBES_CALIBRATION_H
+
+#include <jni.h>
+#include <stdint.h>
+
+// Of one call, in picoseconds: what falls between its own two stamps, and what its caller pays.
+struct probe_cost {
+  int64_t inner_ps, outer_ps;
+};
+
+struct calibration {
+  struct probe_cost wall, cpu;
+};
+
+// Rehearses under the open `tag` for about `duration`, and takes the fastest round for each clock.
+// Leaves `*calibration` as it is when there is no memory for a rehearsal.
+void calibration_run(JNIEnv *jni, uint32_t tag, int64_t duration, struct calibration *calibration);
+
+#endif

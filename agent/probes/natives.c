@@ -1,0 +1,112 @@
+#include "agent/probes/natives.h"
+
+#include <pthread.h>
+
+#include "agent/bytecode/probe_class.h"
+#include "agent/calls/calls.h"
+#include "agent/probes/class_files.inc"
+#include "agent/threads/registry.h"
+
+struct tracker natives_tracker;
+
+// Not _Thread_local: before glibc 2.39 that takes a slow path for good once another library loads.
+static pthread_key_t carrier_key;
+static atomic_bool has_key;
+static struct carrier no_carrier;
+
+static jclass probes_class, binder_class;
+static jmethodID rehearse;
+
+__attribute__((noinline)) static struct carrier *first_carrier(void) {
+  struct thread *thread = registry_self();
+  struct carrier *carrier = thread ? &thread->timing : &no_carrier;
+  pthread_setspecific(carrier_key, carrier);
+  return carrier;
+}
+
+static inline struct carrier *own_carrier(void) {
+  struct carrier *carrier = pthread_getspecific(carrier_key);
+  if (__builtin_expect(!carrier, 0)) carrier = first_carrier();
+  return carrier == &no_carrier ? NULL : carrier;
+}
+
+struct carrier *natives_carrier(void) {
+  return own_carrier();
+}
+
+void natives_leave_carrier(void) {
+  if (has_key && pthread_getspecific(carrier_key)) pthread_setspecific(carrier_key, &no_carrier);
+}
+
+static jlong JNICALL probe_enter(JNIEnv *jni, jclass type, jlong virtual_thread, jint id) {
+  (void)jni, (void)type;
+  struct carrier *carrier = own_carrier();
+  if (carrier) {
+    return (jlong)calls_enter(&natives_tracker, carrier, (uint64_t)virtual_thread, (uint32_t)id);
+  }
+  calls_enter_as_stranger(&natives_tracker, (uint32_t)id);
+  return 0;
+}
+
+#define TOKEN_PROBE(name)                                                                         \
+  static void JNICALL probe_##name(JNIEnv *jni, jclass type, jlong virtual_thread, jlong token) { \
+    (void)jni, (void)type;                                                                        \
+    struct carrier *carrier = own_carrier();                                                      \
+    if (carrier) calls_##name(&natives_tracker, carrier, virtual_thread, token);                  \
+  }
+
+TOKEN_PROBE(exit)
+TOKEN_PROBE(thrown)
+TOKEN_PROBE(delegating)
+TOKEN_PROBE(resumed)
+
+static jboolean JNICALL bind(JNIEnv *jni, jclass binder, jclass probes) {
+  (void)binder;
+  static const JNINativeMethod methods[] = {
+      {"onEnter", "(JI)J", probe_enter},     {"onExit", "(JJ)V", probe_exit},
+      {"onThrown", "(JJ)V", probe_thrown},   {"onDelegating", "(JJ)V", probe_delegating},
+      {"onResumed", "(JJ)V", probe_resumed},
+  };
+  return (*jni)->RegisterNatives(jni, probes, methods, sizeof methods / sizeof *methods) == JNI_OK;
+}
+
+// A class can be defined only once, so one that is there is kept through later failures.
+static bool define(JNIEnv *jni, jclass *type, const char *name, const unsigned char *bytes,
+                   size_t size) {
+  if (*type) return true;
+  jclass defined = (*jni)->DefineClass(jni, name, NULL, (const jbyte *)bytes, (jsize)size);
+  *type = defined ? (*jni)->NewGlobalRef(jni, defined) : NULL;
+  return *type != NULL;
+}
+
+static bool define_and_bind(JNIEnv *jni) {
+  static const char takes_class[] = "(Ljava/lang/Class;)Z";
+  static const JNINativeMethod binding = {"bind", (char *)takes_class, bind};
+  if (!define(jni, &probes_class, PROBE_CLASS, PROBES_FILE, sizeof PROBES_FILE) ||
+      !define(jni, &binder_class, "dunlin/Binder", BINDER_FILE, sizeof BINDER_FILE) ||
+      (*jni)->RegisterNatives(jni, binder_class, &binding, 1) != JNI_OK) {
+    return false;
+  }
+  jmethodID run = (*jni)->GetStaticMethodID(jni, binder_class, "run", takes_class);
+  bool is_bound = run && (*jni)->CallStaticBooleanMethod(jni, binder_class, run, probes_class);
+  if ((*jni)->ExceptionCheck(jni) || !is_bound) return false;
+  rehearse = (*jni)->GetStaticMethodID(jni, probes_class, "rehearse", "(III)V");
+  return rehearse != NULL;
+}
+
+bool natives_define(JNIEnv *jni) {
+  if (rehearse) return true;
+  has_key = has_key || pthread_key_create(&carrier_key, NULL) == 0;
+  bool is_defined = has_key && define_and_bind(jni);
+  (*jni)->ExceptionClear(jni);
+  return is_defined;
+}
+
+void natives_rehearse(JNIEnv *jni, struct carrier *carrier, uint32_t id, int calls) {
+  void *own = pthread_getspecific(carrier_key);
+  if (pthread_setspecific(carrier_key, carrier) != 0) return;
+  (*jni)->CallStaticVoidMethod(jni, probes_class, rehearse, (jint)(id >> PROBE_ID_PART_BITS),
+                               (jint)(id % (1U << PROBE_ID_PART_BITS)), calls);
+  (*jni)->ExceptionClear(jni);
+  pthread_setspecific(carrier_key, own);
+}
