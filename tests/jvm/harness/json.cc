@@ -20,6 +20,10 @@ Json Json::operator[](int index) const {
   return {json_incref(json_array_get(value_.get(), index)), "element " + std::to_string(index)};
 }
 
+bool Json::is_null() const {
+  return json_is_null(value_.get());
+}
+
 int Json::size() const {
   return static_cast<int>(json_array_size(value_.get()));
 }

@@ -13,6 +13,7 @@ class Json {
 
   Json operator[](const std::string &key) const;
   Json operator[](int index) const;
+  bool is_null() const;
   int size() const;
   std::string text() const;
   double number() const;

@@ -24,6 +24,7 @@ java_jar(
         "Can-Retransform-Classes": "true",
         "Premain-Class": "Retransform",
     },
+    visibility = ["//tests:__subpackages__"],
 )
 
 # Every call keeps its frame, and only the unwind tables describe it.
