@@ -25,7 +25,8 @@ enum { PROBE_ID_PART_BITS = 15, PROBE_ID_BITS = 2 * PROBE_ID_PART_BITS };
 // Object's.
 #define PROBE_DELEGATING "delegating"
 
-// Just after such a call, and where one of the method's own handlers has caught an exception.
+// Just after such a call, and where one of the method's own handlers has caught an exception
+// and does more than throw it again.
 #define PROBE_RESUMED "resumed"
 
 #endif

@@ -33,6 +33,7 @@ enum rewrite_obstacle {
   OBSTACLE_CONSTANT_POOL_FULL,
   OBSTACLE_UNUSUAL_CODE,  // malformed, or too odd to probe safely
   OBSTACLE_ALREADY_PROBED,
+  OBSTACLE_EMPTY_FINALIZER,  // with probes in it, the JVM would finalize every instance
   OBSTACLE_COUNT
 };
 
