@@ -6,7 +6,6 @@ import static harness.Profiler.NONE;
 
 import harness.Table.Unit;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -54,7 +53,7 @@ final class AttachBenchmark {
         Service.answered(load.finish());
         Path beats = shop.finish().output();
         requireSamples(setup, profiler, folder);
-        return new Run(longestPause(beats, from, to), seconds);
+        return new Run(Heartbeats.longestPause(beats, from, to), seconds);
       }
     }
   }
@@ -86,18 +85,5 @@ final class AttachBenchmark {
         : StackTally.ofJfr(folder.resolve(Profiler.JFR_FILE)).sampled();
     if (samples == 0)
       throw new IOException(profiler + " took no sample in " + folder);
-  }
-
-  /** Over the heartbeat's reports that overlap the window. */
-  private static double longestPause(Path beats, long from, long to) throws IOException {
-    return Files.readAllLines(beats)
-               .stream()
-               .filter(line -> line.startsWith("pause "))
-               .map(line -> line.split(" "))
-               .filter(words -> Long.parseLong(words[1]) <= to && Long.parseLong(words[2]) >= from)
-               .mapToLong(words -> Long.parseLong(words[3]))
-               .max()
-               .orElseThrow(() -> new IOException(beats + " has no heartbeat in the window"))
-        / 1e9;
   }
 }

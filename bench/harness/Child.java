@@ -40,6 +40,11 @@ final class Child implements AutoCloseable {
     return run(setup, folder, List.of(command));
   }
 
+  /** Writes a line to the process's input. */
+  void send(String line) throws IOException {
+    process.outputWriter().append(line).append('\n').flush();
+  }
+
   /** Waits for a whole line of output that matches the pattern. */
   String awaitLine(String pattern) throws IOException, InterruptedException {
     long deadline = System.nanoTime() + TimeUnit.MINUTES.toNanos(PATIENCE_MINUTES);

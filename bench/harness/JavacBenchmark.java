@@ -9,6 +9,9 @@ import java.util.stream.Stream;
 
 /** javac compiles the JDK's java.xml module: deep stacks, and a JIT that never settles. */
 final class JavacBenchmark {
+  private record TimedRun(Child.Result process, double calls, double withoutContext, double bytes) {
+  }
+
   private JavacBenchmark() {}
 
   static void run(Setup setup) throws IOException, InterruptedException {
@@ -20,6 +23,40 @@ final class JavacBenchmark {
     comparison.printCost();
     comparison.printSampling();
     comparison.printAgainstNone("process CPU", Unit.SECONDS, run -> run.process().cpuSeconds());
+  }
+
+  static void timed(Setup setup) throws IOException, InterruptedException {
+    Table.title("javac with all its methods timed, JDK " + setup.options().jdk());
+    List<String> arguments = unpackSources(setup);
+    Rounds<Boolean, TimedRun> rounds = Rounds.interleave(
+        setup.rounds(3), List.of(false, true), isTimed -> compileTimed(setup, isTimed, arguments));
+    Table.row(
+        "time, no profiler", rounds.series(false, run -> run.process().seconds()), Unit.SECONDS);
+    Table.row("time, timed / none", rounds.ratio(true, false, run -> run.process().seconds()),
+        Unit.RATIO);
+    Table.row("process CPU, timed / none",
+        rounds.ratio(true, false, run -> run.process().cpuSeconds()), Unit.RATIO);
+    Table.row("calls", rounds.series(true, TimedRun::calls), Unit.COUNT);
+    Table.row("calls under [overflow]",
+        rounds.series(true, run -> run.withoutContext() / run.calls()), Unit.PERCENT);
+    Table.row("recording", rounds.series(true, TimedRun::bytes), Unit.MEGABYTES);
+  }
+
+  private static TimedRun compileTimed(Setup setup, boolean isTimed, List<String> arguments)
+      throws IOException, InterruptedException {
+    Path folder = setup.newFolder("timing-javac");
+    List<String> flags =
+        isTimed ? List.of(Profiler.dunlinFlag(setup, "time=com.sun.tools.javac.*")) : List.of();
+    Child.Result javac = Child.run(setup, folder, Profiler.java(setup.jdk(), flags, arguments));
+    Folders.delete(folder.resolve("classes"));
+    if (!isTimed)
+      return new TimedRun(javac, 0, 0, 0);
+    Path recording = folder.resolve(Profiler.OUTPUT);
+    DunlinInfo info = new DunlinInfo(setup, recording);
+    double calls = info.number("time.context_lookups");
+    if (calls == 0)
+      throw new IOException("no call was counted in " + folder);
+    return new TimedRun(javac, calls, info.number("lost.time_contexts"), Folders.size(recording));
   }
 
   /** Returns the JVM arguments that compile them. */

@@ -26,6 +26,10 @@ public final class Main {
     BENCHMARKS.put("attach", AttachBenchmark::run);
     BENCHMARKS.put("idle", CrowdBenchmarks::idle);
     BENCHMARKS.put("threads", CrowdBenchmarks::threads);
+    BENCHMARKS.put("timing", TimingBenchmark::run);
+    BENCHMARKS.put("timing-switch", TimingSwitchBenchmark::run);
+    BENCHMARKS.put("timing-truth", TimingTruthBenchmark::run);
+    BENCHMARKS.put("timing-javac", JavacBenchmark::timed);
     BENCHMARKS.put(Options.ONLY_BY_NAME, SoakBenchmark::run);
   }
 

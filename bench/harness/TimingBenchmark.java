@@ -1,0 +1,67 @@
+package harness;
+
+import static harness.MethodTimer.ASYNC_PROFILER;
+import static harness.MethodTimer.DUNLIN;
+import static harness.MethodTimer.DUNLIN_BOTH;
+import static harness.MethodTimer.JFR;
+
+import harness.Table.Unit;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.ToDoubleFunction;
+
+/** What timing adds to one call. */
+final class TimingBenchmark {
+  private static final int JDK = 25; // the first with JFR's method timing
+  private static final String TIMED = "workloads.TimedCalls$Timed";
+
+  /** Seconds a call. */
+  private record Run(
+      double shallow, double deep, double twoThreads, double virtual, double virtualOutermost) {}
+
+  private TimingBenchmark() {}
+
+  static void run(Setup setup) throws IOException, InterruptedException {
+    Table.title("What timing adds to one call, JDK " + JDK);
+    List<MethodTimer> timers = List.of(MethodTimer.values());
+    Rounds<MethodTimer, Run> rounds =
+        Rounds.interleave(setup.rounds(7), timers, timer -> measure(setup, timer));
+    for (MethodTimer timer : timers) {
+      Table.row("a call, " + timer, rounds.series(timer, Run::shallow), Unit.NANOSECONDS);
+    }
+    Table.row("Dunlin / JFR", rounds.ratio(DUNLIN, JFR, Run::shallow), Unit.RATIO, 0.6);
+    Table.row(
+        "Dunlin / async-profiler", rounds.ratio(DUNLIN, ASYNC_PROFILER, Run::shallow), Unit.RATIO);
+    Table.row("clock=both / JFR", rounds.ratio(DUNLIN_BOTH, JFR, Run::shallow), Unit.RATIO);
+    Table.row("on a virtual thread, Dunlin / JFR", rounds.ratio(DUNLIN, JFR, Run::virtual),
+        Unit.RATIO, 0.6);
+    Table.row("there with no timed caller, Dunlin / JFR",
+        rounds.ratio(DUNLIN, JFR, Run::virtualOutermost), Unit.RATIO, 0.6);
+    printGrowth(rounds, "500 timed callers / one", Run::deep);
+    printGrowth(rounds, "two threads / one", Run::twoThreads);
+  }
+
+  private static void printGrowth(
+      Rounds<MethodTimer, Run> rounds, String label, ToDoubleFunction<Run> figure) {
+    for (MethodTimer timer : List.of(DUNLIN, JFR, ASYNC_PROFILER)) {
+      Table.row(label + ", " + timer,
+          rounds.series(timer, run -> figure.applyAsDouble(run) / run.shallow()), Unit.RATIO);
+    }
+  }
+
+  private static Run measure(Setup setup, MethodTimer timer)
+      throws IOException, InterruptedException {
+    Path folder = timer.newFolder(setup);
+    List<String> command = Profiler.java(setup.jdk(JDK), List.of(timer.flag(setup, TIMED)),
+        setup.workload("TimedCalls", setup.scaled(2000)));
+    Facts nanos = Facts.read(Child.run(setup, folder, command).output());
+    long made = (long) nanos.get("calls");
+    long counted = timer.calls(setup, folder, TIMED + ".leaf");
+    if (counted != made)
+      throw new IOException(timer + " counted " + counted + " of " + made + " calls in " + folder);
+    return new Run(nanos.get("SHALLOW") / 1e9, nanos.get("DEEP") / 1e9,
+        nanos.get("TWO_THREADS") / 1e9, nanos.get("VIRTUAL") / 1e9,
+        nanos.get("VIRTUAL_OUTERMOST") / 1e9);
+  }
+}
