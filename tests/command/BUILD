@@ -12,6 +12,7 @@ test_library(
     ],
     deps = [
         "//agent/recording:recorder",
+        "//lockfree:log_buckets",
         "//tests/jvm/harness",
         "@jdks//:paths",
     ],
@@ -31,6 +32,7 @@ test_library(
         "run",
         "save",
         "selectors",
+        "timing",
         "top",
         "views",
     ]

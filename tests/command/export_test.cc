@@ -79,6 +79,94 @@ TEST_F(Export, PprofHasTheUsualTypesAndCarriesLinesAndGroups) {
               HasSubstr("alloc_objects/count alloc_space/bytes"));
 }
 
+TEST_F(Export, PprofHasTimedCallsInTheirUnits) {
+  Jvm(folder_, Timing())
+      .Time(Calls("a.A.f"), {.calls = 2, .ns = 700, .gc_ns = 50, .probe_ns = 9})
+      .Time(Calls("a.A.f a.A.g"), {.calls = 5});
+  std::string raw = Pprof({"--event", "time"}, {"-raw"});
+  EXPECT_THAT(raw, HasSubstr("calls/count gc/nanoseconds probes/nanoseconds wall/nanoseconds\n"));
+  EXPECT_THAT(raw, testing::ContainsRegex(" 2 +50 +9 +700: "));
+  EXPECT_THAT(PprofTop({"--value", "calls"}, "count"), ElementsAre("a.A.g 5 5", "a.A.f 2 7"));
+  Jvm(folder_, Timing("both")).Time(Calls("a.A.f"), {.calls = 1, .ns = 90, .cpu_ns = 40});
+  EXPECT_THAT(PprofTop({"--value", "cpu-ns"}, "ns"), ElementsAre("a.A.f 40 40"));
+}
+
+TEST_F(Export, AnEstimateSaysSoInEveryFormat) {
+  Jvm(folder_).Cpu(Calls("A.f"), 3);
+  Outcome collapsed = Ask("export", {"--event=time", "--format=collapsed", "--by=thread"});
+  EXPECT_EQ(collapsed.out, "main;[estimate];A.f 30000000\n");
+  EXPECT_THAT(collapsed.err, HasSubstr("an estimate from CPU samples"));
+  std::string raw = Pprof({"--event", "time"}, {"-raw"});
+  EXPECT_THAT(raw, HasSubstr("Comment: An estimate from CPU samples"));
+  EXPECT_THAT(raw, HasSubstr("samples/count estimated_time/nanoseconds\n"));
+  std::string hprof = Answer("export", {"--event=time", "--format=hprof-text"});
+  EXPECT_THAT(hprof, HasSubstr("CPU TIME is an estimate"));
+  EXPECT_THAT(hprof, HasSubstr("   1 100.00% 100.00%       0 300001 A.f\n"));
+}
+
+TEST_F(Export, HprofHasTheClassicTablesWithSharedTraces) {
+  Stack stack = {{"a.A", "f", FRAME_C2, 7}, {"a.A", "g", FRAME_C2, 12}};
+  Jvm(folder_, Timing("both"))
+      .Cpu(stack, 3)
+      .Cpu({{"libc.so.6", "read", FRAME_NATIVE}}, 1)
+      .Alloc(stack, "byte[]", 3000, 20)
+      .Alloc(stack, "a.A", 1000, 5)
+      .Time({stack[0]}, {.calls = 1, .ns = 900'000'000, .cpu_ns = 10'000'000})
+      .Time(stack, {.calls = 250, .ns = 100'000'000, .cpu_ns = 90'000'000});
+  std::string hprof = Answer("export", {"--format", "hprof-text"});
+  EXPECT_THAT(hprof, testing::StartsWith("JAVA PROFILE 1.0.1, created Sun Mar  1 03:00:01 2026\n"));
+  EXPECT_THAT(hprof, Not(HasSubstr("wall")));
+  EXPECT_EQ(hprof.substr(hprof.find("--------\n")),
+            "--------\n\n"
+            "TRACE 300001:\n\ta.A.g(Source.java:12)\n\ta.A.f(Source.java:7)\n"
+            "TRACE 300002:\n\tread(<Unknown Source>:Unknown line)\n"
+            "TRACE 300003:\n\ta.A.f(Source.java:7)"
+            R"(
+SITES BEGIN (ordered by allocated bytes) Sun Mar  1 03:00:01 2026
+          percent          live          alloc'ed  stack class
+ rank   self  accum     bytes objs     bytes  objs trace name
+    1 75.00% 75.00%         0    0      3000    20 300001 byte[]
+    2 25.00% 100.00%         0    0      1000     5 300001 a.A
+SITES END
+CPU SAMPLES BEGIN (total = 4) Sun Mar  1 03:00:01 2026
+rank   self  accum   count trace method
+   1 75.00% 75.00%       3 300001 a.A.g
+   2 25.00% 100.00%       1 300002 read
+CPU SAMPLES END
+CPU TIME (ms) BEGIN (total = 100) Sun Mar  1 03:00:01 2026
+rank   self  accum   count trace method
+   1 90.00% 90.00%     250 300001 a.A.g
+   2 10.00% 100.00%       1 300003 a.A.f
+CPU TIME (ms) END
+)");
+}
+
+TEST_F(Export, HprofCutsTracesAndRowsAndOwnsUpToWallTime) {
+  Jvm(folder_, Timing())
+      .Time(Calls("a.A.one a.A.b a.A.c a.A.d a.A.e"), {.calls = 1, .ns = kSecond})
+      .Time(Calls("a.A.two a.A.b a.A.c a.A.d a.A.e"), {.calls = 2, .ns = kSecond})
+      .Time(Calls("a.A.quick"), {.calls = 1'000'000})
+      .On("a \"b\"")
+      .Time(Calls("a.A.rare"), {.calls = 1, .ns = 1000});
+  auto hprof = [&](Strings flags) {
+    flags.insert(flags.end(), {"--format=hprof-text", "--event=time"});
+    return Answer("export", flags);
+  };
+  std::string usual = hprof({});
+  for (const char *part : {"CPU TIME is wall time", "leaves out 1 row", "(total = 2000)",
+                           "      3 300001 a.A.e\n", "1000000 300002 a.A.quick\n"}) {
+    EXPECT_THAT(usual, HasSubstr(part));
+  }
+  EXPECT_THAT(usual, Not(testing::ContainsRegex("a.A.one|a.A.rare|SITES|CPU SAMPLES")));
+  EXPECT_THAT(hprof({"--cutoff=1%"}), Not(HasSubstr("a.A.quick")));
+  std::string whole = hprof({"--cutoff=0", "--frames=5", "--by=thread"});
+  for (const char *part :
+       {"50.00% 50.00%       1 300001 a.A.e\n", "\ta.A.two(",
+        R"(id = 200002, name="a \u0022b\u0022")", "TRACE 300003: (thread=200002)\n\ta.A.rare("}) {
+    EXPECT_THAT(whole, HasSubstr(part));
+  }
+}
+
 TEST_F(Export, DropsNothingUnlessAskedAndThenSaysSo) {
   Jvm(folder_).Cpu(Calls("A.hot"), 999'999).Cpu(Calls("A.hot A.rare"), 1);
   EXPECT_THAT(Collapsed(), ElementsAre("A.hot 999999", "A.hot;A.rare 1"));
@@ -114,6 +202,7 @@ TEST_F(Export, OddNamesStayText) {
   EXPECT_THAT(report, HasSubstr("x… (60002 bytes in all)\n"));
   for (const std::string &output :
        {report, Answer("info"), Answer("info", {"--json"}), Answer("report", {"--json"}),
+        Answer("export", {"--format=hprof-text", "--by=thread"}),
         Ask("report", {"--\x1b\xff"}).err}) {
     EXPECT_EQ(output.find_first_of("\x1b\xff\0"s), std::string::npos) << output.substr(0, 1000);
   }

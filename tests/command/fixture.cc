@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <memory>
 
+#include "lockfree/log_buckets.h"
+
 namespace {
 
 text View(const std::string &string) {
@@ -40,6 +42,10 @@ Stack Calls(const std::string &methods) {
 Stack operator+(Stack stack, const Frame &frame) {
   stack.push_back(frame);
   return stack;
+}
+
+std::map<std::string, std::string> Timing(const std::string &clock) {
+  return {{"time.enabled", "1"}, {"time.patterns", "a.*"}, {"time.clock", clock}};
 }
 
 Jvm::Jvm(const std::string &folder, std::map<std::string, std::string> properties,
@@ -80,20 +86,26 @@ Jvm &Jvm::On(const std::string &thread) {
   return *this;
 }
 
-uint32_t Jvm::Enter(uint32_t context, const Frame &frame) {
+uint32_t Jvm::FrameId(const Frame &frame) {
   bool is_method = frame.kind >= FRAME_JAVA && frame.kind <= FRAME_JAVA_NATIVE;
   function described = {View(frame.holder), View(frame.name),
                         is_method ? View(frame.signature) : text_of(""),
                         text_of(is_method ? "Source.java" : "")};
   uint32_t id = recorder_function(recorder_, &described);
-  return recorder_context(recorder_, context,
-                          recorder_frame(recorder_, id, frame.kind, frame.line));
+  return recorder_frame(recorder_, id, frame.kind, frame.line);
+}
+
+uint32_t Jvm::ThreadId() {
+  uint32_t tid = tids_.emplace(thread_, 100 + tids_.size()).first->second;
+  return recorder_thread(recorder_, tid, View(thread_));
+}
+
+uint32_t Jvm::Enter(uint32_t context, const Frame &frame) {
+  return recorder_context(recorder_, context, FrameId(frame));
 }
 
 void Jvm::Add(uint32_t context, event_kind event, uint64_t first, uint64_t second) {
-  uint32_t tid = tids_.emplace(thread_, 100 + tids_.size()).first->second;
-  sample added = {
-      now_ns_, recorder_thread(recorder_, tid, View(thread_)), context, event, {first, second}};
+  sample added = {now_ns_, ThreadId(), context, event, {first, second}};
   recorder_add(recorder_, &added);
 }
 
@@ -111,6 +123,31 @@ Jvm &Jvm::Alloc(const Stack &stack, const std::string &type, uint64_t bytes, uin
   return *this;
 }
 
+Jvm &Jvm::Time(const Stack &stack, const Timed &timed) {
+  uint32_t context = CONTEXT_ROOT;
+  for (const Frame &frame : stack) context = Enter(context, frame);
+  sample added = {now_ns_,
+                  ThreadId(),
+                  context,
+                  EVENT_TIME,
+                  {timed.ns, timed.calls, timed.cpu_ns, timed.gc_ns, timed.probe_ns}};
+  recorder_add(recorder_, &added);
+  return *this;
+}
+
+Jvm &Jvm::Took(const Frame &method, const std::map<uint64_t, uint64_t> &durations) {
+  std::vector<bucket_count> buckets;
+  for (auto [ns, count] : durations) {
+    uint32_t bucket = log_bucket_of(ns);
+    if (buckets.empty() || buckets.back().bucket != bucket) buckets.push_back({bucket, 0});
+    buckets.back().count += count;
+  }
+  histogram added = {now_ns_,    ThreadId(),     FrameId(method),
+                     EVENT_TIME, buckets.data(), buckets.size()};
+  recorder_add_histogram(recorder_, &added);
+  return *this;
+}
+
 Jvm &Jvm::Count(const char *counter, uint64_t value) {
   recorder_set_counter(recorder_, counter, value);
   return *this;
@@ -123,11 +160,11 @@ Jvm &Jvm::Set(const std::string &key, const std::string &value) {
   return *this;
 }
 
-void Jvm::Descend(const Stack &frames, int depth) {
+void Jvm::Descend(const Stack &frames, int depth, event_kind event) {
   uint32_t context = CONTEXT_ROOT;
   for (int i = 0; i < depth; i++) {
     context = Enter(context, frames[i % frames.size()]);
-    Add(context, EVENT_CPU, 1, kInterval);
+    Add(context, event, event == EVENT_CPU ? 1 : 1000, event == EVENT_CPU ? kInterval : 1);
   }
 }
 
@@ -155,6 +192,11 @@ std::string CommandTest::Answer(const std::string &command, const Strings &flags
   Outcome outcome = Ask(command, flags);
   EXPECT_EQ(outcome.status, 0) << outcome;
   return outcome.out;
+}
+
+std::string CommandTest::Table(const Strings &flags) const {
+  std::string report = Answer("report", flags);
+  return report.substr(report.find("\n\n") + 1);
 }
 
 Strings CommandTest::Collapsed(Strings flags) const {

@@ -35,6 +35,14 @@ using Stack = std::vector<Frame>;
 Stack Calls(const std::string &methods);
 Stack operator+(Stack stack, const Frame &frame);
 
+// What one thread added to one context.
+struct Timed {
+  uint64_t calls = 0, ns = 0, cpu_ns = 0, gc_ns = 0, probe_ns = 0;
+};
+
+// The properties of a JVM that times `a.*`.
+std::map<std::string, std::string> Timing(const std::string &clock = "wall");
+
 // One JVM's recording, which is complete when this goes out of scope.
 class Jvm {
  public:
@@ -49,14 +57,20 @@ class Jvm {
   Jvm &On(const std::string &thread);
   Jvm &Cpu(const Stack &stack, uint64_t samples);
   Jvm &Alloc(const Stack &stack, const std::string &type, uint64_t bytes, uint64_t objects);
+  Jvm &Time(const Stack &stack, const Timed &timed);
+  // How many calls of the method ended after each number of nanoseconds.
+  Jvm &Took(const Frame &method, const std::map<uint64_t, uint64_t> &durations);
   Jvm &Count(const char *counter, uint64_t value);
   // Changes a property now, with the note `KEY=VALUE`. CPU samples weigh their interval.
   Jvm &Set(const std::string &key, const std::string &value);
 
-  // One CPU sample at every depth of `frames`, repeated until the stack is `depth` deep.
-  void Descend(const Stack &frames, int depth);
+  // One CPU sample, or one call of 1 µs, at every depth of `frames`, repeated until the stack is
+  // `depth` deep.
+  void Descend(const Stack &frames, int depth, event_kind event = EVENT_CPU);
 
  private:
+  uint32_t FrameId(const Frame &frame);
+  uint32_t ThreadId();
   uint32_t Enter(uint32_t context, const Frame &frame);
   void Add(uint32_t context, event_kind event, uint64_t first, uint64_t second);
 
@@ -78,6 +92,8 @@ class CommandTest : public testing::Test {
   Outcome Ask(const std::string &command, const Strings &flags = {}) const;
   // The same, when it must succeed.
   std::string Answer(const std::string &command, const Strings &flags = {}) const;
+  // A text report without its heading.
+  std::string Table(const Strings &flags = {}) const;
   // Sorted lines.
   Strings Collapsed(Strings flags = {}) const;
   // A JSON report's rows as "NAME SELF TOTAL" (SELF if the view has it), with a dot for each level.

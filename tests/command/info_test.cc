@@ -49,6 +49,57 @@ TEST_F(Info, ShowsSettingsTotalsCostAndLosses) {
   EXPECT_EQ(JsonAt(json, "damage"), "[]");
 }
 
+TEST_F(Info, ShowsHowCallsWereTimedAndWhatWasLeftOut) {
+  auto properties = Timing("both");
+  properties["time.patterns"] = "a.*,!a.B.*";
+  properties.insert({{"time.stamps", "cycle counter"},
+                     {"note.time.unmatched", "b.* matches nothing."},
+                     {"time.skipped.native", "it is native\nA.a\nA.b\nA.c\nA.d"},
+                     {"time.skipped.native.1", "it is native\nA.e\nA.f\x1b"}});
+  Jvm jvm(folder_, properties);
+  jvm.Time(Calls("a.A.f"), {.calls = 1000, .ns = 3000, .cpu_ns = 2000, .gc_ns = 1000});
+  for (auto [name, value] : std::map<const char *, uint64_t>{{"time.skipped.native", 9},
+                                                             {"time.skipped.hidden", 0},
+                                                             {"time.classes", 2},
+                                                             {"time.methods", 12},
+                                                             {"time.inner_ps", 9500},
+                                                             {"time.outer_ps", 14'000},
+                                                             {"time.repaired_exits", 3},
+                                                             {"time.peak_depth", 40},
+                                                             {"time.context_lookups", 1000},
+                                                             {"time.context_misses", 5},
+                                                             {"time.stack_lookups", 50},
+                                                             {"time.stack_misses", 1},
+                                                             {"cost.probe_ns", 23'500},
+                                                             {"lost.time_stacks", 4}}) {
+    jvm.Count(name, value);
+  }
+  jvm.At(1);
+  std::string text = Answer("info");
+  for (const char *line :
+       {"1,000 calls, 4.00 µs (1.00 µs in GC pauses), 2.00 µs of CPU\n",
+        "a.*, !a.B.*; 12 methods in 2 classes", "from the cycle counter, and each thread's CPU",
+        "23.5 ns a call", "peak depth 40; 3 repaired exits", "99.50% in the frame tables, 98.00%",
+        "9: it is native\n", " A.e\n", "and 4 more; see --all", "b.* matches nothing.",
+        "probes 23.5 µs", "4 time_stacks: calls that are counted, but not timed"}) {
+    EXPECT_THAT(text, HasSubstr(line));
+  }
+  EXPECT_THAT(text, Not(testing::ContainsRegex("A\\.f|hidden")));
+  EXPECT_THAT(Answer("info", {"--all"}), testing::ContainsRegex("A.f.u001b\n +and 3 more, which"));
+  std::string json = Answer("info", {"--json"});
+  EXPECT_EQ(JsonAt(json, "jvms.0.timing.skipped"),
+            R"([{"kind":"native","reason":"it is native","count":9,)"
+            R"("names":["A.a","A.b","A.c","A.d","A.e","A.f\u001B"]}])");
+  EXPECT_EQ(JsonAt(json, "jvms.0.timing.context_hit_percent"), "99.5");
+  EXPECT_EQ(JsonAt(json, "jvms.0.cost.total_ns"), "23500");
+
+  jvm.Set("time.enabled", "0").Set("time.patterns", "").At(4000).At(4001);
+  json = Answer("info", {"--json"});
+  EXPECT_EQ(JsonAt(json, "jvms.0.timing.enabled"), "false");
+  EXPECT_EQ(JsonAt(json, "jvms.0.timing.patterns"), R"(["a.*","!a.B.*"])");
+  EXPECT_THAT(Answer("info"), HasSubstr("of CPU; then turned off"));
+}
+
 TEST_F(Info, WhatWasNotRecordedNamesItsOptionOrTheAgentsReason) {
   Jvm(folder_, {{"cpu.interval_ns", ""}}).Alloc(Calls("A.a"), "int[]", 64, 1);
   Jvm(folder_, {{"pid", "8"}, {"alloc.interval_bytes", ""}, {"note.alloc", "it needs JDK 11"}})

@@ -41,6 +41,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
 
   builder result{};
   add_parameters(&result, input);
+  add_short_parameters(&result, input);
+  add_result(&result, input);
   result.size = 0;
   printable_add(&result, input, ";");
   RequirePrintable(builder_text(&result));

@@ -84,6 +84,21 @@ TEST_F(Top, ShowsTheLastSecondsAndObeysItsKeys) {
   EXPECT_THAT(After("q", "restored 0"), testing::StartsWith("earlier\nrestored"));
 }
 
+TEST_F(Top, ShowsTimedCallsOnceThereAreAny) {
+  Jvm(folder_, Timing())
+      .Time(Calls("a.A.f"), {.calls = 2, .ns = 1000})
+      .Time(Calls("a.A.f") + Frame{"a.A", "f", FRAME_JAVA, 0, "(I)V"},
+            {.calls = 4, .ns = 2000, .gc_ns = 1000});
+  Start();
+  Sees("No cpu samples");
+  After("e", "Bytes/s");
+  EXPECT_THAT(After("e",
+                    "Calls Mean Method\n 50.0% 2.00 µs 75.0% 4 750 ns a.A.f(int)\n"
+                    " 25.0% 1.00 µs 100.0% 2 2.00 µs a.A.f()\n"),
+              HasSubstr("timing a.*"));
+  After("e", "No cpu samples");
+}
+
 TEST_F(Top, WaitsForTheFolderFollowsItPausesAndOutlivesTheJvm) {
   folder_ += "/later";
   Start();

@@ -19,11 +19,6 @@ class Views : public CommandTest {
         .Alloc(Calls("a.Main.main b.Tax.rate"), "byte[]", 2 << 20, 2000)
         .Alloc(Calls("a.Main.main a.Cart.total"), "a.Cart", 2 << 20, 5000);
   }
-
-  std::string Table(const Strings &flags) {
-    std::string report = Answer("report", flags);
-    return report.substr(report.find("\n\n") + 1);
-  }
 };
 
 TEST_F(Views, HeadingNamesTheRangeEngineAndTotal) {

@@ -4,13 +4,13 @@
 #include "tools/dunlin/commands.h"
 #include "tools/dunlin/formats/format.h"
 #include "tools/dunlin/query/arrange.h"
+#include "tools/dunlin/query/inquiry.h"
 #include "tools/dunlin/support/output.h"
 
 enum { FORMAT, OUTPUT };
 
 struct request {
-  struct scope scope;
-  struct query query;
+  struct inquiry inquiry;
   const struct format *format;
   const char *path;
 };
@@ -19,7 +19,7 @@ static struct choices format_choices;
 
 static const struct flag flags[] = {
     [FORMAT] = {"format", format_choices.text,
-                .help = "May be left out for FILE.collapsed and FILE.pb.gz"},
+                .help = "May be left out for FILE.collapsed, FILE.pb.gz and FILE.hprof.txt"},
     [OUTPUT] = {"output", "FILE", .help = "Where to write", .initial = "standard output",
                 .letter = 'o'},
     {.name = NULL},
@@ -45,37 +45,47 @@ static enum status settle_format(struct request *request) {
   return BAD_USAGE("which format? Give --format %s", format_choices.text);
 }
 
-static enum status write_export(const struct request *request, struct profile *profile) {
-  struct arrangement arrangement = {.cutoff_percent = request->query.cutoff_percent};
-  struct omitted omitted = profile_arrange(profile, &arrangement);
-  struct output output;
-  if (output_open(&output, request->path) != STATUS_DONE) return STATUS_FAILED;
-  if (request->format->is_binary && isatty(output.descriptor)) {
-    output_close(&output);
-    return BAD_USAGE("%s is binary and would garble the terminal; give -o FILE",
-                     request->format->name);
-  }
-  request->format->write(output.stream, profile);
-  if (omitted.rows > 0) {
-    say("--cutoff left out %s of the total",
-        human_share(omitted.self, profile_total(profile, TREE_ROOT)).text);
-  }
-  if (profile_was_weighed(profile)) {
+static void explain(const struct profile *profile, const struct scope *scope) {
+  if (profile->query->is_estimate) {
+    say("nothing here was timed, so this is an estimate from CPU samples; time=PATTERN times "
+        "calls");
+  } else if (profile_was_weighed(profile)) {
     say("the interval varies, so the values are nanoseconds; --value samples gives the counts");
   } else if (profile_is_skewed(profile)) {
     say("the interval varies, so counts of samples are out of proportion; --value ns is not");
   }
-  profile_explain_if_empty(profile, &request->scope);
-  return output_close(&output);
+  profile_explain_if_empty(profile, scope);
 }
 
-static enum status export_from(struct request *request, struct recording *recording) {
-  profile_choose_event(recording, &request->query);
-  struct profile profile;
-  enum status status = profile_load(&profile, recording, &request->query, NULL);
-  if (status == STATUS_DONE) status = write_export(request, &profile);
-  profile_release(&profile);
-  return status;
+static bool load_stacks(struct inquiry *inquiry) {
+  profile_choose_event(&inquiry->recording, &inquiry->query);
+  struct profile *profile = inquiry_load(inquiry, inquiry->query, NULL);
+  if (profile == NULL) return false;
+  struct arrangement arrangement = {.cutoff_percent = inquiry->query.cutoff_percent};
+  struct omitted omitted = profile_arrange(profile, &arrangement);
+  if (omitted.rows > 0) {
+    say("--cutoff left out %s of the total",
+        human_share(omitted.self, profile_total(profile, TREE_ROOT)).text);
+  }
+  return true;
+}
+
+static enum status export_from(struct request *request, const char *operand) {
+  struct inquiry *inquiry = &request->inquiry;
+  enum status status = settle_format(request);
+  if (status == STATUS_DONE) status = inquiry_open(inquiry, operand, NULL);
+  if (status != STATUS_DONE) return status;
+  const struct format *format = request->format;
+  if (!(format->load != NULL ? format->load : load_stacks)(inquiry)) return STATUS_FAILED;
+  struct output output;
+  if (output_open(&output, request->path) != STATUS_DONE) return STATUS_FAILED;
+  if (format->is_binary && isatty(output.descriptor)) {
+    output_close(&output);
+    return BAD_USAGE("%s is binary and would garble the terminal; give -o FILE", format->name);
+  }
+  format->write(output.stream, inquiry);
+  if (inquiry->count == 1) explain(&inquiry->profiles[0], &inquiry->scope);
+  return output_close(&output);
 }
 
 int command_export(char **words) {
@@ -86,26 +96,19 @@ int command_export(char **words) {
   const struct syntax syntax = {
       .command = "export",
       .operands = "DIR --format FORMAT [-o FILE] [options]",
-      .about = "Writes a recording's stacks for other tools. Nothing is left out unless you ask.",
+      .about =
+          "Writes a recording's stacks for other tools. Only hprof-text has a cutoff by default.",
       .examples =
           "  dunlin export rec --format collapsed | flamegraph.pl > cpu.svg\n"
-          "  dunlin export rec --event alloc -o heap.pb.gz && go tool pprof -top heap.pb.gz\n",
+          "  dunlin export rec --event alloc -o heap.pb.gz && go tool pprof -top heap.pb.gz\n"
+          "  dunlin export rec --format hprof-text --frames 8 --cutoff 0.1%\n",
       .sets = {{"Output", flags, apply, &request},
-               query_flags(&request.query),
-               scope_flags(&request.scope)},
+               query_flags(&request.inquiry.query),
+               scope_flags(&request.inquiry.scope)},
   };
   enum status status;
   char **operand = flags_parse(&syntax, words, &status);
-  if (operand != NULL) {
-    struct recording recording = {0};
-    status = scope_set_path(&request.scope, *operand);
-    if (status == STATUS_DONE) status = settle_format(&request);
-    if (status == STATUS_DONE) status = query_settle(&request.query, NULL);
-    if (status == STATUS_DONE) status = recording_open(&recording, &request.scope);
-    if (status == STATUS_DONE) status = export_from(&request, &recording);
-    recording_release(&recording);
-  }
-  query_release(&request.query);
-  scope_release(&request.scope);
+  if (operand != NULL) status = export_from(&request, *operand);
+  inquiry_release(&request.inquiry);
   return status;
 }

@@ -9,7 +9,7 @@ enum { JSON, ALL, SWITCHES };
 
 static const struct flag flags[] = {
     [JSON] = {"json", .help = "Write JSON"},
-    [ALL] = {"all", .help = "Show every run and note in full, however many there are"},
+    [ALL] = {"all", .help = "Show every run, note and name, however many there are"},
     {.name = NULL},
 };
 

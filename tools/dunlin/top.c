@@ -79,7 +79,8 @@ int command_top(char **words) {
   const struct syntax syntax = {
       .command = "top",
       .operands = "PID|DIR [options]",
-      .about = "Shows the hottest methods and allocation sites of the last seconds, live.",
+      .about =
+          "Shows the hottest methods, allocation sites and timed calls of the last seconds, live.",
       .examples =
           "  dunlin top 4711\n"
           "  dunlin top rec --event alloc --window 30s\n",

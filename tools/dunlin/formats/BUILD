@@ -12,7 +12,7 @@ genrule(
 
 c_library(
     name = "formats",
-    srcs = glob(["*.c"]) + [":pprof_messages"],
+    srcs = glob(["*.c"]) + ["hprof_table.h"] + [":pprof_messages"],
     hdrs = ["format.h"],
     linkopts = [
         "-lprotobuf-c",

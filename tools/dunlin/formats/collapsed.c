@@ -14,7 +14,8 @@ static struct builder *escape_names(const struct symbols *symbols) {
   return names;
 }
 
-static void write_collapsed(FILE *out, const struct profile *profile) {
+static void write_collapsed(FILE *out, const struct inquiry *inquiry) {
+  const struct profile *profile = &inquiry->profiles[0];
   struct builder *names = escape_names(&profile->symbols);
   struct builder line = {0};
   size_t *ends = NULL;  // of the line, by depth
@@ -24,6 +25,9 @@ static void write_collapsed(FILE *out, const struct profile *profile) {
     line.size = walk.depth > 1 ? ends[walk.depth - 1] : 0;
     if (line.size > 0) builder_add_string(&line, ";");
     builder_add(&line, builder_text(&names[profile->tree.nodes[walk.node].symbol]));
+    if (walk.depth == 1 && profile->query->is_estimate) {
+      builder_add_string(&line, line.size > 0 ? ";[estimate]" : "[estimate]");
+    }
     ends[walk.depth] = line.size;
     uint64_t self = profile_self(profile, walk.node);
     if (self == 0) continue;

@@ -4,17 +4,19 @@
 
 #include <stdio.h>
 
-#include "tools/dunlin/query/profile.h"
+#include "tools/dunlin/query/inquiry.h"
 
 struct format {
   const char *name;
   const char *file_patterns[4];  // the names that imply it; ends with NULL
   bool is_binary;
-  // The profile is arranged. Write errors stay in `out`.
-  void (*write)(FILE *out, const struct profile *profile);
+  // Loads the format's profiles, or says why not. NULL: one profile of whole stacks, arranged.
+  bool (*load)(struct inquiry *inquiry);
+  // Write errors stay in `out`.
+  void (*write)(FILE *out, const struct inquiry *inquiry);
 };
 
-extern const struct format collapsed_format, pprof_format;
+extern const struct format collapsed_format, pprof_format, hprof_text_format;
 
 // Ends with NULL.
 extern const struct format *const formats[];

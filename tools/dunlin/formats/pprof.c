@@ -15,6 +15,8 @@ struct writer {
   const struct profile *profile;
   z_stream gzip;
   struct builder pending;
+  int values[SAMPLE_VALUES];  // the event's, in the order of the sample types
+  int value_count;
   int64_t string_count;
   int64_t *names;  // by symbol: its string, or 0 before it has been written
   uint64_t *stack;
@@ -65,8 +67,14 @@ static Pprof__ValueType value_type(struct writer *writer, const char *type, cons
 }
 
 // By pprof's custom the count comes first and the measure last.
-static int value_at(const struct event *event, int place) {
-  return (event->measure + 1 + place) % values_of(event);
+static void choose_values(struct writer *writer) {
+  const struct query *query = writer->profile->query;
+  for (int place = 0; place < values_of(query->event); place++) {
+    int value = (query->event->measure + 1 + place) % values_of(query->event);
+    bool is_unread = query_is_exact_time(query) && value == TIME_CPU_NS &&
+                     !(writer->profile->timing.clocks & CLOCKS_BOTH);
+    if (!is_unread) writer->values[writer->value_count++] = value;
+  }
 }
 
 static void write_head(struct writer *writer) {
@@ -76,17 +84,25 @@ static void write_head(struct writer *writer) {
   Pprof__Profile head = PPROF__PROFILE__INIT;
   write_text(writer, text_of(""));
   Pprof__ValueType types[SAMPLE_VALUES], *type_list[SAMPLE_VALUES];
-  for (int place = 0; place < values_of(event); place++) {
-    int value = value_at(event, place);
+  for (int place = 0; place < writer->value_count; place++) {
+    int value = writer->values[place];
+    bool is_estimate = query->is_estimate && value == event->measure;
     types[place] =
-        value_type(writer, event->values[value].pprof_type, event->values[value].pprof_unit);
+        value_type(writer, is_estimate ? "estimated_time" : event->values[value].pprof_type,
+                   event->values[value].pprof_unit);
     type_list[place] = &types[place];
     if (query->value_name != NULL && value == query->value)
       head.default_sample_type = types[place].type;
   }
   Pprof__ValueType period =
       value_type(writer, event->pprof_period_type, event->values[event->measure].pprof_unit);
-  head.n_sample_type = values_of(event);
+  int64_t comment;
+  if (query->is_estimate) {
+    comment = write_text(writer, text_of("An estimate from CPU samples: nothing here was timed."));
+    head.n_comment = 1;
+    head.comment = &comment;
+  }
+  head.n_sample_type = writer->value_count;
   head.sample_type = type_list;
   head.period_type = &period;
   head.period = (int64_t)profile->coverage.shortest_interval;
@@ -130,9 +146,9 @@ static void write_sample(struct writer *writer, const struct walk *walk, Pprof__
     writer->stack[i] = nodes[node].symbol;
   }
   int64_t values[SAMPLE_VALUES];
-  sample.n_value = values_of(writer->profile->query->event);
+  sample.n_value = writer->value_count;
   for (int place = 0; place < (int)sample.n_value; place++) {
-    values[place] = (int64_t)nodes[walk->node].self[value_at(writer->profile->query->event, place)];
+    values[place] = (int64_t)nodes[walk->node].self[writer->values[place]];
   }
   sample.value = values;
   sample.n_label = label != NULL;
@@ -156,7 +172,8 @@ static void write_stacks(struct writer *writer) {
   }
 }
 
-static void write_pprof(FILE *out, const struct profile *profile) {
+static void write_pprof(FILE *out, const struct inquiry *inquiry) {
+  const struct profile *profile = &inquiry->profiles[0];
   struct writer writer = {
       .sink = {append},
       .out = out,
@@ -167,6 +184,7 @@ static void write_pprof(FILE *out, const struct profile *profile) {
                    Z_DEFAULT_STRATEGY) != Z_OK) {
     out_of_memory();
   }
+  choose_values(&writer);
   write_head(&writer);
   write_stacks(&writer);
   compress_pending(&writer, Z_FINISH);

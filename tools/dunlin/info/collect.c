@@ -67,7 +67,8 @@ static json_t *describe_events(const struct segment *segment, const struct tally
   for (int kind = 0; kind < EVENT_KIND_COUNT; kind++) {
     const struct event *event = &events[kind];
     const struct event_totals *totals = &segment->totals[kind];
-    json_t *interval = number_or_null(segment, event->interval_property);
+    json_t *interval =
+        kind == EVENT_TIME ? json_null() : number_or_null(segment, event->interval_property);
     bool recorded = segment_records(segment, event) || totals->records > 0;
     set(all, event->name,
         json_pack("{sb so so so so}", "recorded", recorded, "interval", interval, "total",
@@ -167,6 +168,7 @@ static void add_segment(void *state, const struct segment_entry *entry, struct s
   if (is_new_run || segment->property_count > 0) {
     describe_run(run, segment);
     set(run, "events", describe_events(segment, tally));
+    set(run, "timing", info_describe_timing(segment, json_object_get(run, "timing")));
   }
   set_time(run, "from", tally->first.start_ns);
   set_time(run, "to", segment->identity.end_ns);

@@ -9,8 +9,12 @@
 // `*info` is the object that docs/commands.md describes. Release it whatever the result.
 enum status info_collect(struct recording *recording, json_t **info);
 
-// Unless it is to show `all`, it shortens long lists of runs and of notes.
+// Unless it is to show `all`, it shortens long lists of runs, notes and names.
 void info_write_text(FILE *out, json_t *info, bool all);
+
+// A run's `timing` after this segment, given what it was `before`. JSON's null if it was never on.
+json_t *info_describe_timing(const struct segment *segment, json_t *before);
+void info_write_timing(FILE *out, json_t *timing, bool all);
 
 // A line for each of the latest runs, and one for all those before them.
 void info_write_run_table(FILE *out, json_t *runs);

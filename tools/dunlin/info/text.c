@@ -1,4 +1,5 @@
 #include "tools/dunlin/info/info.h"
+#include "tools/dunlin/info/lines.h"
 #include "tools/dunlin/query/events.h"
 #include "tools/dunlin/query/runs.h"
 #include "tools/dunlin/support/printable.h"
@@ -8,17 +9,6 @@ enum { MOST_RUNS_IN_FULL = 10, MOST_NOTES_SHOWN = 20 };
 static struct phrase range_of(const json_t *object) {
   return human_range(count_at(object, "from_ms") * NS_PER_MS,
                      count_at(object, "to_ms") * NS_PER_MS);
-}
-
-static void start_line(FILE *out, const char *heading) {
-  fprintf(out, "  %-13s", heading);
-}
-
-static void write_line(FILE *out, const char *heading, struct text text) {
-  if (text.size == 0) return;
-  start_line(out, heading);
-  printable_write(out, text);
-  fputc('\n', out);
 }
 
 // Damage can leave a run without some of its facts.
@@ -72,6 +62,7 @@ static void write_time(FILE *out, json_t *run) {
 static struct phrase amounts_of(const struct event *event, const json_t *object) {
   uint64_t values[SAMPLE_VALUES] = {0};
   for (int i = 0; i < values_of(event); i++) values[i] = count_at(object, event->values[i].name);
+  if (event == &events[EVENT_TIME]) values[TIME_NS] += values[TIME_GC_NS];
   return event_amounts(event, values);
 }
 
@@ -88,7 +79,10 @@ static void write_event(FILE *out, json_t *run, const struct event *event) {
   json_t *selected = json_object_get(facts, "selected");
   uint64_t interval = count_at(facts, "interval");
   fputs(amounts_of(event, total).text, out);
-  if (interval == 0) {
+  if (event == &events[EVENT_TIME]) {
+    json_t *enabled = json_object_get(json_object_get(run, "timing"), "enabled");
+    if (!json_is_true(enabled)) fputs("; then turned off", out);
+  } else if (interval == 0) {
     fputs("; then turned off", out);
   } else {
     fprintf(out, "; sampled every %s", event->values[event->measure].format(interval).text);
@@ -131,10 +125,14 @@ static void write_cost(FILE *out, json_t *run) {
   }
   fputc('\n', out);
   start_line(out, "");
-  fprintf(out, "signal handlers %s, callbacks %s, background thread %s\n",
+  fprintf(out, "signal handlers %s, callbacks %s, background thread %s",
           human_duration(count_at(cost, "handler_ns")).text,
           human_duration(count_at(cost, "callback_ns")).text,
           human_duration(count_at(cost, "thread_ns")).text);
+  if (count_at(cost, "probe_ns") > 0) {
+    fprintf(out, ", probes %s", human_duration(count_at(cost, "probe_ns")).text);
+  }
+  fputc('\n', out);
   json_t *memory = json_object_get(run, "memory");
   start_line(out, "Memory");
   fprintf(out, "%s, with a peak of %s, of the %s allowed\n",
@@ -179,6 +177,10 @@ static const char *explain_loss(const char *reason) {
       {"sites_full", "there was no room for more allocation sites; raise memory"},
       {"threads_full", "there was no room for more threads; raise memory"},
       {"unwritten", "samples that could not be written to the folder"},
+      {"time_contexts", "calls that are counted under [overflow]; raise memory"},
+      {"time_durations", "calls that are counted, but in no latency; raise memory"},
+      {"time_stacks", "calls that are counted, but not timed; raise memory"},
+      {"unwritten_durations", "calls whose latency could not be written"},
   };
   for (size_t i = 0; i < sizeof explanations / sizeof *explanations; i++) {
     if (strcmp(reason, explanations[i][0]) == 0) return explanations[i][1];
@@ -206,6 +208,7 @@ static void write_run(FILE *out, json_t *run, bool all) {
   write_identity(out, run);
   write_time(out, run);
   for (int kind = 0; kind < EVENT_KIND_COUNT; kind++) write_event(out, run, &events[kind]);
+  info_write_timing(out, json_object_get(run, "timing"), all);
   if (json_object_size(json_object_get(run, "counters")) > 0) {
     write_stacks(out, run);
     write_cost(out, run);

@@ -11,6 +11,7 @@ c_library(
     deps = [
         "//agent/control:client",
         "//agent/options",
+        "//tools/dunlin/query",
         "//tools/dunlin/support",
     ],
 )

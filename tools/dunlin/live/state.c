@@ -5,6 +5,8 @@
 #include "agent/options/units.h"
 #include "agent/options/words.h"
 #include "tools/dunlin/live/files.h"
+#include "tools/dunlin/query/runs.h"
+#include "tools/dunlin/query/timing.h"
 #include "tools/dunlin/support/output.h"
 #include "tools/dunlin/support/printable.h"
 
@@ -39,6 +41,15 @@ static json_t *facts_under(json_t *facts, const char *prefix, bool are_numbers) 
   return chosen;
 }
 
+static json_t *describe_timing(json_t *facts) {
+  bool is_on = number_in(facts, "time.enabled") != 0;
+  return json_pack("{sb so sO? so so}", "on", is_on, "patterns",
+                   timing_split_patterns(is_on ? text_at(facts, "time.patterns") : text_of("")),
+                   "clock", json_object_get(facts, "time.clock"), "classes",
+                   number_or_null(facts, "time.classes"), "methods",
+                   number_or_null(facts, "time.methods"));
+}
+
 void state_add_sampling(json_t *state, json_t *properties) {
   json_t *all = json_object();
   for (const struct source *source = sources; source->name != NULL; source++) {
@@ -47,6 +58,7 @@ void state_add_sampling(json_t *state, json_t *properties) {
                         json_pack("{sb so}", "on", interval != 0, "interval",
                                   interval != 0 ? json_from_count(interval) : json_null()));
   }
+  json_object_set_new(all, "time", describe_timing(properties));
   json_object_update_new(state, json_pack("{so sO? sO? so}", "sources", all, "engine",
                                           json_object_get(properties, "cpu.engine"), "walker",
                                           json_object_get(properties, "walker"), "notes",
@@ -55,8 +67,8 @@ void state_add_sampling(json_t *state, json_t *properties) {
 
 // A share of next to nothing, as just after attaching, would only alarm.
 static json_t *describe_cost(json_t *facts) {
-  uint64_t total = number_in(facts, "cost.handler_ns") + number_in(facts, "cost.callback_ns") +
-                   number_in(facts, "cost.thread_ns");
+  uint64_t total = 0;
+  for (size_t i = 0; cost_counters[i] != NULL; i++) total += number_in(facts, cost_counters[i]);
   uint64_t process = number_in(facts, "process.cpu_ns");
   bool has_share = process > total + 100 * NS_PER_MS;
   return json_pack("{so so}", "total_ns", json_from_count(total), "percent",
@@ -99,6 +111,20 @@ void state_write_line(FILE *out, const char *heading, const char *text) {
   free(line.bytes);
 }
 
+static void write_timing(FILE *out, json_t *timing) {
+  if (!json_is_true(json_object_get(timing, "on"))) {
+    state_write_line(out, "time", "off");
+    return;
+  }
+  struct builder line = {0};
+  timing_add_extent(&line, timing);
+  if (text_equal(text_at(timing, "clock"), text_of("both"))) {
+    builder_add_string(&line, "; wall and CPU clocks");
+  }
+  state_write_line(out, "time", builder_text(&line).bytes);
+  free(line.bytes);
+}
+
 void state_write_sampling(FILE *out, json_t *state) {
   for (const struct source *source = sources; source->name != NULL; source++) {
     uint64_t interval =
@@ -107,6 +133,7 @@ void state_write_sampling(FILE *out, json_t *state) {
     fprintf(out, "  %-8s%s%s\n", source->name, interval != 0 ? "every " : "off",
             interval != 0 ? quantity_format(source->quantity, interval, amount) : "");
   }
+  write_timing(out, json_object_get(json_object_get(state, "sources"), "time"));
   if (text_at(state, "engine").size > 0)
     state_write_line(out, "engine", text_at(state, "engine").bytes);
   if (text_at(state, "walker").size > 0)

@@ -13,6 +13,7 @@ c_library(
         "//agent/options",
         "//agent/profile",
         "//agent/recording:reader",
+        "//lockfree:log_buckets",
         "//tools/dunlin/support",
     ],
 )

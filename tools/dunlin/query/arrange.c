@@ -44,20 +44,25 @@ static void omit(struct arranger *arranger, uint32_t row) {
   arranger->omitted.self += profile_self(profile, row);
   for (struct walk walk = {.tree = &profile->tree, .top = row}; walk_next(&walk);) {
     arranger->omitted.rows++;
-    arranger->omitted.self += profile_self(profile, walk.node);
+    bool is_counted = profile->shape == SHAPE_INVERTED && walk.depth > is_group;
+    if (!is_counted) arranger->omitted.self += profile_self(profile, walk.node);
   }
 }
 
-static bool reaches(uint64_t value, uint64_t whole, double cutoff_percent) {
-  return percent_of(value, whole) >= cutoff_percent;
+static bool reaches(const struct arranger *arranger, const uint64_t values[SAMPLE_VALUES],
+                    const uint64_t whole[SAMPLE_VALUES], double cutoff_percent) {
+  int value = arranger->profile->query->value;
+  return percent_of(values[value], whole[value]) >= cutoff_percent ||
+         (arranger->arrangement->heeds_calls &&
+          percent_of(values[TIME_CALLS], whole[TIME_CALLS]) >= cutoff_percent);
 }
 
-static void gather_children(struct arranger *arranger, uint32_t parent, uint64_t whole,
+static void gather_children(struct arranger *arranger, uint32_t parent, const uint64_t *whole,
                             double cutoff_percent) {
   const struct node *nodes = arranger->profile->tree.nodes;
   arranger->count = 0;
   for (uint32_t row = nodes[parent].first_child; row != NO_NODE; row = nodes[row].next_sibling) {
-    if (!reaches(profile_total(arranger->profile, row), whole, cutoff_percent)) {
+    if (!reaches(arranger, nodes[row].total, whole, cutoff_percent)) {
       omit(arranger, row);
       continue;
     }
@@ -68,12 +73,13 @@ static void gather_children(struct arranger *arranger, uint32_t parent, uint64_t
   sort_rows(arranger, false);
 }
 
-static void cut_by_self(struct arranger *arranger, uint64_t whole) {
+static void cut_by_self(struct arranger *arranger, const uint64_t *whole) {
   const struct arrangement *arrangement = arranger->arrangement;
   size_t kept = 0, extra = 0;
   for (size_t i = 0; i < arranger->count; i++) {
     uint32_t row = arranger->rows[i];
-    if (reaches(profile_self(arranger->profile, row), whole, arrangement->cutoff_percent) ||
+    if (reaches(arranger, arranger->profile->tree.nodes[row].self, whole,
+                arrangement->cutoff_percent) ||
         extra++ < arrangement->most_extra) {
       arranger->rows[kept++] = row;
     } else {
@@ -94,7 +100,7 @@ static void link_rows(struct arranger *arranger, uint32_t parent) {
   *link = NO_NODE;
 }
 
-static void arrange_children(struct arranger *arranger, uint32_t parent, uint64_t whole) {
+static void arrange_children(struct arranger *arranger, uint32_t parent, const uint64_t *whole) {
   const struct arrangement *arrangement = arranger->arrangement;
   gather_children(arranger, parent, whole, arrangement->cutoff_percent);
   if (arrangement->by_self) cut_by_self(arranger, whole);
@@ -109,12 +115,11 @@ struct omitted profile_arrange(struct profile *profile, const struct arrangement
   tree_link(&profile->tree);
   // There can be any number of threads, but a missing JVM or minute would mislead.
   bool cuts_groups = profile->query->grouping == BY_THREAD;
-  gather_children(&arranger, TREE_ROOT, profile_total(profile, TREE_ROOT),
-                  cuts_groups ? arrangement->cutoff_percent : 0);
+  const uint64_t *whole = profile->tree.nodes[TREE_ROOT].total;
+  gather_children(&arranger, TREE_ROOT, whole, cuts_groups ? arrangement->cutoff_percent : 0);
   link_rows(&arranger, TREE_ROOT);
-  uint64_t whole = 0;
   for (struct walk walk = {.tree = &profile->tree}; walk_next(&walk);) {
-    if (walk.depth == 1) whole = profile_total(profile, walk.node);
+    if (walk.depth == 1) whole = profile->tree.nodes[walk.node].total;
     arrange_children(&arranger, walk.node, whole);
   }
   free(arranger.rows);

@@ -9,6 +9,7 @@ struct arrangement {
   bool by_self;           // rows are sorted and cut by their self value, not by their total
   size_t most_extra;      // with by_self: how many rows may stay on the strength of their total
   size_t most_rows;       // below one parent; 0 for no limit
+  bool heeds_calls;       // a timed row also stays for its share of the calls
 };
 
 struct omitted {

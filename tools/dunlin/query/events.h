@@ -29,13 +29,13 @@ struct event {
 extern const struct event events[EVENT_KIND_COUNT];
 
 static inline int values_of(const struct event *event) {
-  return event_value_count(event - events);
+  return event_value_count((enum event_kind)(event - events));
 }
 
-// All of an event's values: `120 samples, 1.20 s`.
+// An event's totals: `120 samples, 1.20 s`.
 struct phrase event_amounts(const struct event *event, const uint64_t values[SAMPLE_VALUES]);
 
-// The same as an object, by name.
+// All of its values as an object, by name.
 json_t *event_json(const struct event *event, const uint64_t values[SAMPLE_VALUES]);
 
 #endif

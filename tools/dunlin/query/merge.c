@@ -91,8 +91,9 @@ static uint32_t find_group(struct merge *merge, uint64_t key, const struct sampl
   return id;
 }
 
-// 0 for a thread that is out of scope.
+// 0 for a time or thread that is out of scope.
 static uint32_t group_of(struct merge *merge, const struct sample *sample) {
+  if (!recording_wants(merge->recording, sample)) return 0;
   enum grouping grouping = merge->query->grouping;
   enum verdict *verdict = &merge->threads[sample->thread];
   if (*verdict == UNSEEN) {
@@ -182,6 +183,17 @@ static void merge_group(struct merge *merge, uint32_t group) {
   }
 }
 
+static void merge_histograms(struct merge *merge, struct latencies *latencies) {
+  for (struct histogram histogram; segment_next_histogram(merge->segment, &histogram);) {
+    if (&events[histogram.event] != merge->query->event) continue;
+    uint32_t group =
+        group_of(merge, &(struct sample){.time_ns = histogram.time_ns, .thread = histogram.thread});
+    if (group == 0) continue;
+    latencies_add(latencies, merge->groups[group].symbol, name_frame(merge, histogram.frame).symbol,
+                  &histogram);
+  }
+}
+
 static void merge_release(struct merge *merge) {
   id_map_release(&merge->group_ids);
   void *arrays[] = {merge->scratch.bytes, merge->threads, merge->groups,
@@ -191,7 +203,8 @@ static void merge_release(struct merge *merge) {
 }
 
 uint64_t merge_segment(struct segment *segment, const struct recording *recording,
-                       const struct query *query, struct symbols *symbols, struct tree *stacks) {
+                       const struct query *query, struct symbols *symbols, struct tree *stacks,
+                       struct latencies *latencies) {
   struct merge merge = {
       .segment = segment,
       .recording = recording,
@@ -212,10 +225,11 @@ uint64_t merge_segment(struct segment *segment, const struct recording *recordin
   for (struct sample sample; segment_next_sample(segment, &sample);) {
     if (&events[sample.event] != query->event) continue;
     found++;
-    uint32_t group = recording_wants(recording, &sample) ? group_of(&merge, &sample) : 0;
+    uint32_t group = group_of(&merge, &sample);
     if (group != 0) add_sample(&merge, group, &sample);
   }
   for (uint32_t group = 1; group <= merge.group_count; group++) merge_group(&merge, group);
+  if (latencies != NULL) merge_histograms(&merge, latencies);
   merge_release(&merge);
   return found;
 }

@@ -3,13 +3,16 @@
 #ifndef DUNLIN_TOOLS_DUNLIN_QUERY_MERGE_H
 #define DUNLIN_TOOLS_DUNLIN_QUERY_MERGE_H
 
+#include "tools/dunlin/query/latency.h"
 #include "tools/dunlin/query/query.h"
 #include "tools/dunlin/query/recording.h"
 #include "tools/dunlin/query/symbols.h"
 #include "tools/dunlin/query/tree.h"
 
 // Sets self values only. Returns how many samples of the event the segment has, chosen or not.
+// `latencies` may be NULL.
 uint64_t merge_segment(struct segment *segment, const struct recording *recording,
-                       const struct query *query, struct symbols *symbols, struct tree *stacks);
+                       const struct query *query, struct symbols *symbols, struct tree *stacks,
+                       struct latencies *latencies);
 
 #endif

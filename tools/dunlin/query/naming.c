@@ -21,20 +21,22 @@ struct frame frame_simplify(struct frame frame, const struct query *query) {
 }
 
 static const char *primitive_name(char code) {
-  static const char codes[] = "BCDFIJSZ";
-  static const char *const names[] = {"byte", "char", "double", "float",
-                                      "int",  "long", "short",  "boolean"};
+  static const char codes[] = "BCDFIJSZV";
+  static const char *const names[] = {"byte", "char",  "double",  "float", "int",
+                                      "long", "short", "boolean", "void"};
   const char *found = code != '\0' ? strchr(codes, code) : NULL;
   return found != NULL ? names[found - codes] : "?";
 }
 
 // Returns where the next type starts.
-static const char *add_type(struct builder *name, const char *at, const char *end) {
+static const char *add_type(struct builder *name, const char *at, const char *end, bool is_short) {
   size_t dimensions = 0;
   for (; at + 1 < end && *at == '['; at++) dimensions++;
   if (*at == 'L') {
+    size_t start = name->size;
     for (at++; at < end && *at != ';'; at++) {
       builder_add(name, (struct text){*at == '/' ? "." : at, 1});
+      if (is_short && *at == '/') name->size = start;
     }
   } else {
     builder_add_string(name, primitive_name(*at));
@@ -43,16 +45,33 @@ static const char *add_type(struct builder *name, const char *at, const char *en
   return at < end ? at + 1 : end;
 }
 
-void add_parameters(struct builder *name, struct text descriptor) {
+static void add_types(struct builder *name, struct text descriptor, bool is_short) {
   if (descriptor.size == 0) return;
   const char *first = descriptor.bytes + 1;
   const char *end = descriptor.bytes + descriptor.size;
   builder_add_string(name, "(");
   for (const char *at = first; at < end && *at != ')';) {
     if (at != first) builder_add_string(name, ",");
-    at = add_type(name, at, end);
+    at = add_type(name, at, end, is_short);
   }
   builder_add_string(name, ")");
+}
+
+void add_parameters(struct builder *name, struct text descriptor) {
+  add_types(name, descriptor, false);
+}
+
+void add_short_parameters(struct builder *name, struct text descriptor) {
+  add_types(name, descriptor, true);
+}
+
+void add_result(struct builder *name, struct text descriptor) {
+  if (descriptor.size == 0) return;
+  const char *end = descriptor.bytes + descriptor.size;
+  const char *closing = memchr(descriptor.bytes, ')', descriptor.size);
+  if (closing == NULL || closing + 1 == end) return;
+  builder_add_string(name, ":");
+  add_type(name, closing + 1, end, false);
 }
 
 static void add_function_name(struct builder *name, const struct function *function,
@@ -90,6 +109,8 @@ struct symbol frame_symbol(const struct function *function, const struct frame *
     builder_add(scratch, holder_at(query->level, function, frame->kind));
   } else {
     add_function_name(scratch, function, frame->kind);
+    symbol.method_size = scratch->size;
+    if (query->splits_overloads) symbol.descriptor = function->signature;
     if (query->signatures) add_parameters(scratch, function->signature);
     symbol.file = function->file;
   }

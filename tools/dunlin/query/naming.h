@@ -23,4 +23,10 @@ bool frame_matches(const struct function *function, const struct frame *frame,
 // Turns `(I[Ljava/lang/String;)V` into `(int,java.lang.String[])`.
 void add_parameters(struct builder *name, struct text descriptor);
 
+// The same without packages: `(int,String[])`.
+void add_short_parameters(struct builder *name, struct text descriptor);
+
+// Turns it into `:void`.
+void add_result(struct builder *name, struct text descriptor);
+
 #endif

@@ -4,6 +4,7 @@
 
 #include "agent/options/table.h"
 #include "tools/dunlin/query/merge.h"
+#include "tools/dunlin/query/overloads.h"
 #include "tools/dunlin/query/runs.h"
 
 // The stacks are reduced and let go once they have this many nodes.
@@ -14,9 +15,6 @@ struct load {
   const struct recording *recording;
   reducer *reduce;
   struct tree stacks;
-  bool has_segments;
-  bool is_recorded;
-  struct builder note;  // the agent's reason for not recording the event
 };
 
 void profile_choose_event(const struct recording *recording, struct query *query) {
@@ -49,16 +47,29 @@ static void note_facts(struct load *load, const struct segment *segment) {
   struct text engine = run_property(segment, "cpu.engine");
   if (engine.size > 0) json_object_set_new(profile->engines, engine.bytes, json_true());
   profile->has_losses |= run_has_losses(segment);
-  if (load->note.size == 0) builder_add(&load->note, run_property(segment, event->note_property));
+  profile->has_timed_calls |= segment->totals[EVENT_TIME].records > 0;
+  if (profile->note.size == 0) {
+    builder_add(&profile->note, run_property(segment, event->note_property));
+  }
+  if (query_is_exact_time(profile->query)) {
+    timing_add_segment(&profile->timing, segment, load->recording->wanted);
+  }
 
-  load->is_recorded |= segment_records(segment, event);
+  profile->is_recorded |= segment_records(segment, event);
   coverage_add(&profile->coverage, segment, event, load->recording->wanted);
+}
+
+static void finish_stacks(struct profile *profile, struct tree *stacks) {
+  tree_add_up(stacks);
+  if (query_is_exact_time(profile->query)) {
+    timing_add_stacks(&profile->timing, stacks, &profile->symbols);
+  }
 }
 
 static void reduce_stacks(struct load *load) {
   struct tree *stacks = &load->stacks;
   struct tree *result = &load->profile->tree;
-  tree_add_up(stacks);
+  finish_stacks(load->profile, stacks);
   tree_link(stacks);
   for (uint32_t group = stacks->nodes[TREE_ROOT].first_child; group != NO_NODE;
        group = stacks->nodes[group].next_sibling) {
@@ -75,32 +86,38 @@ static void add_segment(void *state, const struct segment_entry *entry, struct s
   struct load *load = state;
   struct profile *profile = load->profile;
   struct tree *stacks = load->reduce != NULL ? &load->stacks : &profile->tree;
-  load->has_segments = true;
   note_facts(load, segment);
-  load->is_recorded |=
-      merge_segment(segment, load->recording, profile->query, &profile->symbols, stacks) > 0;
+  struct latencies *latencies = profile->query->wants_latency ? &profile->latencies : NULL;
+  profile->is_recorded |= merge_segment(segment, load->recording, profile->query, &profile->symbols,
+                                        stacks, latencies) > 0;
   if (load->stacks.count > MOST_NODES_HELD) reduce_stacks(load);
 }
 
-static enum status refuse_unrecorded(struct load *load) {
-  const char *path = load->recording->scope->path;
-  const struct event *event = load->profile->query->event;
-  if (load->note.size > 0) {
-    return FAIL("%s has no %s samples: %s", path, event->name, builder_text(&load->note).bytes);
+static enum status refuse_unrecorded(struct profile *profile, const char *path) {
+  const struct event *event = profile->query->event;
+  bool is_time = query_is_exact_time(profile->query);
+  struct phrase missing = {"timed calls"};
+  if (!is_time) snprintf(missing.text, sizeof missing.text, "%s samples", event->name);
+  if (profile->note.size > 0) {
+    return FAIL("%s has no %s: %s", path, missing.text, builder_text(&profile->note).bytes);
   }
-  if (load->profile->damage_count > 0) {
-    return FAIL("what is intact of %s has no %s samples", path, event->name);
-  }
-  if (event == &events[EVENT_TIME])
-    return FAIL("%s has no timed calls; record them with the agent option time=PATTERN", path);
-  const struct option_row *option = option_find(text_of(event->name));
-  return FAIL(
-      "%s has no %s samples; record them with the agent option %s=%s, or 'dunlin run --%s %s'",
-      path, event->name, option->name, option->initial, option->name, option->initial);
+  if (profile->damage_count > 0) return FAIL("what is intact of %s has no %s", path, missing.text);
+  const char *value = is_time ? "PATTERN" : option_find(text_of(event->name))->initial;
+  return FAIL("%s has no %s; record them with the agent option %s=%s, or 'dunlin run --%s %s'%s",
+              path, missing.text, event->name, value, event->name, value,
+              profile->query->value == TIME_CPU_NS ? ", and clock=both" : "");
 }
 
-enum status profile_load(struct profile *profile, struct recording *recording, struct query *query,
-                         reducer *reduce) {
+static void finish_timing(struct profile *profile) {
+  timing_add_pauses_to_totals(&profile->tree);
+  latencies_finish(&profile->latencies);
+  // Every call is counted, and `time.enabled` is no interval.
+  profile->coverage.shortest_interval = profile->coverage.longest_interval = 0;
+  if (profile->tree.nodes[TREE_ROOT].total[TIME_CPU_NS] > 0) profile->timing.clocks |= CLOCKS_BOTH;
+}
+
+static enum status read_profile(struct profile *profile, struct recording *recording,
+                                const struct query *query, reducer *reduce) {
   *profile = (struct profile){
       .query = query,
       .symbols = symbols_create(),
@@ -110,6 +127,8 @@ enum status profile_load(struct profile *profile, struct recording *recording, s
       .engines = json_object(),
       .processes = json_object(),
       .gaps_ns = recording_gaps_ns(recording),
+      .timing = {.patterns = json_object()},
+      .latencies = latencies_create(),
   };
   struct load load = {
       .profile = profile,
@@ -117,18 +136,61 @@ enum status profile_load(struct profile *profile, struct recording *recording, s
       .reduce = reduce == NULL && query->frames != 0 ? tree_trim : reduce,
       .stacks = tree_create(),
   };
+  if (load.reduce == tree_trim) profile->shape = SHAPE_TRIMMED;
   enum status status = recording_visit(recording, add_segment, &load);
   profile->damage_count = json_array_size(recording->damage);
   if (load.reduce != NULL) {
     reduce_stacks(&load);
   } else {
-    tree_add_up(&profile->tree);
+    finish_stacks(profile, &profile->tree);
   }
-  if (load.has_segments && !load.is_recorded) status = refuse_unrecorded(&load);
-  if (query->value_name == NULL && profile_is_skewed(profile)) query->value = query->event->measure;
   tree_release(&load.stacks);
-  free(load.note.bytes);
+  if (query_is_exact_time(query)) finish_timing(profile);
+  if (query->splits_overloads) overloads_tell_apart(&profile->symbols);
   return status;
+}
+
+// Samples can tell times, but no counts, pauses or probes.
+static bool can_be_estimated(const struct query *query) {
+  return query_is_exact_time(query) && !query->may_be_absent &&
+         (query->value == TIME_NS || query->value == TIME_CPU_NS);
+}
+
+// Replaces an empty profile of timed calls with the CPU samples, if there are any.
+static void try_estimate(struct profile *profile, struct recording *recording, struct query *query,
+                         reducer *reduce) {
+  struct query sampled = *query;
+  sampled.event = &events[EVENT_CPU];
+  sampled.value = sampled.event->measure;
+  sampled.is_estimate = true;
+  struct profile other;
+  if (read_profile(&other, recording, &sampled, reduce) == STATUS_DONE &&
+      !profile_is_empty(&other)) {
+    profile_release(profile);
+    *profile = other;
+    *query = sampled;
+    profile->query = query;
+  } else {
+    profile_release(&other);
+  }
+}
+
+enum status profile_load(struct profile *profile, struct recording *recording, struct query *query,
+                         reducer *reduce) {
+  const char *path = recording->scope->path;
+  enum status status = read_profile(profile, recording, query, reduce);
+  if (status != STATUS_DONE || json_object_size(profile->runs) == 0) return status;
+  if (profile_is_empty(profile) && can_be_estimated(query)) {
+    try_estimate(profile, recording, query, reduce);
+  }
+  if (!profile->is_recorded && !query->may_be_absent) return refuse_unrecorded(profile, path);
+  if (query_is_exact_time(query) && query->value == TIME_CPU_NS &&
+      !(profile->timing.clocks & CLOCKS_BOTH)) {
+    return FAIL("the calls in %s have wall time only; the agent option clock=both adds CPU time",
+                path);
+  }
+  if (query->value_name == NULL && profile_is_skewed(profile)) query->value = query->event->measure;
+  return STATUS_DONE;
 }
 
 static bool has_uneven_counts(const struct profile *profile) {
@@ -140,16 +202,19 @@ bool profile_is_skewed(const struct profile *profile) {
 }
 
 bool profile_was_weighed(const struct profile *profile) {
-  return has_uneven_counts(profile) && profile->query->value_name == NULL;
+  return has_uneven_counts(profile) && profile->query->value_name == NULL &&
+         !profile->query->is_estimate;
 }
 
 void profile_explain_if_empty(const struct profile *profile, const struct scope *scope) {
   const struct query *query = profile->query;
-  if (values_any(profile->tree.nodes[TREE_ROOT].total)) return;
+  if (!profile_is_empty(profile)) return;
   if (query->includes.count > 0) {
     say("no samples match; --include is held against whole names, as in 'com.shop.*' or '*Cart*'");
   } else if (scope->threads.count > 0) {
     say("no samples match; 'dunlin report --by thread' shows the threads' names");
+  } else if (query_is_exact_time(query)) {
+    say("no timed method ran in this part of the recording; 'dunlin info' says what was timed");
   } else {
     say("there are no %s samples in this part of the recording", query->event->name);
   }
@@ -161,4 +226,7 @@ void profile_release(struct profile *profile) {
   json_decref(profile->runs);
   json_decref(profile->engines);
   json_decref(profile->processes);
+  json_decref(profile->timing.patterns);
+  latencies_release(&profile->latencies);
+  free(profile->note.bytes);
 }

@@ -3,16 +3,25 @@
 #define DUNLIN_TOOLS_DUNLIN_QUERY_PROFILE_H
 
 #include "tools/dunlin/query/coverage.h"
+#include "tools/dunlin/query/latency.h"
 #include "tools/dunlin/query/query.h"
 #include "tools/dunlin/query/recording.h"
 #include "tools/dunlin/query/symbols.h"
+#include "tools/dunlin/query/timing.h"
 #include "tools/dunlin/query/tree.h"
 #include "tools/dunlin/support/memory.h"
+
+enum shape {
+  SHAPE_PLAIN,     // a row's total has all that its frame called
+  SHAPE_TRIMMED,   // only those calls that --frames left below it
+  SHAPE_INVERTED,  // a row has that part of its top row's values which came by way of it
+};
 
 struct profile {
   const struct query *query;
   struct symbols symbols;
   struct tree tree;  // with totals, and not linked
+  enum shape shape;
 
   struct range range;
   json_t *runs;       // their names, by run id
@@ -22,6 +31,13 @@ struct profile {
   uint64_t gaps_ns;
   bool has_losses;
   size_t damage_count;
+  bool is_recorded;
+  bool has_timed_calls;  // in the runs, whatever the query's event
+  struct builder note;   // the agent's reason for not recording the event
+
+  // For the time event only.
+  struct timing timing;
+  struct latencies latencies;
 };
 
 // Sets the query's event, if it has none, to the first that the recording has.
@@ -30,6 +46,7 @@ void profile_choose_event(const struct recording *recording, struct query *query
 // Release it whatever the result. With `reduce`, the whole stacks are let go as it has seen them,
 // so memory follows the size of the answer. Fails, and says why, if the event was not recorded.
 // Where samples differ in weight and the user named no value, it sets the query's to the measure.
+// Where nothing that the query chooses was timed, it may turn the query into an estimate.
 enum status profile_load(struct profile *profile, struct recording *recording, struct query *query,
                          reducer *reduce);
 
@@ -44,6 +61,10 @@ static inline uint64_t profile_total(const struct profile *profile, uint32_t nod
 
 static inline uint64_t profile_self(const struct profile *profile, uint32_t node) {
   return profile->tree.nodes[node].self[profile->query->value];
+}
+
+static inline bool profile_is_empty(const struct profile *profile) {
+  return !values_any(profile->tree.nodes[TREE_ROOT].total);
 }
 
 // Whether the query's value counts samples that stand for different amounts.

@@ -16,7 +16,7 @@ static struct choices value_choices;
 static const struct flag flags[] = {
     [EVENT] = {"event", event_choices.text, .help = "What to show", .initial = "cpu, if recorded"},
     [VALUE] = {"value", value_choices.text, .help = "What to measure",
-               .initial = "samples for cpu, bytes for alloc"},
+               .initial = "samples for cpu, bytes for alloc, ns for time"},
     [LEVEL] = {"level", "method|class|package", .help = "Roll methods up", .initial = "method"},
     [BY] = {"by", "thread|jvm|minute", .help = "Keep these apart"},
     [INCLUDE] = {"include", "PATTERN",
@@ -101,10 +101,14 @@ struct flag_set query_flags(struct query *query) {
   return (struct flag_set){"Which profile", flags, apply, query};
 }
 
-// Without --event, a value names the first event that has it.
-static enum status settle_value(struct query *query) {
+static bool will_do(const struct event *event, const struct event *implied) {
+  return implied == NULL || event == implied || event == &events[EVENT_TIME];
+}
+
+// Without --event, a value names the first event that has it and will do.
+static enum status settle_value(struct query *query, const struct event *implied) {
   for (const struct event *event = events; event < events + EVENT_KIND_COUNT; event++) {
-    if (query->event != NULL && query->event != event) continue;
+    if (query->event != NULL ? query->event != event : !will_do(event, implied)) continue;
     for (int i = 0; i < values_of(event); i++) {
       if (!word_is(word_trim(text_of(query->value_name)), event->values[i].name)) continue;
       query->event = event;
@@ -112,7 +116,9 @@ static enum status settle_value(struct query *query) {
       return STATUS_DONE;
     }
   }
-  const struct event *event = query->event != NULL ? query->event : events;
+  const struct event *event = query->event != NULL ? query->event
+                              : implied != NULL    ? implied
+                                                   : events;
   return BAD_USAGE("the %s event has no value '%s'; try --value %s or --value %s", event->name,
                    query->value_name, event->values[0].name, event->values[1].name);
 }
@@ -123,14 +129,15 @@ enum status query_settle(struct query *query, const struct event *implied) {
     return FAIL("%s events are recorded by the %s option, which is not available in this version",
                 query->event_name, query->event_name);
   }
-  if (implied != NULL && query->event != NULL && query->event != implied) {
-    return BAD_USAGE("this view shows only --event %s", implied->name);
+  if (query->event != NULL && !will_do(query->event, implied)) {
+    return BAD_USAGE("this view shows only --event %s and --event time", implied->name);
   }
-  if (implied != NULL) query->event = implied;
   if (query->level != LEVEL_METHOD && (query->lines || query->signatures)) {
     return BAD_USAGE("--%s needs --level method", query->lines ? "lines" : "signatures");
   }
-  return query->value_name != NULL ? settle_value(query) : STATUS_DONE;
+  if (query->value_name != NULL) return settle_value(query, implied);
+  if (query->event == NULL) query->event = implied;
+  return STATUS_DONE;
 }
 
 void query_release(struct query *query) {

@@ -27,14 +27,30 @@ struct query {
   bool signatures;
   bool kinds;
 
+  // What the command wants of the profile.
+  bool splits_overloads;  // also without `signatures`, and then only their names grow
+  bool wants_latency;
+  bool may_be_absent;  // an event that was not recorded gives an empty profile
+
   // Set by query_settle. Without an event, profile_load takes the first that was recorded.
   const struct event *event;
   int value;
+
+  // Set by profile_load: time was asked for, but the event is CPU because nothing was timed.
+  bool is_estimate;
 };
+
+static inline bool query_is_exact_time(const struct query *query) {
+  return query->event == &events[EVENT_TIME];
+}
+
+static inline bool query_is_about_time(const struct query *query) {
+  return query_is_exact_time(query) || query->is_estimate;
+}
 
 struct flag_set query_flags(struct query *query);
 
-// Checks the flags against each other. `implied` is the only event that will do, or NULL.
+// Checks the flags against each other. `implied` is the only event but time that will do, or NULL.
 enum status query_settle(struct query *query, const struct event *implied);
 
 void query_release(struct query *query);

@@ -6,7 +6,8 @@
 #include "agent/options/units.h"
 #include "agent/options/words.h"
 
-const char *const cost_counters[] = {"cost.handler_ns", "cost.callback_ns", "cost.thread_ns", NULL};
+const char *const cost_counters[] = {"cost.handler_ns", "cost.callback_ns", "cost.thread_ns",
+                                     "cost.probe_ns", NULL};
 
 struct phrase run_id(const struct segment *segment) {
   struct phrase id;

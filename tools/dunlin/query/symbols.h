@@ -9,12 +9,15 @@
 #define SYMBOL_GROUP FRAME_KIND_COUNT
 
 struct symbol {
-  struct text name;      // as shown
-  size_t function_size;  // how much of `name` is left without its line and kind
+  struct text name;        // as shown
+  size_t function_size;    // how much of `name` is left without its line and kind
+  size_t method_size;      // and without its parameters
+  struct text descriptor;  // only where the query keeps overloads apart
   struct text file;
   uint32_t line;
   enum frame_kind kind;  // FRAME_JAVA for every tier, unless kinds are told apart
   uint64_t rank;         // orders groups that have an order of their own
+  uint32_t leaf;         // in a symbol that stands for several frames, the last one's
 };
 
 // Ids start at 1.
@@ -27,8 +30,10 @@ struct symbols {
 
 struct symbols symbols_create(void);
 
-// Copies the symbol, unless one with its name and kind is there.
+// Copies the symbol, unless one with its name, kind and descriptor is there.
 uint32_t symbols_add(struct symbols *symbols, const struct symbol *symbol);
+
+void symbols_rename(struct symbols *symbols, uint32_t id, struct text name, size_t function_size);
 
 void symbols_release(struct symbols *symbols);
 

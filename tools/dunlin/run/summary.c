@@ -35,13 +35,15 @@ static void write_cost(json_t *runs) {
 
 // The largest rows of the event's usual view.
 static void write_event(struct recording *recording, const struct event *event) {
-  const struct view *view = view_named(event->default_view);
-  struct query query = {.event = event, .frames = view->sorts_by_self ? 0 : 1};
+  struct query query = {
+      .event = event, .frames = event == &events[EVENT_ALLOC], .may_be_absent = true};
+  const struct view *view = view_prepare(NULL, &query);
   struct profile profile;
   if (profile_load(&profile, recording, &query, view->reduce) == STATUS_DONE) {
-    struct arrangement largest = {.cutoff_percent = view->default_cutoff_percent,
-                                  .by_self = view->sorts_by_self,
-                                  .most_rows = ROWS_SHOWN};
+    struct arrangement largest = {
+        .cutoff_percent = query_is_exact_time(&query) ? 0 : view->default_cutoff_percent,
+        .by_self = view->sorts_by_self,
+        .most_rows = ROWS_SHOWN};
     profile_arrange(&profile, &largest);
     const struct node *root = &profile.tree.nodes[TREE_ROOT];
     fprintf(stderr, "\n%s: %s", event->title, event_amounts(event, root->total).text);
@@ -50,8 +52,10 @@ static void write_event(struct recording *recording, const struct event *event) 
       write_engines(stderr, &profile);
     }
     fputs(profile.has_losses ? "; some data was lost, see 'dunlin info'\n" : "\n", stderr);
-    if (root->first_child != NO_NODE)
-      table_write(stderr, &view->table, &profile, root->first_child);
+    if (root->first_child != NO_NODE) {
+      write_timing_legend(stderr, &profile,
+                          table_write(stderr, &view->table, &profile, root->first_child));
+    }
   }
   profile_release(&profile);
 }
@@ -81,7 +85,8 @@ void summary_write_runs(struct recording *recording, const char *selectors) {
     }
     fputs("\nMore: dunlin report ", stderr);
     write_word(recording->scope->path);
-    fprintf(stderr, "%s [--view tree|callers|sites]\n", selectors);
+    fprintf(stderr, "%s%s [--view tree|callers|sites]\n", selectors,
+            is_recorded(runs, &events[EVENT_TIME]) ? " [--event time]" : "");
   }
   json_decref(info);
 }

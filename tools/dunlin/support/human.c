@@ -29,7 +29,8 @@ struct phrase human_count(uint64_t count) {
 }
 
 struct phrase human_counted(uint64_t count, const char *noun) {
-  return phrase_of("%s %s%s", human_count(count).text, noun, count == 1 ? "" : "s");
+  const char *plural = noun[strlen(noun) - 1] == 's' ? "es" : "s";
+  return phrase_of("%s %s%s", human_count(count).text, noun, count == 1 ? "" : plural);
 }
 
 // Three significant digits of the first unit that needs no more.

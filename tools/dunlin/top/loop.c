@@ -11,6 +11,7 @@
 enum { CONTROL_L = 12 };
 
 static void rank(struct top *top) {
+  top->query.splits_overloads = query_is_exact_time(&top->query);
   ranking_update(&top->ranking, &top->feed, &top->query, top->order);
 }
 
@@ -19,8 +20,9 @@ static void update(struct top *top, bool *chooses_event) {
   top->vitals = vitals_measure(&top->feed);
   if (*chooses_event && top->vitals.latest != NULL) {
     *chooses_event = false;
-    if (!top->vitals.is_on[EVENT_CPU] && top->vitals.is_on[EVENT_ALLOC])
-      top->query.event = &events[EVENT_ALLOC];
+    for (int kind = EVENT_KIND_COUNT; kind-- > 0;) {
+      if (top->vitals.is_on[kind]) top->query.event = &events[kind];
+    }
   }
   rank(top);
 }
@@ -39,7 +41,9 @@ static long rows_scrolled_by(const struct top *top, int key) {
 static bool change_view(struct top *top, int key) {
   struct query *query = &top->query;
   if (key == 'e' || key == '\t') {
-    query->event = &events[(query->event - events + 1) % EVENT_TIME];
+    long kinds = top->vitals.is_on[EVENT_TIME] ? EVENT_KIND_COUNT : EVENT_TIME;
+    long next = query->event - events + 1;
+    query->event = &events[next < kinds ? next : EVENT_CPU];
     top->order = 0;
   } else if (key == 'l') {
     query->level = (query->level + 1) % (LEVEL_PACKAGE + 1);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "tools/dunlin/query/merge.h"
+#include "tools/dunlin/query/overloads.h"
 #include "tools/dunlin/views/view.h"
 
 static void add_row(struct ranking *ranking, struct rank row) {
@@ -16,14 +17,15 @@ static struct text name_of(const struct ranking *ranking, const struct node *nod
 
 // By time, which stays right when the interval changes.
 static void rank_methods(struct ranking *ranking, const struct tree *stacks, uint32_t group,
-                         struct tree *rows) {
-  int ns = events[EVENT_CPU].measure;
+                         struct tree *rows, int ns) {
   flat_view.reduce(stacks, group, 0, rows, TREE_ROOT);
   ranking->wholes[0] = ranking->wholes[1] = stacks->nodes[group].total[ns];
   for (size_t id = TREE_ROOT + 1; id < rows->count; id++) {
     const struct node *node = &rows->nodes[id];
-    add_row(ranking,
-            (struct rank){name_of(ranking, node), text_of(""), {node->self[ns], node->total[ns]}});
+    add_row(ranking, (struct rank){name_of(ranking, node),
+                                   text_of(""),
+                                   {node->self[ns], node->total[ns]},
+                                   node->self[TIME_CALLS]});
   }
 }
 
@@ -38,7 +40,7 @@ static void rank_sites(struct ranking *ranking, const struct tree *stacks, uint3
     add_row(ranking,
             (struct rank){has_creator ? name_of(ranking, node) : text_of(""),
                           name_of(ranking, has_creator ? &rows->nodes[node->parent] : node),
-                          {node->self[0], node->self[1]}});
+                          .measures = {node->self[0], node->self[1]}});
   }
 }
 
@@ -64,14 +66,17 @@ void ranking_update(struct ranking *ranking, const struct feed *feed, const stru
   struct tree rows = tree_create();
   for (size_t i = 0; i < feed->count; i++) {
     segment_rewind(feed->items[i].segment);
-    merge_segment(feed->items[i].segment, &window, query, &ranking->symbols, &stacks);
+    merge_segment(feed->items[i].segment, &window, query, &ranking->symbols, &stacks, NULL);
   }
   tree_add_up(&stacks);
+  if (query_is_exact_time(query)) timing_add_pauses_to_totals(&stacks);
+  overloads_tell_apart(&ranking->symbols);
   tree_link(&stacks);
   uint32_t group = stacks.nodes[TREE_ROOT].first_child;
-  if (group != NO_NODE) {
-    (query->event == &events[EVENT_ALLOC] ? rank_sites : rank_methods)(ranking, &stacks, group,
-                                                                       &rows);
+  if (group != NO_NODE && query->event == &events[EVENT_ALLOC]) {
+    rank_sites(ranking, &stacks, group, &rows);
+  } else if (group != NO_NODE) {
+    rank_methods(ranking, &stacks, group, &rows, query->event->measure);
   }
   if (ranking->count > 0)
     qsort_r(ranking->rows, ranking->count, sizeof *ranking->rows, compare_rows, &order);

@@ -1,4 +1,5 @@
-// The rows of `top`: methods for CPU, and pairs of a class and its creator for allocations.
+// The rows of `top`: methods for CPU and time, and pairs of a class and its creator for
+// allocations.
 #ifndef DUNLIN_TOOLS_DUNLIN_TOP_RANKING_H
 #define DUNLIN_TOOLS_DUNLIN_TOP_RANKING_H
 
@@ -11,8 +12,9 @@ enum { MEASURES = 2 };
 
 struct rank {
   struct text code;
-  struct text allocated_class;  // empty for CPU
+  struct text allocated_class;  // only for allocations
   uint64_t measures[MEASURES];
+  uint64_t calls;  // only for time
 };
 
 // Start from zero.

@@ -9,13 +9,16 @@
 enum {
   SHARE_WIDTH = 8,
   AMOUNT_WIDTH = 12,
+  MEAN_WIDTH = 9,
   FULL_HEADING_ROWS = 4,
   ROOMY_ROWS = 10,
   ROOMY_COLUMNS = 70
 };
 
 static const char *const measure_names[EVENT_KIND_COUNT][MEASURES] = {
-    [EVENT_CPU] = {"Self", "Total"}, [EVENT_ALLOC] = {"Bytes", "Objects"}};
+    [EVENT_CPU] = {"Self", "Total"},
+    [EVENT_ALLOC] = {"Bytes", "Objects"},
+    [EVENT_TIME] = {"Self", "Total"}};
 static const char *const level_titles[] = {"Method", "Class", "Package"};
 
 // A low terminal has one line of heading and no line of keys.
@@ -95,13 +98,17 @@ static void draw_sampling(const struct top *top) {
   strftime(clock, sizeof clock, "%T", localtime_r(&end, &(struct tm){0}));
   pen_format(&pen, A_NORMAL, "%s to %s", human_duration(window.to_ns - window.from_ns).text, clock);
   uint64_t interval = run_number(latest, event->interval_property);
-  if (interval != 0)
+  if (interval != 0 && event_of(top) == EVENT_TIME) {
+    pen_format(&pen, A_NORMAL, ", timing %s", run_property(latest, "time.patterns").bytes);
+  } else if (interval != 0) {
     pen_format(&pen, A_NORMAL, ", sampled every %s",
                event->values[event->measure].format(interval).text);
+  }
   uint64_t stretch = run_counter(latest, "budget.stretch");
   if (stretch > 1) pen_format(&pen, A_BOLD, " ×%s for the budget", human_count(stretch).text);
   struct text engine = run_property(latest, "cpu.engine");
-  if (engine.size > 0) pen_format(&pen, A_NORMAL, ", engine %s", engine.bytes);
+  if (engine.size > 0 && event_of(top) != EVENT_TIME)
+    pen_format(&pen, A_NORMAL, ", engine %s", engine.bytes);
   if (top->vitals.has_losses) pen_write(&pen, A_BOLD, text_of(", with losses"));
 }
 
@@ -114,8 +121,12 @@ static bool shows_amounts(void) {
   return COLS >= ROOMY_COLUMNS / 2 + AMOUNT_WIDTH;
 }
 
+static bool shows_calls(const struct top *top) {
+  return event_of(top) == EVENT_TIME && COLS >= ROOMY_COLUMNS;
+}
+
 static struct phrase describe_amount(const struct top *top, int measure, uint64_t amount) {
-  if (event_of(top) == EVENT_CPU) return human_duration(amount);
+  if (event_of(top) != EVENT_ALLOC) return human_duration(amount);
   uint64_t ns = MAX(top->feed.window.to_ns - top->feed.window.from_ns, 1);
   return top->query.event->values[measure].format(
       (uint64_t)((double)amount * (double)NS_PER_SECOND / (double)ns));
@@ -140,9 +151,9 @@ static void draw_names(struct pen *pen, attr_t style, int class_columns,
   pen_write_name(pen, style, COLS - pen->column, code);
 }
 
-// For CPU each measure has a share. For allocations only the one that orders the rows has.
+// For times each measure has a share. For allocations only the one that orders the rows has.
 static bool shows_share(const struct top *top, int measure) {
-  return shows_measure(top, measure) && (event_of(top) == EVENT_CPU || measure == top->order);
+  return shows_measure(top, measure) && (event_of(top) != EVENT_ALLOC || measure == top->order);
 }
 
 static bool shows_amount(const struct top *top, int measure) {
@@ -155,14 +166,18 @@ static int draw_titles(const struct top *top) {
   struct pen pen = {.row = titles_row()};
   for (int i = 0; i < MEASURES; i++) {
     const char *name = measure_names[event_of(top)][i];
-    bool is_cpu = event_of(top) == EVENT_CPU;
+    bool is_time = event_of(top) != EVENT_ALLOC;
     attr_t style = A_REVERSE | (i == top->order ? A_BOLD : 0);
     struct phrase share, amount;
     snprintf(share.text, sizeof share.text, "%s%s", i == top->order ? "▼" : "",
-             is_cpu ? name : "Share");
-    snprintf(amount.text, sizeof amount.text, "%s%s", is_cpu ? "Time" : name, is_cpu ? "" : "/s");
+             is_time ? name : "Share");
+    snprintf(amount.text, sizeof amount.text, "%s%s", is_time ? "Time" : name, is_time ? "" : "/s");
     if (shows_share(top, i)) pen_write_number(&pen, style, SHARE_WIDTH, share.text);
     if (shows_amount(top, i)) pen_write_number(&pen, style, AMOUNT_WIDTH, amount.text);
+  }
+  if (shows_calls(top)) {
+    pen_write_number(&pen, A_REVERSE, AMOUNT_WIDTH, "Calls");
+    pen_write_number(&pen, A_REVERSE, MEAN_WIDTH, "Mean");
   }
   pen_write(&pen, A_REVERSE, text_of("  "));
   int class_columns = class_width(top, COLS - pen.column);
@@ -184,6 +199,11 @@ static void draw_row(const struct top *top, struct pen pen, int class_columns,
                        amount > 0 ? describe_amount(top, i, amount).text : "-");
     }
   }
+  if (shows_calls(top)) {
+    pen_write_number(&pen, A_NORMAL, AMOUNT_WIDTH, human_count(row->calls).text);
+    pen_write_number(&pen, A_NORMAL, MEAN_WIDTH,
+                     row->calls > 0 ? human_duration(row->measures[1] / row->calls).text : "-");
+  }
   pen.column += 2;
   draw_names(&pen, A_NORMAL, class_columns, row->allocated_class, row->code);
 }
@@ -191,10 +211,16 @@ static void draw_row(const struct top *top, struct pen pen, int class_columns,
 static void draw_absence(const struct top *top, struct pen pen) {
   const struct event *event = top->query.event;
   struct text note = run_property(top->vitals.latest, event->note_property);
-  if (top->vitals.is_on[event_of(top)]) {
+  bool is_on = top->vitals.is_on[event_of(top)];
+  if (is_on && event_of(top) == EVENT_TIME) {
+    pen_write(&pen, A_NORMAL, text_of("No timed method ran in this time."));
+  } else if (is_on) {
     pen_format(&pen, A_NORMAL, "No %s samples in this time.", event->name);
   } else if (note.size > 0) {
     pen_write_wrapped(&pen, note);
+  } else if (event_of(top) == EVENT_TIME) {
+    pen_write(&pen, A_NORMAL,
+              text_of("Timing is off; 'dunlin set PID --time PATTERN' turns it on."));
   } else {
     pen_format(&pen, A_NORMAL, "%s sampling is off; 'dunlin set PID --%s …' turns it on.",
                event->name, event->name);
@@ -212,7 +238,7 @@ static void draw_table(const struct top *top) {
 
 static void draw_help(void) {
   static const char *const keys[][2] = {
-      {"e Tab", "Event: CPU or allocations"},
+      {"e Tab", "Event: CPU, allocations, or timed calls if there are any"},
       {"l", "Level: method, class or package"},
       {"s", "Sort: by self or total, by bytes or objects"},
       {"p Space", "Pause or go on"},
@@ -220,7 +246,7 @@ static void draw_help(void) {
       {"h ?", "Show or hide this help"},
       {"q", "Quit"},
       {"", ""},
-      {"Self", "The share of CPU time in the method's own code"},
+      {"Self", "The share of the time in the method's own code"},
       {"Total", "The same, with everything that it called"},
       {"Cost", "The agent's CPU time, as a share of the program's"},
   };

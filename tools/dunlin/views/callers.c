@@ -3,6 +3,7 @@
 
 const struct view callers_view = {
     .name = "callers",
+    .of_time = &timed_callers_view,
     .reduce = tree_invert,
     // Stacks share their beginnings, not their ends: whole ones would cost their depth squared.
     .default_frames = 10,

@@ -42,5 +42,6 @@ const struct view flat_view = {
     .default_cutoff_percent = 0.5,
     .sorts_by_self = true,
     .has_self = true,
+    .has_latency = true,
     .table = {.columns = {{"Self", .of_self = true, .every_value = true}, {.heading = "Total"}}},
 };

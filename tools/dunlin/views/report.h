@@ -15,8 +15,19 @@ struct report {
   struct omitted omitted;
 };
 
+static inline bool report_has_latency(const struct report *report) {
+  const struct query *query = report->profile->query;
+  return query_is_exact_time(query) &&
+         (report->view->has_latency || (report->view == &timed_traces_view && query->frames == 1));
+}
+
 void report_write_text(FILE *out, const struct report *report);
 void report_write_json(FILE *out, const struct report *report);
+
+// The parts of the text that only the time event has. `marks` are those that the tables used.
+void write_timing_settings(FILE *out, const struct profile *profile);
+void write_timing_notes(FILE *out, const struct profile *profile);
+void write_timing_legend(FILE *out, const struct profile *profile, unsigned marks);
 
 // `perf`, or `perf and timer` when runs differ. Writes nothing when there is none.
 void write_engines(FILE *out, const struct profile *profile);

@@ -4,6 +4,7 @@
 
 #include "tools/dunlin/query/naming.h"
 #include "tools/dunlin/views/report.h"
+#include "tools/dunlin/views/timed_row.h"
 
 static json_t *keys_of(json_t *object) {
   json_t *keys = json_array();
@@ -28,14 +29,32 @@ static json_t *describe_groups(const struct profile *profile) {
   return groups;
 }
 
+static json_t *describe_timing(const struct profile *profile) {
+  const struct timing *timing = &profile->timing;
+  if (profile->query->is_estimate) return json_null();
+  return json_pack("{so ss sf so so so so so}", "patterns", keys_of(timing->patterns), "clock",
+                   timing_clock_name(timing), "probe_cost_ns", (double)timing->probe_cost_ps / 1000,
+                   "removed_ns",
+                   json_from_count(profile->tree.nodes[TREE_ROOT].total[TIME_PROBE_NS]),
+                   "too_short_below_ns", json_from_count(timing_shortest_ns(timing)),
+                   "truncated_calls", json_from_count(timing->truncated_calls), "overflow_calls",
+                   json_from_count(timing->overflow_calls), "lost_durations",
+                   json_from_count(timing->lost_durations));
+}
+
 static json_t *describe_report(const struct report *report) {
   const struct profile *profile = report->profile;
   const struct query *query = profile->query;
-  json_t *head = json_pack(
-      "{ss ss ss ss ss? ss ss}", "view", report->view->name, "event", query->event->name, "value",
-      query->event->values[query->value].name, "level", level_names[query->level], "by",
-      grouping_names[query->grouping], "from", human_instant(profile->range.from_ns).text, "to",
-      human_instant(profile->range.to_ns).text);
+  json_t *head =
+      json_pack("{ss ss ss ss ss? ss ss}", "view", report->view->name, "event",
+                query->is_estimate ? events[EVENT_TIME].name : query->event->name, "value",
+                query->event->values[query->value].name, "level", level_names[query->level], "by",
+                grouping_names[query->grouping], "from", human_instant(profile->range.from_ns).text,
+                "to", human_instant(profile->range.to_ns).text);
+  if (query_is_about_time(query)) {
+    json_object_set_new(head, "estimated", json_boolean(query->is_estimate));
+    json_object_set_new(head, "timing", describe_timing(profile));
+  }
   json_object_set_new(head, "jvms", keys_of(profile->runs));
   json_object_set_new(head, "engines", keys_of(profile->engines));
   json_object_set_new(head, "interval", json_from_count(profile->coverage.shortest_interval));
@@ -68,6 +87,33 @@ static void add_values(json_t *row, const char *const keys[3], const struct prof
   json_object_set_new(row, keys[2], event_json(profile->query->event, values));
 }
 
+static json_t *describe_latency(const struct latency *latency) {
+  if (latency == NULL) return json_null();
+  json_t *object = json_pack("{so}", "count", json_from_count(latency->count));
+  for (int i = 0; i < QUANTILES; i++) {
+    json_object_set_new(object, quantiles[i].json_name, json_from_count(latency->ns[i]));
+  }
+  return object;
+}
+
+static void add_timing(json_t *row, const struct report *report, uint32_t id, uint32_t group) {
+  const struct profile *profile = report->profile;
+  struct timed_row timed = timed_row_describe(profile, group, id);
+  const struct symbol *method = &profile->symbols.items[timed.method];
+  if (method->descriptor.size > 0) {
+    json_object_set_new(row, "method",
+                        json_from_text((struct text){method->name.bytes, method->method_size}));
+    json_object_set_new(row, "descriptor", json_from_text(method->descriptor));
+  }
+  bool has_latency = report_has_latency(report) && profile->tree.nodes[id].parent == group;
+  json_object_update_new(
+      row, json_pack("{so? so? sb sb so}", "calls",
+                     profile->query->is_estimate ? NULL : json_from_count(timed.calls), "mean_ns",
+                     timed.has_mean ? json_from_count(timed.mean_ns) : NULL, "too_short",
+                     timed.marks & ROW_TOO_SHORT, "running", timed.marks & ROW_RUNNING, "latency",
+                     describe_latency(has_latency ? timed.latency : NULL)));
+}
+
 static json_t *describe_row(const struct report *report, uint32_t id, uint32_t group) {
   static const char *const self_keys[] = {"self", "self_percent", "self_values"};
   static const char *const total_keys[] = {"total", "total_percent", "total_values"};
@@ -83,6 +129,7 @@ static json_t *describe_row(const struct report *report, uint32_t id, uint32_t g
   }
   if (report->view->has_self) add_values(row, self_keys, profile, node->self, group);
   add_values(row, total_keys, profile, node->total, group);
+  if (query_is_about_time(profile->query)) add_timing(row, report, id, group);
   return row;
 }
 

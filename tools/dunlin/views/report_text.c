@@ -17,7 +17,8 @@ void write_engines(FILE *out, const struct profile *profile) {
 static void write_title(FILE *out, const struct report *report) {
   json_t *runs = report->profile->runs;
   json_t *processes = report->profile->processes;
-  fprintf(out, "%s of ", report->profile->query->event->title);
+  const struct query *query = report->profile->query;
+  fprintf(out, "%s of ", query->is_estimate ? "Estimated time" : query->event->title);
   if (json_object_size(runs) == 1) {
     printable_write(out, json_to_text(json_object_iter_value(json_object_iter(runs))));
   } else if (json_object_size(processes) == 1) {
@@ -46,10 +47,14 @@ static void write_interval(FILE *out, const struct profile *profile) {
 }
 
 static void write_interruptions(FILE *out, const struct profile *profile) {
-  if (profile->coverage.off_ns > 0) {
+  struct phrase off = human_duration(profile->coverage.off_ns);
+  const char *over = json_object_size(profile->processes) > 1 ? ", added up over the JVMs" : "";
+  if (profile->coverage.off_ns > 0 && query_is_exact_time(profile->query)) {
+    fprintf(out, "Note      timing was off for %s of this range%s; that part is left out\n",
+            off.text, over);
+  } else if (profile->coverage.off_ns > 0) {
     fprintf(out, "Note      %s sampling was off for %s of this range%s\n",
-            profile->query->event->name, human_duration(profile->coverage.off_ns).text,
-            json_object_size(profile->processes) > 1 ? ", added up over the JVMs" : "");
+            profile->query->event->name, off.text, over);
   }
   if (profile->gaps_ns > 0) {
     fprintf(out, "Note      nothing was recorded for %s of this range\n",
@@ -63,6 +68,8 @@ static void write_interruptions(FILE *out, const struct profile *profile) {
 
 static void write_sampling(FILE *out, const struct profile *profile) {
   const struct event *event = profile->query->event;
+  if (query_is_about_time(profile->query)) write_timing_settings(out, profile);
+  if (query_is_exact_time(profile->query)) return;
   write_interval(out, profile);
   if (json_object_size(profile->engines) == 0) return;
   fputs("Engine    ", out);
@@ -89,6 +96,7 @@ static void write_heading(FILE *out, const struct report *report) {
   write_filter(out, "Without", &query->excludes);
   fprintf(out, "Total     %s\n",
           event_amounts(query->event, profile->tree.nodes[TREE_ROOT].total).text);
+  write_timing_notes(out, profile);
   write_interruptions(out, profile);
   if (profile->has_losses || profile->damage_count > 0) {
     fprintf(out, "Note      some data was %s; 'dunlin info' says how much\n",
@@ -126,11 +134,16 @@ void report_write_text(FILE *out, const struct report *report) {
   const struct profile *profile = report->profile;
   const struct node *nodes = profile->tree.nodes;
   write_heading(out, report);
+  unsigned marks = 0;
   for (uint32_t group = nodes[TREE_ROOT].first_child; group != NO_NODE;
        group = nodes[group].next_sibling) {
     fputc('\n', out);
     if (profile->query->grouping != BY_NOTHING) write_group_heading(out, profile, group);
-    table_write(out, &report->view->table, profile, group);
+    marks |= table_write(out, &report->view->table, profile, group);
+    if (report_has_latency(report) && profile->shape == SHAPE_PLAIN) {
+      table_write_latency(out, profile, group);
+    }
   }
-  if (values_any(nodes[TREE_ROOT].total)) write_footing(out, report);
+  write_timing_legend(out, profile, marks);
+  if (!profile_is_empty(profile)) write_footing(out, report);
 }

@@ -4,6 +4,7 @@
 const struct view sites_view = {
     .name = "sites",
     .only_event = &events[EVENT_ALLOC],
+    .of_time = &timed_sites_view,
     .reduce = tree_invert,
     .default_frames = 2,
     .default_cutoff_percent = 0.5,

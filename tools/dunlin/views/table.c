@@ -3,9 +3,10 @@
 #include <stdlib.h>
 
 #include "tools/dunlin/support/printable.h"
+#include "tools/dunlin/views/cell.h"
+#include "tools/dunlin/views/timed_columns.h"
 
 enum {
-  SHARE_WIDTH = 6,
   LEAST_VALUE_WIDTH = 8,
   // From this level on, a chain of only children is not indented further.
   CHAINS_FROM_LEVEL = 10,
@@ -13,32 +14,34 @@ enum {
   DEEPEST_DRAWN = 60,
 };
 
+static const char *const level_headings[] = {"Method", "Class", "Package"};
+
 struct writer {
   FILE *out;
   const struct table *table;
   const struct profile *profile;
   uint32_t group;
   int widths[SAMPLE_VALUES];
+  struct timed_columns timed;
   uint32_t *levels;  // of the row's ancestors, by depth
   size_t capacity;
   bool has_more[DEEPEST_DRAWN + 1];  // by level: whether a sibling is still to come
 };
 
-static void write_cell(FILE *out, int width, const char *text) {
-  for (const char *at = text; *at != '\0'; at++) width += (*at & 0xc0) == 0x80;
-  fprintf(out, "%*s  ", width, text);
-}
-
 // With NO_NODE, writes the headings.
-static void write_numbers(const struct writer *writer, uint32_t row) {
+static void write_numbers(struct writer *writer, uint32_t row) {
   const struct query *query = writer->profile->query;
+  if (query_is_about_time(query)) {
+    timed_columns_write(writer->out, &writer->timed, row);
+    return;
+  }
   const struct node *node = &writer->profile->tree.nodes[row];
   uint64_t whole = profile_total(writer->profile, writer->group);
   for (const struct columns *columns = writer->table->columns; columns->heading; columns++) {
     const uint64_t *values = columns->of_self ? node->self : node->total;
     bool is_blank = !values_any(values);
     struct phrase share = human_share(values[query->value], whole);
-    write_cell(writer->out, SHARE_WIDTH,
+    cell_write(writer->out, SHARE_WIDTH,
                row == NO_NODE ? columns->heading
                : is_blank     ? "-"
                               : share.text);
@@ -46,7 +49,7 @@ static void write_numbers(const struct writer *writer, uint32_t row) {
       if (i != query->value && !columns->every_value) continue;
       const struct value_type *type = &query->event->values[i];
       struct phrase value = type->format(values[i]);
-      write_cell(writer->out, writer->widths[i],
+      cell_write(writer->out, writer->widths[i],
                  row == NO_NODE ? type->heading
                  : is_blank     ? "-"
                                 : value.text);
@@ -80,7 +83,6 @@ static void write_lines(struct writer *writer, const struct walk *walk) {
 }
 
 static void write_headings(struct writer *writer) {
-  static const char *const level_headings[] = {"Method", "Class", "Package"};
   const struct query *query = writer->profile->query;
   for (int i = 0; i < values_of(query->event); i++) {
     uint64_t largest = writer->profile->tree.nodes[writer->group].total[i];
@@ -98,9 +100,12 @@ static void write_headings(struct writer *writer) {
   }
 }
 
-void table_write(FILE *out, const struct table *table, const struct profile *profile,
-                 uint32_t group) {
+unsigned table_write(FILE *out, const struct table *table, const struct profile *profile,
+                     uint32_t group) {
   struct writer writer = {.out = out, .table = table, .profile = profile, .group = group};
+  if (query_is_about_time(profile->query)) {
+    writer.timed = timed_columns_choose(profile, group, table->columns[0].of_self);
+  }
   write_headings(&writer);
   uint32_t previous_depth = 1;
   for (struct walk walk = {.tree = &profile->tree, .top = group};
@@ -115,4 +120,28 @@ void table_write(FILE *out, const struct table *table, const struct profile *pro
     fputc('\n', out);
   }
   free(writer.levels);
+  return writer.timed.marks;
+}
+
+void table_write_latency(FILE *out, const struct profile *profile, uint32_t group) {
+  const struct node *nodes = profile->tree.nodes;
+  int width = cell_width_of_count(nodes[group].total[TIME_CALLS]);
+  bool has_headings = false;
+  for (uint32_t row = nodes[group].first_child; row != NO_NODE; row = nodes[row].next_sibling) {
+    const struct latency *latency = timed_row_describe(profile, group, row).latency;
+    if (latency == NULL) continue;
+    if (!has_headings) {
+      fputc('\n', out);
+      cell_write(out, SHARE_WIDTH + CELL_GAP + width, "Calls ended");
+      for (int i = 0; i < QUANTILES; i++) cell_write(out, DURATION_WIDTH, quantiles[i].heading);
+      fprintf(out, "%s, and how long one call took\n", level_headings[profile->query->level]);
+      has_headings = true;
+    }
+    cell_write(out, SHARE_WIDTH + CELL_GAP + width, human_count(latency->count).text);
+    for (int i = 0; i < QUANTILES; i++) {
+      cell_write(out, DURATION_WIDTH, cell_duration(latency->ns[i]).text);
+    }
+    printable_write(out, profile_symbol(profile, row)->name);
+    fputc('\n', out);
+  }
 }

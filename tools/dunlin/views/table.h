@@ -6,7 +6,8 @@
 
 #include "tools/dunlin/query/profile.h"
 
-// A column of shares, followed by the query's value or by every value of the event.
+// A column of shares, followed by the query's value or by every value of the event. Time has
+// columns of its own, and takes only the first one's share.
 struct columns {
   const char *heading;  // NULL ends the list
   bool of_self;         // or else of totals
@@ -20,7 +21,11 @@ struct table {
   bool spaces_top_rows;
 };
 
-void table_write(FILE *out, const struct table *table, const struct profile *profile,
-                 uint32_t group);
+// Returns the marks that it used, as in timed_row.h.
+unsigned table_write(FILE *out, const struct table *table, const struct profile *profile,
+                     uint32_t group);
+
+// The quantiles of the group's top rows. Writes nothing if no call ended.
+void table_write_latency(FILE *out, const struct profile *profile, uint32_t group);
 
 #endif

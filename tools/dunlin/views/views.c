@@ -2,8 +2,20 @@
 
 const struct view *const views[] = {&flat_view, &tree_view, &callers_view, &sites_view, NULL};
 
-const struct view *view_named(const char *name) {
+static const struct view *view_named(const char *name) {
   const struct view *const *view = views;
   while (*view != NULL && strcmp((*view)->name, name) != 0) view++;
   return *view;
+}
+
+const struct view *view_prepare(const struct view *asked, struct query *query) {
+  const struct view *view = asked != NULL ? asked : view_named(query->event->default_view);
+  if (query_is_exact_time(query)) {
+    query->splits_overloads = query->wants_latency = true;
+    // Flattening stacks that were cut short would give false totals and means.
+    if (view == &flat_view && query->frames != 0) view = &timed_traces_view;
+    if (view->of_time != NULL) view = view->of_time;
+  }
+  if (query->frames == 0) query->frames = view->default_frames;
+  return view;
 }

@@ -1,0 +1,48 @@
+// How long calls took, for each group and symbol. Memory follows the buckets that are in use.
+#ifndef DUNLIN_TOOLS_DUNLIN_QUERY_LATENCY_H
+#define DUNLIN_TOOLS_DUNLIN_QUERY_LATENCY_H
+
+#include "agent/base/id_map.h"
+#include "agent/profile/model.h"
+
+enum { QUANTILES = 5 };
+
+// From the shortest call to the longest.
+extern const struct quantile {
+  const char *heading;
+  const char *json_name;
+  uint64_t thousandths;
+} quantiles[QUANTILES];
+
+struct latency {
+  uint64_t count;  // of calls that ended
+  uint64_t ns[QUANTILES];
+};
+
+// Ids start at 1.
+struct latencies {
+  struct latency *items;
+  size_t count, capacity;
+  struct id_map by_owner;
+
+  struct latency_bucket *buckets;
+  size_t bucket_count, bucket_capacity;
+  struct id_map bucket_ids;
+};
+
+struct latencies latencies_create(void);
+
+// `group` and `method` are symbols.
+void latencies_add(struct latencies *latencies, uint32_t group, uint32_t method,
+                   const struct histogram *histogram);
+
+// Works out the quantiles. Nothing can be added afterwards.
+void latencies_finish(struct latencies *latencies);
+
+// NULL when no call ended.
+const struct latency *latencies_find(const struct latencies *latencies, uint32_t group,
+                                     uint32_t method);
+
+void latencies_release(struct latencies *latencies);
+
+#endif

@@ -1,0 +1,89 @@
+// What a report says about timed calls, around its tables.
+#include "tools/dunlin/support/printable.h"
+#include "tools/dunlin/views/cell.h"
+#include "tools/dunlin/views/report.h"
+#include "tools/dunlin/views/timed_row.h"
+
+static void write_patterns(FILE *out, const struct timing *timing) {
+  const char *separator = "Timed     ";
+  const char *pattern;
+  json_t *present;
+  json_object_foreach(timing->patterns, pattern, present) {
+    fputs(separator, out);
+    printable_write(out, text_of(pattern));
+    separator = ", ";
+  }
+  if (json_object_size(timing->patterns) > 0) {
+    fputs("; other code counts as its timed caller's self time\n", out);
+  }
+}
+
+void write_timing_settings(FILE *out, const struct profile *profile) {
+  const struct query *query = profile->query;
+  if (query->is_estimate) {
+    fputs(
+        "Estimate  from CPU samples, because nothing here was timed. It has no calls and no "
+        "waiting;\n"
+        "          the agent option time=PATTERN measures both, and clock=both adds CPU time\n",
+        out);
+    return;
+  }
+  write_patterns(out, &profile->timing);
+  if (query->value != TIME_NS) {
+    fprintf(out, "Shares    of %s\n", query->event->values[query->value].name);
+  }
+}
+
+static void write_probe_cost(FILE *out, const struct profile *profile) {
+  const uint64_t *total = profile->tree.nodes[TREE_ROOT].total;
+  if (profile_is_empty(profile)) return;
+  fprintf(out, "Probes    %s a call; their cost of %s was removed, %s of the time measured\n",
+          cell_duration((profile->timing.probe_cost_ps + 500) / 1000).text,
+          cell_duration(total[TIME_PROBE_NS]).text,
+          human_share(total[TIME_PROBE_NS], total[TIME_NS] + total[TIME_PROBE_NS]).text);
+}
+
+void write_timing_notes(FILE *out, const struct profile *profile) {
+  const struct timing *timing = &profile->timing;
+  const struct query *query = profile->query;
+  if (query->event_name == NULL && query->event == &events[EVENT_CPU] && profile->has_timed_calls) {
+    fputs("Note      some methods were timed exactly; --event time shows them\n", out);
+  }
+  if (!query_is_exact_time(query)) return;
+  write_probe_cost(out, profile);
+  if (timing->clocks == CLOCKS_MIXED) {
+    fputs("Note      CPU times cover only the part that had clock=both\n", out);
+  }
+  if (timing->has_truncated) {
+    fprintf(
+        out,
+        "Note      [truncated] has %s past the depth limit. They are counted, but their nearest\n"
+        "          callers' totals may be too low; raise depth\n",
+        human_counted(timing->truncated_calls, "call").text);
+  }
+  if (timing->has_overflow) {
+    fprintf(out,
+            "Note      [overflow] has %s whose callers did not fit. They are counted, but those\n"
+            "          callers' totals are too low; raise memory or time less\n",
+            human_counted(timing->overflow_calls, "call").text);
+  }
+  if (timing->lost_durations > 0) {
+    fprintf(out, "Note      latencies lack up to %s whose duration was lost\n",
+            human_counted(timing->lost_durations, "call").text);
+  }
+  if (query->includes.count + query->excludes.count > 0) {
+    fputs("Note      totals cover the chosen stacks, and latencies all calls of a method\n", out);
+  }
+}
+
+void write_timing_legend(FILE *out, const struct profile *profile, unsigned marks) {
+  if (marks != 0) fputc('\n', out);
+  if (marks & ROW_TOO_SHORT) {
+    fprintf(out, "~ Too short to time well (under %s a call). The counts are exact.\n",
+            human_duration(timing_shortest_ns(&profile->timing)).text);
+  }
+  if (marks & ROW_RUNNING) {
+    fprintf(out, "+ Still running%s: no call ended here, so this is the time so far.\n",
+            profile->timing.lost_durations > 0 ? ", unless its duration was lost" : "");
+  }
+}
