@@ -51,7 +51,7 @@ TEST_F(Info, ShowsSettingsTotalsCostAndLosses) {
 
 TEST_F(Info, ShowsHowCallsWereTimedAndWhatWasLeftOut) {
   auto properties = Timing("both");
-  properties["time.patterns"] = "a.*,!a.B.*";
+  properties["time.patterns"] = "a.*\n!a.B.*";
   properties.insert({{"time.stamps", "cycle counter"},
                      {"note.time.unmatched", "b.* matches nothing."},
                      {"time.skipped.native", "it is native\nA.a\nA.b\nA.c\nA.d"},

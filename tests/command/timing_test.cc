@@ -275,7 +275,7 @@ TEST_F(Time, WhatWasNotTimedIsEstimatedAndNeverMixedIn) {
 TEST_F(Time, WhatWasNotRecordedNamesItsOption) {
   RecordShop();
   Jvm(folder_, {{"pid", "8"}}).Cpu(Calls("A.f"), 1);
-  Jvm(folder_, {{"pid", "9"}, {"note.time", "the JVM refuses"}});
+  Jvm(folder_, {{"pid", "9"}, {"note.time", "the JVM refuses"}}).At(1);
   const std::pair<Strings, const char *> cases[] = {
       {{"--value", "cpu-ns"}, "clock=both"},
       {{"--value", "calls", "--jvm", "8"}, "time=PATTERN"},

@@ -86,6 +86,7 @@ TEST_F(Top, ShowsTheLastSecondsAndObeysItsKeys) {
 
 TEST_F(Top, ShowsTimedCallsOnceThereAreAny) {
   Jvm(folder_, Timing())
+      .Count("time.methods", 2)
       .Time(Calls("a.A.f"), {.calls = 2, .ns = 1000})
       .Time(Calls("a.A.f") + Frame{"a.A", "f", FRAME_JAVA, 0, "(I)V"},
             {.calls = 4, .ns = 2000, .gc_ns = 1000});
@@ -95,7 +96,7 @@ TEST_F(Top, ShowsTimedCallsOnceThereAreAny) {
   EXPECT_THAT(After("e",
                     "Calls Mean Method\n 50.0% 2.00 µs 75.0% 4 750 ns a.A.f(int)\n"
                     " 25.0% 1.00 µs 100.0% 2 2.00 µs a.A.f()\n"),
-              HasSubstr("timing a.*"));
+              HasSubstr("timing 2 methods"));
   After("e", "No cpu samples");
 }
 

@@ -10,8 +10,8 @@ enum { SHORTEST_IN_PROBES = 5 };
 json_t *timing_split_patterns(struct text property) {
   json_t *patterns = json_array();
   for (size_t start = 0, end = 0; start < property.size; start = ++end) {
-    while (end < property.size && property.bytes[end] != ',') end++;
-    struct text pattern = word_trim((struct text){property.bytes + start, end - start});
+    while (end < property.size && property.bytes[end] != '\n') end++;
+    struct text pattern = {property.bytes + start, end - start};
     if (pattern.size > 0) json_array_append_new(patterns, json_from_text(pattern));
   }
   return patterns;

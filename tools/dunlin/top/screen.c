@@ -99,7 +99,8 @@ static void draw_sampling(const struct top *top) {
   pen_format(&pen, A_NORMAL, "%s to %s", human_duration(window.to_ns - window.from_ns).text, clock);
   uint64_t interval = run_number(latest, event->interval_property);
   if (interval != 0 && event_of(top) == EVENT_TIME) {
-    pen_format(&pen, A_NORMAL, ", timing %s", run_property(latest, "time.patterns").bytes);
+    pen_format(&pen, A_NORMAL, ", timing %s",
+               human_counted(run_counter(latest, "time.methods"), "method").text);
   } else if (interval != 0) {
     pen_format(&pen, A_NORMAL, ", sampled every %s",
                event->values[event->measure].format(interval).text);
