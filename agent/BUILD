@@ -31,5 +31,6 @@ c_binary(
         "//agent/recording:recorder",
         "//agent/source",
         "//agent/threads",
+        "//agent/timing",
     ],
 )

@@ -20,6 +20,7 @@
 #include "agent/sources.h"
 #include "agent/threads/java_threads.h"
 #include "agent/threads/registry.h"
+#include "agent/timing/timing.h"
 
 // Loads the agent and leaves it to the control channel to start a run.
 static const char STANDBY[] = "standby";
@@ -85,9 +86,9 @@ static void JNICALL on_stub(jvmtiEnv *env, const char *name, const void *start, 
 
 static const char *connect_to(JavaVM *vm, const char *options_text) {
   static char error[OPTIONS_MAX_ERROR];
-  char folder[PATH_MAX];
   if (!options_parse(&first_options, options_text, error)) return error;
-  if (!options_folder(&first_options, folder)) return "out: the folder's path is too long";
+  const char *bad_folder = run_check_folder(&first_options);
+  if (bad_folder) return bad_folder;
   jvmtiEventCallbacks callbacks = {
       .VMInit = on_vm_init,
       .VMDeath = on_vm_death,
@@ -130,6 +131,7 @@ JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved) {
     return first_options.continue_on_error ? JNI_OK : JNI_ERR;
   }
   alloc_prepare(&first_options);
+  timing_prepare();
   jvm_set_event(JVMTI_EVENT_VM_INIT, true);
   return JNI_OK;
 }

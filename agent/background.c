@@ -1,20 +1,19 @@
 #include "agent/background.h"
 
 #include <pthread.h>
-#include <signal.h>
 
 #include "agent/aggregate/frames.h"
 #include "agent/capture/capture.h"
 #include "agent/collector.h"
 #include "agent/control/channel.h"
 #include "agent/jvm/jvm.h"
+#include "agent/os/own_thread.h"
 #include "agent/requests.h"
 #include "agent/run.h"
 #include "agent/status.h"
 #include "agent/threads/registry.h"
 #include "lockfree/site_table.h"
 
-enum { STACK_SIZE = 1 << 20 };
 // Each round starts with cold caches, so few are cheaper. But frames must be named before the JVM
 // frees their code, and native threads found while they live. Rounds are quick while either
 // happens.
@@ -64,23 +63,7 @@ static void *work(void *unused) {
 
 bool background_start(size_t native_memory) {
   native_share = native_memory;
-  // The application's signals must not come here. But a trap that is blocked kills the process.
-  sigset_t blocked;
-  sigset_t earlier;
-  sigfillset(&blocked);
-  const int needed[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGSYS};
-  for (size_t i = 0; i < sizeof needed / sizeof *needed; i++) sigdelset(&blocked, needed[i]);
-
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, STACK_SIZE);
-  pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-  pthread_t thread;
-  pthread_sigmask(SIG_SETMASK, &blocked, &earlier);
-  int error = pthread_create(&thread, &attributes, work, NULL);
-  pthread_sigmask(SIG_SETMASK, &earlier, NULL);
-  pthread_attr_destroy(&attributes);
-  return error == 0;
+  return own_thread_start(work);
 }
 
 void background_finish(void) {

@@ -9,19 +9,28 @@
 #include "agent/os/clock.h"
 #include "agent/os/warn.h"
 #include "agent/run.h"
+#include "agent/sources.h"
 
 // So that a client which never stops asking cannot keep the recording from being written.
 enum { MOST_REQUESTS_A_ROUND = 8 };
 
 static const int64_t RETRY_PAUSE = 5 * SECOND;
+// A client that gets `switching` in its reply asks again.
+static const int64_t LONGEST_WAIT_TO_REPLY = 3 * SECOND;
+static const int64_t LONGEST_WAIT_TO_COUNT = 300 * SECOND;
 static const char NO_ENTRY[] = "the agent's thread cannot enter the JVM, whose heap may be full";
 
 // What a timed change returns to.
 static struct {
   int64_t at;  // 0 when no time is running
+  int64_t duration;
+  int64_t counts_from;  // at the latest, while the change has not taken effect; then 0
   bool was_recording, has_failed;
   struct options options;
 } way_back;
+
+// When the request in hand is answered at the latest; 0 when there is none.
+static int64_t reply_due;
 
 static void describe_run(void) {
   channel_add_fact("folder", run_folder());
@@ -96,8 +105,9 @@ static const char *set(const struct request *request) {
   if (refusal) return refusal;
   if (request->duration_ns) {
     uint64_t longest = INT64_MAX / 2;
-    way_back.at =
-        clock_now() + (int64_t)(request->duration_ns < longest ? request->duration_ns : longest);
+    way_back.duration = (int64_t)(request->duration_ns < longest ? request->duration_ns : longest);
+    way_back.counts_from = clock_now() + LONGEST_WAIT_TO_COUNT;
+    way_back.at = clock_now() + way_back.duration;
   } else if (way_back.at) {
     options_apply(&way_back.options, request->options, error);
     way_back.was_recording = true;
@@ -105,7 +115,7 @@ static const char *set(const struct request *request) {
   return NULL;
 }
 
-static void answer(const struct request *request) {
+static void carry_out(const struct request *request) {
   const char *error = NULL;
   if (request->verb == REQUEST_SET) error = set(request);
   if (request->verb == REQUEST_STOP) {
@@ -115,6 +125,24 @@ static void answer(const struct request *request) {
     if (error) way_back.at = due;
   }
   if (error) channel_add_fact("error", error);
+  reply_due = clock_now() + (error || request->verb == REQUEST_STATUS ? 0 : LONGEST_WAIT_TO_REPLY);
+}
+
+// True when nothing is left to do.
+static bool advance(void) {
+  bool has_taken_effect = sources_advance();
+  if (way_back.at && way_back.counts_from) {
+    way_back.at = clock_now() + way_back.duration;
+    if (has_taken_effect || clock_now() >= way_back.counts_from) way_back.counts_from = 0;
+  }
+  return has_taken_effect;
+}
+
+static void reply_when_ready(void) {
+  bool has_taken_effect = advance();
+  if (!reply_due || (!has_taken_effect && clock_now() < reply_due)) return;
+  reply_due = 0;
+  if (!has_taken_effect) channel_add_fact("switching", "true");
   channel_add_fact("state", run_options() ? "recording" : "stopped");
   if (run_options()) {
     run_flush();
@@ -129,15 +157,21 @@ static void go_back(void) {
   if (error && !way_back.has_failed) warn_user(error);
   way_back.has_failed = error != NULL;
   way_back.at = error ? clock_now() + RETRY_PAUSE : 0;
+  advance();
   if (run_options()) run_flush();
 }
 
 void requests_serve(void) {
   static struct request request;
-  if (clock_now() >= requests_next_expiry()) go_back();
-  for (int i = 0; i < MOST_REQUESTS_A_ROUND && channel_receive(&request); i++) answer(&request);
+  reply_when_ready();
+  if (way_back.at && clock_now() >= way_back.at && !way_back.counts_from) go_back();
+  for (int i = 0; i < MOST_REQUESTS_A_ROUND && !reply_due && channel_receive(&request); i++) {
+    carry_out(&request);
+    reply_when_ready();
+  }
 }
 
 int64_t requests_next_expiry(void) {
-  return way_back.at ? way_back.at : INT64_MAX;
+  int64_t expiry = way_back.at && !way_back.counts_from ? way_back.at : INT64_MAX;
+  return reply_due && reply_due < expiry ? reply_due : expiry;
 }

@@ -62,6 +62,12 @@ static bool reserve_memory(const struct memory_plan *plan) {
          capture_reserve(plan->depth, plan->walks);
 }
 
+static struct budget_reading read_cost(void) {
+  struct budget_reading reading = status_read_cost();
+  reading.exact_ns = sources_exact_cost_ns();
+  return reading;
+}
+
 static void configure(void) {
   status_describe_budget(options.budget_ppm, budget_longest_stretch(&budget));
   sources_configure(&options, budget.stretch);
@@ -104,13 +110,21 @@ const char *run_start(JNIEnv *jni, const struct options *given, bool from_jvm_st
   native_limit(plan.native);
   status_start(&options, plan.depth, from_jvm_start);
   capture_start(jni, options.walker);
-  sources_start(&(struct source_setting){blocks, channel_doorbell(), plan.sites, from_jvm_start},
-                &options);
+  struct source_setting setting = {
+      .blocks = blocks,
+      .background = channel_doorbell(),
+      .site_memory = plan.sites,
+      .exact_memory = plan.on_request,
+      .depth = plan.depth,
+      .from_jvm_start = from_jvm_start,
+      .start_up_jni = from_jvm_start ? jni : NULL,
+  };
+  sources_start(&setting, &options);
   // At start-up this waits for the first round: the threads that it finds have done nothing yet.
   knows_java_threads = !from_jvm_start;
   if (knows_java_threads) java_threads_follow(jni);
   gate_open();
-  budget_reset(&budget, status_read_cost());
+  budget_reset(&budget, read_cost());
   configure();
   if (from_jvm_start) java_threads_follow_new(jni);
   next_flush = clock_now() + FIRST_FLUSH;
@@ -121,7 +135,7 @@ void run_change(const struct options *given, const char *note) {
   bool same_budget = given->budget_ppm == options.budget_ppm;
   aggregator_note(note);
   options = *given;
-  if (!same_budget) budget_reset(&budget, status_read_cost());
+  if (!same_budget) budget_reset(&budget, read_cost());
   configure();
 }
 
@@ -149,9 +163,26 @@ static void keep_within_budget(void) {
   next_flush = 0;
 }
 
+static void keep_exact_sources_within_budget(void) {
+  if (!options.budget_ppm || budget_allows_exact(&budget, options.budget_ppm, read_cost())) return;
+  if (!*options.time_patterns) return;
+  char note[192];
+  snprintf(
+      note, sizeof note,
+      "Method timing was switched off: it cost %u.%u%% of the program's CPU time, which breaks "
+      "the budget. Time fewer methods, or raise the budget.",
+      budget.exact_ppm / 10000, budget.exact_ppm / 1000 % 10);
+  aggregator_note(note);
+  aggregator_warn("note.time", note);
+  *options.time_patterns = '\0';
+  configure();
+  doorbell_ring(channel_doorbell());
+}
+
 static void flush(bool last) {
   int64_t now = clock_now();
   sources_publish(now);
+  if (!last) keep_exact_sources_within_budget();
   status_publish(registry_memory() + capture_memory() + sources_memory() + native_memory() +
                      pool_high_water(blocks) * FRAME_TABLE_BLOCK_SIZE + aggregator_memory(),
                  last);
@@ -174,7 +205,8 @@ void run_flush(void) {
 }
 
 bool run_try_to_end(void) {
-  if (!gate_close(clock_now() + PATIENCE)) {
+  int64_t deadline = clock_now() + PATIENCE;
+  if (!gate_close(deadline) || !sources_try_to_stop(deadline)) {
     gate_open();
     return false;
   }

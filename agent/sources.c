@@ -2,10 +2,12 @@
 
 #include "agent/alloc/alloc.h"
 #include "agent/cpu/cpu.h"
+#include "agent/timing/timing.h"
 
 static const struct source *const SOURCES[] = {
     &cpu_source,
     &alloc_source,
+    &timing_source,
     NULL,
 };
 
@@ -37,6 +39,14 @@ void sources_configure(const struct options *options, const uint32_t stretch[EVE
   }
 }
 
+bool sources_advance(void) {
+  bool complete = true;
+  EACH_WITH(advance) {
+    complete &= (*each)->advance();
+  }
+  return complete;
+}
+
 bool sources_collect(struct thread *thread) {
   bool complete = true;
   EACH_WITH(collect) {
@@ -63,6 +73,14 @@ void sources_publish(int64_t now) {
   }
 }
 
+bool sources_try_to_stop(int64_t deadline) {
+  bool complete = true;
+  EACH_WITH(try_to_stop) {
+    complete &= (*each)->try_to_stop(deadline);
+  }
+  return complete;
+}
+
 void sources_stop(void) {
   EACH_WITH(stop) {
     (*each)->stop();
@@ -79,6 +97,14 @@ size_t sources_memory(void) {
   size_t total = 0;
   EACH_WITH(memory) {
     total += (*each)->memory();
+  }
+  return total;
+}
+
+int64_t sources_exact_cost_ns(void) {
+  int64_t total = 0;
+  EACH_WITH(exact_cost_ns) {
+    total += (*each)->exact_cost_ns();
   }
   return total;
 }

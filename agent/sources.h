@@ -8,12 +8,15 @@ void sources_thread_added(struct thread *thread);
 void sources_thread_exiting(struct thread *thread);
 void sources_start(const struct source_setting *setting, const struct options *options);
 void sources_configure(const struct options *options, const uint32_t stretch[EVENT_KIND_COUNT]);
+bool sources_advance(void);
 bool sources_collect(struct thread *thread);
 void sources_settle(struct thread *thread);
 void sources_maintain(int64_t now);
 void sources_publish(int64_t now);
+bool sources_try_to_stop(int64_t deadline);
 void sources_stop(void);
 void sources_release(void);
 size_t sources_memory(void);
+int64_t sources_exact_cost_ns(void);
 
 #endif

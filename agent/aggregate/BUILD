@@ -9,6 +9,7 @@ c_library(
         "//agent/alloc:__pkg__",
         "//agent/cpu:__pkg__",
         "//agent/probes:__pkg__",
+        "//agent/timing:__pkg__",
         "//tests:__subpackages__",
     ],
     deps = [

@@ -19,4 +19,8 @@ static inline bool text_equal(struct text a, struct text b) {
   return a.size == b.size && (a.size == 0 || memcmp(a.bytes, b.bytes, a.size) == 0);
 }
 
+static inline bool text_starts_with(struct text text, const char *start) {
+  return text.size >= strlen(start) && memcmp(text.bytes, start, strlen(start)) == 0;
+}
+
 #endif

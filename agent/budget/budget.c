@@ -22,10 +22,13 @@ static const double LEAST_FOR_SOURCES = 0.2;
 
 // Exact timing has no interval to stretch.
 enum { SAMPLING_SOURCES = 2 };
+static const double MOST_FOR_EXACT = 0.8;
+static const int64_t TIME_TO_JUDGE_EXACT = 500 * MILLISECOND;
 
 void budget_reset(struct budget *budget, struct budget_reading now) {
   for (int kind = 0; kind < EVENT_KIND_COUNT; kind++) budget->stretch[kind] = 1;
-  budget->since = now;
+  budget->since = budget->exact_since = now;
+  budget->exact_ppm = 0;
 }
 
 static uint32_t stretch_for(uint32_t stretch, double cost, double allowed, bool may_fall) {
@@ -47,7 +50,8 @@ bool budget_review(struct budget *budget, uint32_t ppm, struct budget_reading no
   }
   double agent = captures + (double)(now.background_ns - budget->since.background_ns);
   double program = (double)(now.process_ns - budget->since.process_ns) - agent;
-  double limit = ppm / 1e6 * MAX(program, LEAST_LOAD * (double)elapsed);
+  double share = (ppm - (budget->exact_ppm > ppm * MOST_FOR_EXACT ? 0 : budget->exact_ppm)) / 1e6;
+  double limit = share * MAX(program, LEAST_LOAD * (double)elapsed);
   if (agent <= limit && elapsed < TIME_TO_FALL) return false;
   budget->since = now;
 
@@ -65,6 +69,17 @@ bool budget_review(struct budget *budget, uint32_t ppm, struct budget_reading no
     budget->stretch[kind] = stretch;
   }
   return changed;
+}
+
+bool budget_allows_exact(struct budget *budget, uint32_t ppm, struct budget_reading now) {
+  int64_t elapsed = now.time - budget->exact_since.time;
+  if (elapsed < TIME_TO_JUDGE_EXACT) return true;
+  double cost = (double)(now.exact_ns - budget->exact_since.exact_ns);
+  double program = (double)(now.process_ns - budget->exact_since.process_ns) - cost;
+  budget->exact_since = now;
+  budget->exact_ppm =
+      (uint32_t)(1e6 * MIN(cost / MAX(program, LEAST_LOAD * (double)elapsed), 1000));
+  return budget->exact_ppm <= ppm * MOST_FOR_EXACT;
 }
 
 uint32_t budget_longest_stretch(const struct budget *budget) {

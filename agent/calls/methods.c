@@ -19,7 +19,7 @@ struct entry {
 
 struct row {
   struct method method;
-  uint32_t texts[TEXTS];  // offsets in the table
+  _Atomic(uint32_t) texts[TEXTS];  // offsets in the table
   _Atomic(uint32_t) own_offset;
 };
 
@@ -118,7 +118,7 @@ static uint32_t add_row(struct methods *methods, const uint32_t texts[TEXTS]) {
   uint32_t index = atomic_fetch_add_explicit(&methods->row_count, 1, memory_order_relaxed) + 1;
   if (index > methods->row_capacity) return 0;
   struct row *row = &methods->rows[index];
-  memcpy(row->texts, texts, sizeof row->texts);
+  for (int i = 0; i < TEXTS; i++) atomic_init(&row->texts[i], texts[i]);
   // Release: pairs with the acquire in methods_at.
   atomic_store_explicit(&row->own_offset, (uint32_t)((char *)row - (char *)methods),
                         memory_order_release);
@@ -138,7 +138,13 @@ uint32_t methods_add(struct methods *methods, const struct method_names *names) 
     uint32_t row = add_row(methods, texts);
     if (!row || !(entry = add(methods, key, row))) return 0;
   }
-  return methods->epoch << METHOD_INDEX_BITS | entry_at(methods, entry)->row;
+  uint32_t index = entry_at(methods, entry)->row;
+  if (names->source_file.size > 0) {
+    // Release: pairs with the acquire in text_in.
+    atomic_store_explicit(&methods->rows[index].texts[SOURCE_FILE], texts[SOURCE_FILE],
+                          memory_order_release);
+  }
+  return methods->epoch << METHOD_INDEX_BITS | index;
 }
 
 uint32_t methods_count(const struct methods *methods) {
@@ -155,7 +161,9 @@ struct method *methods_at(const struct methods *methods, uint32_t index) {
 
 static struct text text_in(const struct row *row, int which) {
   const char *table = (const char *)row - row->own_offset;
-  const struct entry *entry = entry_at((const struct methods *)table, row->texts[which]);
+  // Acquire: pairs with the release in methods_add.
+  uint32_t offset = atomic_load_explicit(&row->texts[which], memory_order_acquire);
+  const struct entry *entry = entry_at((const struct methods *)table, offset);
   return (struct text){entry->bytes, entry->size};
 }
 

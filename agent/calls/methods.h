@@ -2,9 +2,9 @@
 // A method is known by its class's name, its own and its descriptor, so the copies of a class in
 // many loaders, and a class that is rewritten again, share their ids.
 //
-// Invariants: rows are only added, and a row's names never change. An id has the table's epoch
-// above its index, so code that was rewritten for an earlier table cannot count into this one.
-// Progress: every call ends in a bounded number of steps, and none takes a lock.
+// Invariants: rows are only added, and a row's class, name and descriptor never change. An id has
+// the table's epoch above its index, so code that was rewritten for an earlier table cannot count
+// into this one. Progress: every call ends in a bounded number of steps, and none takes a lock.
 // Callers: create and destroy with no other call running; the rest from any number of threads, but
 // not from a signal handler.
 #ifndef DUNLIN_AGENT_CALLS_METHODS_H
@@ -29,6 +29,7 @@ struct method {
   _Atomic(int64_t) stray_calls, stray_ns;
   _Atomic(uint32_t) delegate;  // the index of the constructor that it calls first, or 0
   _Atomic(uint32_t) first_line;
+  _Atomic(uint32_t) plan;  // the latest that gave it probes
   // The background thread's.
   uint32_t frame, generation;
 };
@@ -39,7 +40,7 @@ struct methods;
 struct methods *methods_create(uint32_t epoch, size_t memory, struct quota *quota);
 void methods_destroy(struct methods *methods);
 
-// Finds or adds, and gives the id. 0 when the table is full.
+// Finds or adds, and gives the id. 0 when the table is full. A source file may be told later.
 uint32_t methods_add(struct methods *methods, const struct method_names *names);
 
 static inline uint32_t method_index(uint32_t id) {

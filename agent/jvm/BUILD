@@ -11,6 +11,7 @@ c_library(
         "//agent/capture:__pkg__",
         "//agent/probes:__pkg__",
         "//agent/threads:__pkg__",
+        "//agent/timing:__pkg__",
         "//tests:__subpackages__",
     ],
     deps = [

@@ -82,19 +82,31 @@ bool jvm_is_collecting(void) {
   return atomic_load_explicit(&is_collecting, memory_order_relaxed);
 }
 
+bool jvm_is_dead(void) {
+  return atomic_load_explicit(&is_dead, memory_order_relaxed);
+}
+
+JNIEnv *jvm_attach_helper(const char *name) {
+  JNIEnv *jni = NULL;
+  JavaVMAttachArgs arguments = {
+      .version = JNI_VERSION_1_6, .name = (char *)name, .group = system_group};
+  if (jvm_is_dead()) return NULL;
+  return (*java_vm)->AttachCurrentThreadAsDaemon(java_vm, (void **)&jni, &arguments) ? NULL : jni;
+}
+
+void jvm_detach_helper(void) {
+  if (!jvm_is_dead()) (*java_vm)->DetachCurrentThread(java_vm);
+}
+
 // Attaching allocates a Thread, which fails in a full heap and may cost a collection.
 static void attach(void) {
   if (clock_now() < next_attach) return;
   next_attach = clock_now() + 10 * SECOND;
-  JavaVMAttachArgs arguments = {
-      .version = JNI_VERSION_1_6, .name = "Dunlin", .group = system_group};
-  if ((*java_vm)->AttachCurrentThreadAsDaemon(java_vm, (void **)&background_jni, &arguments)) {
-    background_jni = NULL;
-  }
+  background_jni = jvm_attach_helper("Dunlin");
 }
 
 JNIEnv *jvm_enter(void) {
-  if (atomic_load_explicit(&is_dead, memory_order_relaxed)) return NULL;
+  if (jvm_is_dead()) return NULL;
   if (!background_jni) attach();
   JNIEnv *jni = background_jni;
   return jni && (*jni)->PushLocalFrame(jni, LOCAL_REFERENCES) == JNI_OK ? jni : NULL;
@@ -105,8 +117,6 @@ void jvm_leave(JNIEnv *jni) {
 }
 
 void jvm_detach(void) {
-  if (background_jni && !atomic_load_explicit(&is_dead, memory_order_relaxed)) {
-    (*java_vm)->DetachCurrentThread(java_vm);
-  }
+  if (background_jni) jvm_detach_helper();
   background_jni = NULL;
 }

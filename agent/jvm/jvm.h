@@ -23,6 +23,11 @@ void jvm_find_system_group(JNIEnv *jni);
 
 // From now on jvm_enter fails.
 void jvm_set_dead(void);
+bool jvm_is_dead(void);
+
+// Makes another thread of the agent's a daemon of the JVM. NULL on failure.
+JNIEnv *jvm_attach_helper(const char *name);
+void jvm_detach_helper(void);
 
 // The rest is for the background thread, which joins the JVM as a daemon when it first needs to.
 

@@ -43,7 +43,12 @@ static const char *take_character(const char *at, struct item *item) {
 
 static const char *read_plain_value(const char *at, struct item *item) {
   size_t size_without_blanks = 0;
-  while (*at != '\0' && *at != ',') {
+  bool is_pattern = word_is(item->name, "time");
+  const char *end_of_parameters = at;
+  while (*at != '\0' && (*at != ',' || at < end_of_parameters)) {
+    if (is_pattern && *at == '(' && at[1 + strcspn(at + 1, "()=")] == ')') {
+      end_of_parameters = strchr(at, ')');
+    }
     bool blank = is_blank(*at);
     at = take_character(at, item);
     if (!blank) size_without_blanks = item->size;
@@ -106,9 +111,13 @@ static void explain_unknown(const struct item *item, char error[OPTIONS_MAX_ERRO
   while (word_take(&name, "-")) continue;
   const struct option_row *row = option_nearest(name);
   if (option_is_reserved(name)) {
+    (void)snprintf(
+        error, OPTIONS_MAX_ERROR,
+        "option '%s' is not available in this version, whose sources are cpu, alloc and time",
+        shown);
+  } else if (!item->has_value && memchr(name.bytes, '*', name.size)) {
     (void)snprintf(error, OPTIONS_MAX_ERROR,
-                   "option '%s' is not available in this version, whose sources are cpu and alloc",
-                   shown);
+                   "unknown option '%s'; each pattern needs its own time=", shown);
   } else {
     (void)snprintf(error, OPTIONS_MAX_ERROR, "unknown option '%s'; did you mean %s=%s?", shown,
                    row->name, row->argument);
@@ -148,14 +157,31 @@ static bool apply_list(struct options *options, const char *text, char error[OPT
   return valid;
 }
 
+static bool settle_patterns(struct options *options, const char *earlier,
+                            char error[OPTIONS_MAX_ERROR]) {
+  char *list = options->time_patterns;
+  struct refusal refusal = {.reason = "a pattern with ! only excludes, and no other includes"};
+  bool fits = options->time_was_cleared || pattern_list_includes(list) ||
+              pattern_list_join(list, earlier, &refusal);
+  if (fits && (*list == '\0' || pattern_list_includes(list))) return true;
+  (void)snprintf(error, OPTIONS_MAX_ERROR, "bad option 'time': %s; try time=com.shop.*",
+                 refusal.reason);
+  return false;
+}
+
 bool options_parse(struct options *options, const char *text, char error[OPTIONS_MAX_ERROR]) {
   options_set_defaults(options);
-  return apply_list(options, text, error);
+  return apply_list(options, text, error) && settle_patterns(options, "", error);
 }
 
 bool options_apply(struct options *options, const char *text, char error[OPTIONS_MAX_ERROR]) {
   struct options changed = *options;
-  if (!apply_list(&changed, text, error)) return false;
+  changed.time_patterns[0] = '\0';
+  changed.time_was_cleared = false;
+  if (!apply_list(&changed, text, error) ||
+      !settle_patterns(&changed, options->time_patterns, error)) {
+    return false;
+  }
   *options = changed;
   return true;
 }

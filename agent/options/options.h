@@ -8,6 +8,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "agent/options/patterns.h"
+
 enum engine_choice { ENGINE_AUTO, ENGINE_PERF, ENGINE_TIMER };
 enum walker_choice { WALKER_AUTO, WALKER_ASGCT };
 
@@ -24,9 +26,12 @@ struct options {
   enum engine_choice engine;
   int signal;
   enum walker_choice walker;
-  uint64_t alloc_interval_bytes;  // 0: off
-  bool alloc_interval_given;      // by the user, so the agent does not stretch it
-  uint32_t budget_ppm;            // millionths of CPU time; 0: off
+  uint64_t alloc_interval_bytes;          // 0: off
+  bool alloc_interval_given;              // by the user, so the agent does not stretch it
+  char time_patterns[PATTERN_LIST_SIZE];  // empty: off
+  bool time_with_cpu_clock;
+  bool time_was_cleared;  // by the list being read
+  uint32_t budget_ppm;    // millionths of CPU time; 0: off
   uint32_t depth;
   uint64_t memory_bytes;
   uint64_t disk_bytes;
@@ -42,10 +47,11 @@ struct options {
 // path (NULL for none). On failure `error` names the cause, and `continue_on_error` is still right.
 bool options_parse(struct options *options, const char *text, char error[OPTIONS_MAX_ERROR]);
 
-// Lays `text` over `options`. On failure `error` names the cause, and `options` is untouched.
+// Lays `text` over `options`. Its patterns replace those in force, unless they only exclude.
+// On failure `error` names the cause, and `options` is untouched.
 bool options_apply(struct options *options, const char *text, char error[OPTIONS_MAX_ERROR]);
 
-// Whether they differ in more than cpu, alloc, budget and onerror, which can change within a run.
+// Whether they differ in more than what can change within a run: the sources, budget and onerror.
 bool options_need_new_run(const struct options *before, const struct options *after);
 
 // The absolute path of the recording folder for this process. False when it does not fit.

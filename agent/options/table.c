@@ -16,6 +16,7 @@
 // In the order of their enums, or false before true.
 static const char engines[] = "auto|perf|timer";
 static const char walkers[] = "auto|asgct";
+static const char clocks[] = "wall|both";
 static const char audiences[] = "owner|group";
 static const char reactions[] = "fail|continue";
 
@@ -26,10 +27,19 @@ static bool is_one_of(struct text typed, const char *const *words) {
   return false;
 }
 
+static bool is_off(const char *value) {
+  static const char *const off[] = {"off", "no", "false", "none", NULL};
+  return is_one_of(text_of(value), off);
+}
+
+static bool is_on(const char *value) {
+  static const char *const on[] = {"on", "yes", "true", NULL};
+  return is_one_of(text_of(value), on);
+}
+
 static bool set_interval(const char *value, const struct quantity_range *range, uint64_t *interval,
                          struct refusal *refusal) {
-  static const char *const off[] = {"off", "no", "false", "none", NULL};
-  if (is_one_of(text_of(value), off)) {
+  if (is_off(value)) {
     *interval = 0;
     return true;
   }
@@ -147,6 +157,19 @@ static bool set_switch(const char *value, const char *choices, bool *on, struct 
   return true;
 }
 
+static bool set_time(struct options *options, const char *value, struct refusal *refusal) {
+  if (is_on(value) || is_digit(*value)) return refuse(refusal, "", "it takes a pattern of methods");
+  if (!is_off(value)) return pattern_list_add(options->time_patterns, value, refusal);
+  options->time_patterns[0] = '\0';
+  options->time_was_cleared = true;
+  return true;
+}
+
+static bool set_clock(struct options *options, const char *value, struct refusal *refusal) {
+  if (word_is(text_of(value), "cpu")) return refuse(refusal, "both", "wall time is always taken");
+  return set_switch(value, clocks, &options->time_with_cpu_clock, refusal);
+}
+
 static bool set_share(struct options *options, const char *value, struct refusal *refusal) {
   return set_switch(value, audiences, &options->share_with_group, refusal);
 }
@@ -191,6 +214,10 @@ const struct option_row option_rows[] = {
      .help = "How stacks are walked; asgct is AsyncGetCallTrace"},
     {"alloc", "SIZE|off", default_alloc, .is_source = true, .set = set_alloc,
      .help = "Heap bytes allocated between samples, up to 1g"},
+    {"time", "PATTERN|off", "off", .example = "com.shop.*", .set = set_time,
+     .help = "Methods to time exactly; repeatable, and !PATTERN excludes"},
+    {"clock", clocks, "wall", .set = set_clock,
+     .help = "What timed calls read; both adds the thread's CPU time"},
     {"budget", "PERCENT|off", "off", .example = "1%", .set = set_budget,
      .help = "Stretch the intervals to keep the agent under this share of CPU"},
     {"depth", "N", "2048", .set = set_depth, .help = "Frames kept per stack, up to 65536"},
@@ -227,7 +254,7 @@ const struct option_row *option_nearest(struct text name) {
   static const char *const synonyms[][2] = {
       {"file", "out"},     {"dir", "out"},     {"interval", "cpu"},      {"event", "cpu"},
       {"heap", "alloc"},   {"maxage", "keep"}, {"jstackdepth", "depth"}, {"maxsize", "disk"},
-      {"name", "service"}, {"tag", "label"},
+      {"name", "service"}, {"tag", "label"},   {"trace", "time"},
   };
   struct nearest nearest = {.typed = name};
   const char *meant = NULL;
@@ -241,15 +268,14 @@ const struct option_row *option_nearest(struct text name) {
 }
 
 bool option_is_reserved(struct text name) {
-  static const char *const reserved[] = {"wall", "lock",  "live", "nativemem", "counters",
-                                         "time", "clock", "span", "preset",    NULL};
+  static const char *const reserved[] = {"wall",     "lock", "live",   "nativemem",
+                                         "counters", "span", "preset", NULL};
   return is_one_of(name, reserved);
 }
 
 bool option_set(struct options *options, const struct option_row *row, const char *value,
                 struct refusal *refusal) {
-  static const char *const on[] = {"on", "yes", "true", NULL};
-  if (row->is_source && (value == NULL || is_one_of(text_of(value), on))) value = row->initial;
+  if (row->is_source && (value == NULL || is_on(value))) value = row->initial;
   if (value == NULL || *value == '\0') {
     refuse(refusal, "", "it needs a value");
   } else if (row->set(options, value, refusal)) {

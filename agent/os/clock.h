@@ -30,4 +30,10 @@ static inline struct timespec clock_timespec(int64_t ns) {
   return time;
 }
 
+// A signal may end it early.
+static inline void clock_sleep(int64_t ns) {
+  struct timespec time = clock_timespec(ns);
+  nanosleep(&time, NULL);
+}
+
 #endif

@@ -1,8 +1,8 @@
 package java.lang;
 
 /**
- * What timed methods call; see agent/bytecode/probe_class.h. Any method that these call would need
- * an objection in probes.c, or it would call them in turn.
+ * What timed methods call; see agent/bytecode/probe_class.h. Any method that these call must be
+ * named in probes_need, or it would call them in turn.
  */
 public final class DunlinProbes {
   private static final Class<?> VIRTUAL_THREAD = virtualThreadClass();

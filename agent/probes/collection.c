@@ -37,7 +37,7 @@ bool collection_take_tables(struct harvest *harvest, int64_t deadline) {
   bool all_left;
   for (int attempt = 0; !(all_left = collection_take_late_tables(harvest)); attempt++) {
     if (attempt && clock_now() >= deadline) break;
-    if (attempt) nanosleep(&(struct timespec){.tv_nsec = 200 * MICROSECOND}, NULL);
+    if (attempt) clock_sleep(200 * MICROSECOND);
   }
   harvest_strays(harvest);
   tracker_tidy(harvest->tracker);

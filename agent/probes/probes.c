@@ -194,20 +194,11 @@ int64_t probes_cost_ns(void) {
   return harvest.totals.cost_ns;
 }
 
-static bool starts_with(struct text text, const char *start) {
-  return text.size >= strlen(start) && memcmp(text.bytes, start, strlen(start)) == 0;
-}
-
-const char *probes_objection(struct text holder, struct text name) {
-  bool is_thread = text_equal(holder, text_of("java/lang/Thread"));
-  if (text_equal(holder, text_of(PROBE_CLASS)) || text_equal(holder, text_of("dunlin/Binder")) ||
-      (is_thread &&
-       (text_equal(name, text_of("getId")) || text_equal(name, text_of("threadId"))))) {
-    return "the probes themselves call it";
+bool probes_need(struct text holder, struct text name) {
+  if (text_equal(holder, text_of("java/lang/Thread"))) {
+    return text_equal(name, text_of("getId")) || text_equal(name, text_of("threadId"));
   }
-  if (starts_with(holder, "java/lang/VirtualThread") ||
-      starts_with(holder, "jdk/internal/vm/Continuation")) {
-    return "it switches between a virtual thread and its carrier";
-  }
-  return NULL;
+  return text_equal(holder, text_of(PROBE_CLASS)) || text_equal(holder, text_of("dunlin/Binder")) ||
+         text_starts_with(holder, "java/lang/VirtualThread") ||
+         text_starts_with(holder, "jdk/internal/vm/Continuation");
 }

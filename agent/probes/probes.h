@@ -39,7 +39,8 @@ void probes_start_run(void);
 // What the probes have cost the application in this run, as of the latest probes_publish.
 int64_t probes_cost_ns(void);
 
-// Whether a method may have probes: NULL, or why not. Any thread. Names as in a class file.
-const char *probes_objection(struct text holder, struct text name);
+// Whether a method must stay without probes: they call it, or it switches between a virtual thread
+// and its carrier. With no name, whether its whole class must. Any thread.
+bool probes_need(struct text holder, struct text name);
 
 #endif

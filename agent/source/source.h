@@ -3,6 +3,8 @@
 #ifndef DUNLIN_AGENT_SOURCE_SOURCE_H
 #define DUNLIN_AGENT_SOURCE_SOURCE_H
 
+#include <jni.h>
+
 #include "agent/options/options.h"
 #include "agent/os/doorbell.h"
 #include "agent/profile/model.h"
@@ -13,8 +15,10 @@
 struct source_setting {
   struct pool *blocks;          // for frame tables and rings
   struct doorbell *background;  // wakes the background thread early
-  size_t site_memory;
-  bool from_jvm_start;  // so all that the threads have done so far belongs to the run
+  size_t site_memory, exact_memory;
+  uint32_t depth;
+  bool from_jvm_start;   // so all that the threads have done so far belongs to the run
+  JNIEnv *start_up_jni;  // then, for the first `configure`
 };
 
 // Any function may be left out.
@@ -34,6 +38,9 @@ struct source {
   // Follows `start`, and each change.
   void (*configure)(const struct options *options, uint32_t stretch);
 
+  // Goes on with a change that takes a while. True when it has taken effect. Also between runs.
+  bool (*advance)(void);
+
   // Takes what a flagged thread captured. False when it must be tried again. Also between runs.
   bool (*collect)(struct thread *thread);
 
@@ -46,6 +53,10 @@ struct source {
   // Before each flush: what is due once a second, properties and counters.
   void (*publish)(int64_t now);
 
+  // For a source that does not use the gate. False when one of its threads has not left by the
+  // deadline: the run then goes on.
+  bool (*try_to_stop)(int64_t deadline);
+
   // The run ends, with the gate closed: reports all that is left.
   void (*stop)(void);
 
@@ -53,6 +64,9 @@ struct source {
   void (*release)(void);
 
   size_t (*memory)(void);
+
+  // What a source with no interval to stretch has cost the application, as of `publish`.
+  int64_t (*exact_cost_ns)(void);
 };
 
 // Any thread or handler, after it has captured something.

@@ -10,6 +10,7 @@ c_library(
         "//agent/capture:__pkg__",
         "//agent/hotspot:__pkg__",
         "//agent/threads:__pkg__",
+        "//agent/timing:__pkg__",
         "//tests:__subpackages__",
     ],
     deps = ["//agent/profile"],

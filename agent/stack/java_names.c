@@ -40,23 +40,46 @@ struct text java_name_as_text(struct java_name *name) {
   return text_in(name);
 }
 
+static char *put_surrogate(char *out, uint32_t unit) {
+  *out++ = (char)0xed;
+  *out++ = (char)(0x80 | (unit >> 6 & 0x3f));
+  *out++ = (char)(0x80 | (unit & 0x3f));
+  return out;
+}
+
+void java_spelling_of(const char *text, char *out) {
+  for (const uint8_t *in = (const uint8_t *)text; *in;) {
+    bool is_long =
+        *in >= 0xf0 && (in[1] & 0xc0) == 0x80 && (in[2] & 0xc0) == 0x80 && (in[3] & 0xc0) == 0x80;
+    if (!is_long) {
+      *out++ = (char)*in++;
+      continue;
+    }
+    uint32_t code = *in++ & 7;
+    for (int i = 0; i < 3; i++) code = code << 6 | (*in++ & 0x3f);
+    code -= 0x10000;
+    out = put_surrogate(put_surrogate(out, 0xd800 | (code >> 10 & 0x3ff)), 0xdc00 | (code & 0x3ff));
+  }
+  *out = '\0';
+}
+
 static bool is_one_of(char character, const char *set) {
   return character && strchr(set, character);
 }
 
 // Where the run of `digits` that ends the name begins.
-static size_t trailing(const struct java_name *name, const char *digits) {
+static size_t trailing(const struct text *name, const char *digits) {
   size_t start = name->size;
   while (start > 0 && is_one_of(name->bytes[start - 1], digits)) start--;
   return start;
 }
 
-static bool comes_before(const struct java_name *name, size_t end, const char *text) {
+static bool comes_before(const struct text *name, size_t end, const char *text) {
   size_t size = strlen(text);
   return end >= size && memcmp(name->bytes + end - size, text, size) == 0;
 }
 
-static void drop_run_specific_suffixes(struct java_name *name) {
+static void drop_run_specific_suffixes(struct text *name) {
   // The JVM adds `+0x…` to a hidden class, which JVMTI shows as `.0x…`. Before JDK 15 it added `/`
   // and an address or a hash code.
   size_t start = trailing(name, "0123456789abcdef");
@@ -71,15 +94,20 @@ static void drop_run_specific_suffixes(struct java_name *name) {
   if (start < name->size && comes_before(name, start, "$$Lambda$")) name->size = start - 1;
 }
 
+struct text java_stable_class(struct text name) {
+  drop_run_specific_suffixes(&name);
+  return name;
+}
+
 struct text java_name_as_class(struct java_name *name) {
-  drop_run_specific_suffixes(name);
+  name->size = java_stable_class(text_in(name)).size;
   for (size_t i = 0; i < name->size; i++) {
     if (name->bytes[i] == '/') name->bytes[i] = '.';
   }
   return java_name_as_text(name);
 }
 
-static const char *primitive_named(char letter) {
+const char *java_primitive(char letter) {
   static const char letters[] = "BCDFIJSZ";
   static const char *const names[] = {"byte", "char", "double", "float",
                                       "int",  "long", "short",  "boolean"};
@@ -91,8 +119,8 @@ struct text java_name_as_type(struct java_name *name) {
   while (dimensions < name->size && name->bytes[dimensions] == '[') dimensions++;
   const char *element = name->bytes + dimensions;
   size_t size = name->size - dimensions;
-  if (size == 1 && primitive_named(*element)) {
-    java_name_set(name, text_of(primitive_named(*element)));
+  if (size == 1 && java_primitive(*element)) {
+    java_name_set(name, text_of(java_primitive(*element)));
   } else if (size > 2 && *element == 'L') {
     name->size = size - 2;
     memmove(name->bytes, element + 1, name->size);

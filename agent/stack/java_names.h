@@ -1,4 +1,4 @@
-// Turns the JVM's spelling of names into the profile's. Each function rewrites a name in place.
+// Turns the JVM's spelling of names into the profile's. A `java_name` is rewritten in place.
 #ifndef DUNLIN_AGENT_STACK_JAVA_NAMES_H
 #define DUNLIN_AGENT_STACK_JAVA_NAMES_H
 
@@ -24,8 +24,16 @@ void java_name_set(struct java_name *name, struct text text);
 // Modified UTF-8 to UTF-8.
 struct text java_name_as_text(struct java_name *name);
 
-// `java/util/Map$Entry` to `java.util.Map$Entry`. Hidden and lambda classes lose the addresses and
-// counters that differ from run to run.
+// The other way, into `out`, which needs half as much room again.
+void java_spelling_of(const char *text, char *out);
+
+// A class's name without the addresses and counters that differ from run to run.
+struct text java_stable_class(struct text name);
+
+// `int` for `I`. NULL for a letter that is no primitive type's.
+const char *java_primitive(char letter);
+
+// `java/util/Map$Entry` to `java.util.Map$Entry`, in its stable form.
 struct text java_name_as_class(struct java_name *name);
 
 // The same for a type signature: `[[I` to `int[][]`, `Ljava/lang/String;` to `java.lang.String`.

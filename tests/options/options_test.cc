@@ -249,11 +249,15 @@ TEST(Options, AppliesAllOfAListOrNone) {
 
 TEST(Options, KnowsOfEachWhetherItNeedsANewRun) {
   const std::map<std::string, std::pair<std::string, bool>> changes = {
-      {"cpu", {"off", false}},          {"alloc", {"1k", false}},    {"budget", {"1%", false}},
-      {"onerror", {"continue", false}}, {"out", {"x", true}},        {"engine", {"timer", true}},
-      {"signal", {"VTALRM", true}},     {"walker", {"asgct", true}}, {"depth", {"5", true}},
-      {"memory", {"8m", true}},         {"disk", {"8m", true}},      {"keep", {"1h", true}},
-      {"share", {"group", true}},       {"service", {"x", true}},    {"label", {"a:2", true}},
+      {"cpu", {"off", false}},      {"alloc", {"1k", false}},
+      {"budget", {"1%", false}},    {"onerror", {"continue", false}},
+      {"time", {"a.*", false}},     {"clock", {"both", false}},
+      {"out", {"x", true}},         {"engine", {"timer", true}},
+      {"signal", {"VTALRM", true}}, {"walker", {"asgct", true}},
+      {"depth", {"5", true}},       {"memory", {"8m", true}},
+      {"disk", {"8m", true}},       {"keep", {"1h", true}},
+      {"share", {"group", true}},   {"service", {"x", true}},
+      {"label", {"a:2", true}},
   };
   options before = Parse("label=a:1,label=b:1");
   for (const option_row *row = option_rows; row->name != nullptr; row++) {

@@ -122,7 +122,8 @@ enum status target_require_agent(struct target *target) {
   return FAIL("no agent is listening in JVM %d; 'dunlin attach %d' loads one", pid, pid);
 }
 
-enum status target_ask(struct target *target, const struct request *request, struct reply *reply) {
+static enum status ask_once(struct target *target, const struct request *request,
+                            struct reply *reply) {
   pid_t pid = target->process.pid;
   enum client_outcome outcome =
       client_ask(&target->client, request, clock_now() + LONGEST_ANSWER, reply);
@@ -146,7 +147,31 @@ enum status target_ask(struct target *target, const struct request *request, str
 
 enum status target_ask_status(struct target *target, struct reply *reply) {
   static const struct request request = {.verb = REQUEST_STATUS};
-  return target_ask(target, &request, reply);
+  return ask_once(target, &request, reply);
+}
+
+static enum status await_switch(struct target *target, struct reply *latest) {
+  say("JVM %d is still rewriting classes; Ctrl-C stops only the waiting", target->process.pid);
+  enum status status = STATUS_DONE;
+  while (status == STATUS_DONE && reply_find(latest, "switching") != NULL) {
+    status = interruption_sleep(250 * MILLISECOND) ? target_ask_status(target, latest)
+                                                   : FAIL("no longer waiting; the change goes on");
+  }
+  return status;
+}
+
+enum status target_ask(struct target *target, const struct request *request, struct reply *reply) {
+  static struct reply latest;
+  enum status status = ask_once(target, request, reply);
+  if (status == STATUS_DONE && reply_find(reply, "switching") != NULL) {
+    latest = *reply;
+    status = await_switch(target, &latest);
+    if (request->verb == REQUEST_SET) *reply = latest;
+  }
+  const char *unmatched = status == STATUS_DONE ? reply_text(reply, "note.time.unmatched") : "";
+  if (*unmatched != '\0' && strstr(request->options, "time=") != NULL)
+    say("warning: %s", unmatched);
+  return status;
 }
 
 enum status target_find_recording(const char *pid, char folder[PATH_MAX]) {

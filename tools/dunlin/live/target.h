@@ -27,7 +27,7 @@ bool target_connect(struct target *target);
 // The same, but fails unless it is there.
 enum status target_require_agent(struct target *target);
 
-// Fails unless the agent has carried out the request.
+// Fails unless the agent has carried out the request. Waits for classes to be rewritten.
 enum status target_ask(struct target *target, const struct request *request, struct reply *reply);
 enum status target_ask_status(struct target *target, struct reply *reply);
 

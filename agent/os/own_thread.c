@@ -1,0 +1,26 @@
+#include "agent/os/own_thread.h"
+
+#include <pthread.h>
+#include <signal.h>
+
+enum { STACK_SIZE = 1 << 20 };
+
+bool own_thread_start(void *(*work)(void *unused)) {
+  // A trap that is blocked kills the process.
+  sigset_t blocked;
+  sigset_t earlier;
+  sigfillset(&blocked);
+  const int needed[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGSYS};
+  for (size_t i = 0; i < sizeof needed / sizeof *needed; i++) sigdelset(&blocked, needed[i]);
+
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, STACK_SIZE);
+  pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+  pthread_t thread;
+  pthread_sigmask(SIG_SETMASK, &blocked, &earlier);
+  int error = pthread_create(&thread, &attributes, work, NULL);
+  pthread_sigmask(SIG_SETMASK, &earlier, NULL);
+  pthread_attr_destroy(&attributes);
+  return error == 0;
+}

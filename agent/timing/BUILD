@@ -1,0 +1,39 @@
+load("//tools/build:c.bzl", "c_library")
+
+_WITHOUT_JVM = [
+    "class_marks",
+    "selection",
+]
+
+c_library(
+    name = "choice",
+    srcs = [name + ".c" for name in _WITHOUT_JVM],
+    hdrs = [name + ".h" for name in _WITHOUT_JVM],
+    visibility = ["//tests:__subpackages__"],
+    deps = [
+        "//agent/options",
+        "//agent/stack",
+        "//lockfree:pages",
+    ],
+)
+
+c_library(
+    name = "timing",
+    srcs = glob(
+        ["*.c"],
+        exclude = [name + ".c" for name in _WITHOUT_JVM],
+    ),
+    hdrs = glob(["*.h"]),
+    visibility = ["//agent:__pkg__"],
+    deps = [
+        ":choice",
+        "//agent/aggregate",
+        "//agent/bytecode",
+        "//agent/calls",
+        "//agent/jvm",
+        "//agent/os",
+        "//agent/probes",
+        "//agent/source",
+        "//agent/stack",
+    ],
+)

@@ -1,0 +1,147 @@
+#include "agent/timing/hook.h"
+
+#include "agent/bytecode/rewrite.h"
+#include "agent/probes/probes.h"
+#include "agent/stack/java_names.h"
+#include "agent/timing/intrinsics.h"
+#include "agent/timing/loaders.h"
+#include "agent/timing/plan.h"
+
+// Agents are called in the order of their environments. Ours is made late, so that the others see
+// the class that they expect.
+static jvmtiEnv *own;
+static bool is_jdk8;
+
+static struct method_names names_of(const struct class_method *method) {
+  return (struct method_names){method->holder, method->name, method->descriptor,
+                               method->source_file};
+}
+
+static void skip(struct plan *plan, const struct class_method *method, enum skip_reason reason) {
+  struct method_names names = names_of(method);
+  names.source_file = text_of("");
+  skipped_add(plan->skipped, &names, reason);
+}
+
+static bool wants(void *context, const struct class_method *method) {
+  struct plan *plan = context;
+  if (!selection_has(&plan->selection, method->holder, method->name, method->descriptor)) {
+    return false;
+  }
+  if (probes_need(method->holder, method->name)) {
+    skip(plan, method, SKIP_NEEDED_BY_PROBES);
+  } else if (method->is_intrinsic || (is_jdk8 && is_intrinsic_in_jdk8(method))) {
+    skip(plan, method, SKIP_INTRINSIC);
+  } else {
+    return true;
+  }
+  return false;
+}
+
+static void describe(struct plan *plan, struct method *row, const struct class_method *method) {
+  atomic_store_explicit(&row->first_line, method->first_line, memory_order_relaxed);
+  if (method->delegate_holder.size > 0) {
+    struct method_names delegate = {method->delegate_holder, text_of("<init>"),
+                                    .descriptor = method->delegate_descriptor};
+    atomic_store_explicit(&row->delegate, method_index(methods_add(plan->methods, &delegate)),
+                          memory_order_relaxed);
+  }
+  if (atomic_exchange_explicit(&row->plan, plan->number, memory_order_relaxed) != plan->number) {
+    atomic_fetch_add_explicit(&plan->timed_methods, 1, memory_order_relaxed);
+  }
+}
+
+static uint32_t id_for(void *context, const struct class_method *method) {
+  struct plan *plan = context;
+  struct method_names names = names_of(method);
+  uint32_t id = methods_add(plan->methods, &names);
+  if (!id || !class_marks_add(plan->marks, method->holder, CLASS_PROBED | CLASS_CURRENT)) {
+    skip(plan, method, SKIP_NO_ROOM);
+    return 0;
+  }
+  describe(plan, methods_at(plan->methods, method_index(id)), method);
+  return id;
+}
+
+static void cannot_probe(void *context, const struct class_method *method,
+                         enum rewrite_obstacle obstacle) {
+  skip(context, method, (enum skip_reason)obstacle);
+}
+
+static void *allocate(void *context, size_t size) {
+  (void)context;
+  unsigned char *memory = NULL;
+  return (*own)->Allocate(own, (jlong)size, &memory) == JVMTI_ERROR_NONE ? memory : NULL;
+}
+
+// Only JDK 8 shows its hidden classes to the hook, and could never restore them.
+static bool is_hidden_in_jdk8(struct text holder) {
+  return is_jdk8 && (text_starts_with(holder, "java/lang/invoke/") ||
+                     java_stable_class(holder).size < holder.size);
+}
+
+static bool rewrite(struct plan *plan, struct text holder, struct text file,
+                    struct rewritten_class *result) {
+  if (selection_of_class(&plan->selection, holder) == COVERS_NONE) return false;
+  struct rewrite_plan steps = {plan, wants, id_for, cannot_probe, allocate};
+  enum rewrite_status status = class_rewrite(file.bytes, file.size, &steps, result);
+  if (status == REWRITE_UNREADABLE || status == REWRITE_NO_MEMORY) {
+    skipped_add(plan->skipped, &(struct method_names){.holder = holder},
+                status == REWRITE_UNREADABLE ? SKIP_UNREADABLE : SKIP_NO_ROOM);
+  }
+  return status == REWRITE_DONE;
+}
+
+static void JNICALL on_class_file(jvmtiEnv *env, JNIEnv *jni, jclass redefined, jobject loader,
+                                  const char *name, jobject domain, jint size,
+                                  const unsigned char *bytes, jint *new_size,
+                                  unsigned char **new_bytes) {
+  (void)redefined, (void)domain;
+  struct plan *plan = plan_enter();
+  if (!plan) return;
+  struct text holder = name ? text_of(name) : class_file_name(bytes, (size_t)size);
+  struct rewritten_class result;
+  bool is_rewritten =
+      holder.size > 0 && (name || !is_hidden_in_jdk8(holder)) &&
+      rewrite(plan, holder, (struct text){(const char *)bytes, (size_t)size}, &result);
+  plan_leave();
+  if (!is_rewritten) return;
+  if (loader_finds_probes(jni, loader)) {
+    *new_bytes = result.bytes;
+    *new_size = (jint)result.size;
+  } else {
+    (*env)->Deallocate(env, result.bytes);
+    plan_skip(&(struct method_names){.holder = holder}, SKIP_LOADER);
+  }
+}
+
+static bool connect_to_jvm(JNIEnv *jni) {
+  JavaVM *vm = NULL;
+  jvmtiEnv *env = NULL;
+  if (!loaders_prepare(jni) || (*jni)->GetJavaVM(jni, &vm) ||
+      (*vm)->GetEnv(vm, (void **)&env, JVMTI_VERSION_1_2)) {
+    return false;
+  }
+  jvmtiEventCallbacks callbacks = {.ClassFileLoadHook = on_class_file};
+  if ((*env)->AddCapabilities(env, &(jvmtiCapabilities){.can_retransform_classes = 1}) ||
+      (*env)->SetEventCallbacks(env, &callbacks, sizeof callbacks)) {
+    (*env)->DisposeEnvironment(env);
+    return false;
+  }
+  jint version = 0;
+  (*env)->GetVersionNumber(env, &version);
+  is_jdk8 = version < JVMTI_VERSION_9;
+  own = env;
+  return true;
+}
+
+bool hook_set(JNIEnv *jni, bool on) {
+  return (own || connect_to_jvm(jni)) &&
+         (*own)->SetEventNotificationMode(own, on ? JVMTI_ENABLE : JVMTI_DISABLE,
+                                          JVMTI_EVENT_CLASS_FILE_LOAD_HOOK,
+                                          NULL) == JVMTI_ERROR_NONE;
+}
+
+bool hook_retransform(jint count, const jclass *classes) {
+  return (*own)->RetransformClasses(own, count, classes) == JVMTI_ERROR_NONE;
+}
