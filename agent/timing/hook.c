@@ -65,7 +65,12 @@ static uint32_t id_for(void *context, const struct class_method *method) {
 
 static void cannot_probe(void *context, const struct class_method *method,
                          enum rewrite_obstacle obstacle) {
-  skip(context, method, (enum skip_reason)obstacle);
+  struct plan *plan = context;
+  // JDK 8 shows some classes to the hook twice.
+  if (obstacle == OBSTACLE_ALREADY_PROBED &&
+      class_marks_of(plan->marks, method->holder) & CLASS_CURRENT)
+    return;
+  skip(plan, method, (enum skip_reason)obstacle);
 }
 
 static void *allocate(void *context, size_t size) {

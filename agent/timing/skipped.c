@@ -19,6 +19,8 @@ static const struct {
     [OBSTACLE_CONSTANT_POOL_FULL] = {"constant_pool_full", "its class's constant pool is full"},
     [OBSTACLE_UNUSUAL_CODE] = {"unusual_code", "its bytecode is too unusual to probe safely"},
     [OBSTACLE_ALREADY_PROBED] = {"already_probed", "it came with Dunlin's probes already in it"},
+    [OBSTACLE_EMPTY_FINALIZER] = {"empty_finalizer",
+                                  "probes would make the JVM finalize every instance"},
     [SKIP_INTRINSIC] = {"intrinsic", "intrinsic: the JVM may run its own code instead"},
     [SKIP_HIDDEN] = {"hidden",
                      "hidden class, which no agent can change; a lambda's body is timed in the "
@@ -33,6 +35,8 @@ static const struct {
     [SKIP_NO_ROOM] = {"no_room", "no room for more timed methods; raise the memory option"},
     [SKIP_UNLISTED] = {"unlisted", "skipped for any reason, with no room to list it"},
 };
+
+_Static_assert(OBSTACLE_COUNT == OBSTACLE_EMPTY_FINALIZER + 1, "each obstacle needs a row above");
 
 // No row of struct methods is smaller, and the recorder cuts a longer property.
 enum { SMALLEST_ROW = 32, LONGEST_LIST = 8000, LONGEST_NAME = 1000 };

@@ -129,6 +129,7 @@ static bool adopt_patterns(JNIEnv *jni) {
   run.warning_due = clock_now() + PATIENCE_WITH_PATTERNS;
   run.survey_period = 0;
   run.survey_due = run.setting.start_up_jni ? clock_now() + SECOND : 0;
+  aggregator_set_number("time.enabled", is_open);
   aggregator_set_property("time.patterns", planned);
   aggregator_set_property("note.time", "");
   return true;
@@ -138,6 +139,7 @@ static void open_probes(JNIEnv *jni) {
   probes_open(jni, run.wants_cpu_clock);
   has_cpu_clock = run.wants_cpu_clock;
   is_open = true;
+  aggregator_set_number("time.enabled", 1);
   aggregator_set_property("time.clock", has_cpu_clock ? "both" : "wall");
 }
 
@@ -189,6 +191,7 @@ static void take_next_step(JNIEnv *jni) {
 
 static bool advance(void) {
   if (is_reserved && (!*run.wanted || !plan)) {
+    aggregator_set_number("time.enabled", 0);
     if (!stop_counting(clock_now() + PATIENCE_WITH_PROBES)) return false;
     free_tables();
   }
@@ -227,7 +230,6 @@ static void publish(int64_t now) {
   if (is_open && now >= run.survey_due) survey_hidden_classes();
   if (plan) describe_plan(false);
   skipped_publish(run.skipped);
-  aggregator_set_property("time.enabled", is_open ? "true" : "false");
   aggregator_set_counter("time.longest_switch_ns", (uint64_t)run.longest_step_ns);
   aggregator_set_counter("time.switch_cpu_ns", (uint64_t)run.switcher_cpu_ns);
 }
