@@ -16,7 +16,7 @@ enum {
   FULL = 255,
 };
 
-// HotSpot ends the process when one table outgrows a chunk of its metaspace, 4 MB on JDK 17.
+// HotSpot cannot store a table that outgrows a chunk of its metaspace, which may be 4 MB.
 enum { LARGEST_TABLE = 2 << 20 };
 
 struct type {

@@ -1,0 +1,13 @@
+#include <cstdio>
+#include <cstdlib>
+
+#include "tests/bytecode/rewriting.h"
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+  std::string fault = Rewriting({reinterpret_cast<const char *>(data), size}).fault();
+  if (!fault.empty()) {
+    std::fprintf(stderr, "%s\n", fault.c_str());
+    std::abort();
+  }
+  return 0;
+}
