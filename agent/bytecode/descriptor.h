@@ -11,7 +11,8 @@ static inline struct text take_type(struct text *rest) {
   if (last < rest->size && rest->bytes[last] == 'L') {
     while (last < rest->size && rest->bytes[last] != ';') last++;
   }
-  if (last == rest->size || !memchr("BCDFIJSZV;", rest->bytes[last], 10)) return text_of("");
+  bool has_end = last < rest->size && rest->bytes[last] && strchr("BCDFIJSZV;", rest->bytes[last]);
+  if (!has_end) return text_of("");
   struct text type = {rest->bytes, last + 1};
   *rest = (struct text){rest->bytes + type.size, rest->size - type.size};
   return type;

@@ -141,10 +141,14 @@ TEST_P(Rewritten, ProbesSeeEveryWayInAndOut) {
   EXPECT_NEAR(outcome.fact("last_id"), 0x1234567, outcome.fact("rewritten_methods"));
 }
 
-TEST_P(Rewritten, HandlersRunOnceWhenTheStackOverflows) {
-  Outcome outcome =
-      run_unchanged({"Overflow", "Exceptions", add(odd_monitors(52))}, {"-Xss400k", "-Dfailing=r"});
-  EXPECT_EQ(after(outcome, "> Overflow.run(3)"), "0");
+TEST_P(Rewritten, StackOverflowsLeaveCallsBalanced) {
+  Outcome outcome = run_balanced({"Overflow"}, {"-Xverify:all", "-Xss400k"});
+  EXPECT_EQ(lines_with(outcome, ") 0").size(), 5) << outcome;
+  EXPECT_GT(outcome.fact("entries"), 1000);
+}
+
+TEST_P(Rewritten, HandlersRunOnceWhenTheirProbeFails) {
+  Outcome outcome = run_unchanged({"Exceptions", add(odd_monitors(52))}, {"-Dfailing=r"});
   EXPECT_EQ(after(outcome, "log Exceptions.catches(-1)"), "(1(2!2(2)2)1");
 }
 

@@ -2,7 +2,7 @@ package java.lang;
 
 /**
  * Stands in for the real probes, and writes down what one thread's calls tell it. It calls no Java
- * code, since that may have probes too.
+ * code unless it fails, since that may have probes too.
  */
 public final class DunlinProbes {
   /** Letters in the log, each followed by the call's depth. */
@@ -61,14 +61,10 @@ public final class DunlinProbes {
 
   private static void note(char probe, int own) {
     if (probe == failing)
-      overflow();
+      throw new StackOverflowError();
     if (log != null && logged + 2 <= log.length) {
       log[logged++] = probe;
       log[logged++] = (char) ('0' + own);
     }
-  }
-
-  private static int overflow() {
-    return overflow() + 1;
   }
 }
