@@ -29,6 +29,8 @@ void write_timing_settings(FILE *out, const struct profile *profile);
 void write_timing_notes(FILE *out, const struct profile *profile);
 void write_timing_legend(FILE *out, const struct profile *profile, unsigned marks);
 
+void write_keys(FILE *out, json_t *object, const char *between);
+
 // `perf`, or `perf and timer` when runs differ. Writes nothing when there is none.
 void write_engines(FILE *out, const struct profile *profile);
 

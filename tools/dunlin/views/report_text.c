@@ -3,15 +3,19 @@
 #include "tools/dunlin/support/printable.h"
 #include "tools/dunlin/views/report.h"
 
-void write_engines(FILE *out, const struct profile *profile) {
+void write_keys(FILE *out, json_t *object, const char *between) {
   const char *separator = "";
-  const char *engine;
+  const char *key;
   json_t *present;
-  json_object_foreach(profile->engines, engine, present) {
+  json_object_foreach(object, key, present) {
     fputs(separator, out);
-    printable_write(out, text_of(engine));
-    separator = " and ";
+    printable_write(out, text_of(key));
+    separator = between;
   }
+}
+
+void write_engines(FILE *out, const struct profile *profile) {
+  write_keys(out, profile->engines, " and ");
 }
 
 static void write_title(FILE *out, const struct report *report) {

@@ -1,21 +1,13 @@
 // What a report says about timed calls, around its tables.
-#include "tools/dunlin/support/printable.h"
 #include "tools/dunlin/views/cell.h"
 #include "tools/dunlin/views/report.h"
 #include "tools/dunlin/views/timed_row.h"
 
 static void write_patterns(FILE *out, const struct timing *timing) {
-  const char *separator = "Timed     ";
-  const char *pattern;
-  json_t *present;
-  json_object_foreach(timing->patterns, pattern, present) {
-    fputs(separator, out);
-    printable_write(out, text_of(pattern));
-    separator = ", ";
-  }
-  if (json_object_size(timing->patterns) > 0) {
-    fputs("; other code counts as its timed caller's self time\n", out);
-  }
+  if (json_object_size(timing->patterns) == 0) return;
+  fputs("Timed     ", out);
+  write_keys(out, timing->patterns, ", ");
+  fputs("; other code counts as its timed caller's self time\n", out);
 }
 
 void write_timing_settings(FILE *out, const struct profile *profile) {
