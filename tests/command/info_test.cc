@@ -77,7 +77,7 @@ TEST_F(Info, ShowsHowCallsWereTimedAndWhatWasLeftOut) {
   jvm.At(1);
   std::string text = Answer("info");
   for (const char *line :
-       {"1,000 calls, 4.00 µs (1.00 µs in GC pauses), 2.00 µs of CPU\n",
+       {"1,000 calls, 4.00 µs with 1.00 µs in GC pauses, 2.00 µs of CPU\n",
         "a.*, !a.B.*; 12 methods in 2 classes", "from the cycle counter, and each thread's CPU",
         "23.5 ns a call", "peak depth 40; 3 repaired exits", "99.50% in the frame tables, 98.00%",
         "9: it is native\n", " A.e\n", "and 4 more; see --all", "b.* matches nothing.",

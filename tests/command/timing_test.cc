@@ -48,7 +48,7 @@ TEST_F(Time, FlatHasCallsSelfTotalMeanAndLatency) {
   RecordShop();
   EXPECT_THAT(Answer("report", Of({})), HasSubstr(R"(
 Timed     a.*; other code counts as its timed caller's self time
-Total     1,000,051 calls, 1.00 s (50.0 ms in GC pauses)
+Total     1,000,051 calls, 1.00 s with 50.0 ms in GC pauses
 Probes    25 ns a call; their cost of 25.0 ms was removed, 2.4% of the time measured
 
  Self%      Calls     Self    Total     Mean    In GC    Method
@@ -244,7 +244,7 @@ TEST_F(Time, NotesSayWhereTheNumbersFallShort) {
 }
 
 TEST_F(Time, WhatWasNotTimedIsEstimatedAndNeverMixedIn) {
-  Jvm(folder_)
+  Jvm(folder_, {{"note.time.unmatched", "Nothing matches b.*."}})
       .Cpu(Calls("a.A.f lib.B.g"), 3)
       .At(10)
       .Set("time.enabled", "1")
@@ -258,6 +258,7 @@ TEST_F(Time, WhatWasNotTimedIsEstimatedAndNeverMixedIn) {
   EXPECT_THAT(Rows(Of({"--thread", "other"})), ElementsAre("lib.B.g 50000000 50000000"));
   std::string early = Answer("report", Of({"--to", "+5s"}));
   EXPECT_THAT(early, testing::StartsWith("Estimated time of shop"));
+  EXPECT_THAT(early, HasSubstr("Note      Nothing matches b.*.\n"));
   EXPECT_THAT(early, testing::EndsWith(R"(
  Self%  Samples  Est. self  Est. total  Method
 100.0%        3    30.0 ms     30.0 ms  lib.B.g

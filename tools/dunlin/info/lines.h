@@ -4,8 +4,10 @@
 
 #include "tools/dunlin/support/printable.h"
 
+enum { HEADING_WIDTH = 15 };
+
 static inline void start_line(FILE *out, const char *heading) {
-  fprintf(out, "  %-13s", heading);
+  fprintf(out, "  %-*s", HEADING_WIDTH - 2, heading);
 }
 
 // Writes nothing when there is no text.

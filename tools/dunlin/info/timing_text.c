@@ -41,12 +41,18 @@ static void write_probes(FILE *out, json_t *timing) {
   fputc('\n', out);
 }
 
+// So that 100.00% means no misses.
+static double rounded_down(double percent) {
+  return percent > 99.99 && percent < 100 ? 99.99 : percent;
+}
+
 static void write_hit_rates(FILE *out, json_t *timing) {
   if (!json_is_real(json_object_get(timing, "context_hit_percent"))) return;
   start_line(out, "Hit rates");
-  fprintf(out, "%.2f%% in the frame tables", real_at(timing, "context_hit_percent"));
+  fprintf(out, "%.2f%% in the frame tables", rounded_down(real_at(timing, "context_hit_percent")));
   if (json_is_real(json_object_get(timing, "stack_hit_percent"))) {
-    fprintf(out, ", %.2f%% for virtual threads' stacks", real_at(timing, "stack_hit_percent"));
+    fprintf(out, ", %.2f%% for virtual threads' stacks",
+            rounded_down(real_at(timing, "stack_hit_percent")));
   }
   fputc('\n', out);
 }
@@ -57,9 +63,8 @@ static void write_skipped(FILE *out, json_t *skipped, const char *heading, bool 
   size_t listed = json_array_size(names);
   size_t shown = all ? listed : MIN(listed, (size_t)MOST_NAMES_SHOWN);
   start_line(out, heading);
-  fprintf(out, "%s: ", human_count(count).text);
-  printable_write(out, text_at(skipped, "reason"));
-  fputc('\n', out);
+  int indent = HEADING_WIDTH + fprintf(out, "%s: ", human_count(count).text);
+  printable_write_wrapped(out, text_at(skipped, "reason"), indent);
   for (size_t i = 0; i < shown; i++) {
     start_line(out, "");
     fputs("  ", out);

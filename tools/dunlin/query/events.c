@@ -48,13 +48,13 @@ const struct event events[EVENT_KIND_COUNT] =
 static struct phrase timed_amounts(const uint64_t values[SAMPLE_VALUES]) {
   struct phrase pauses = {""}, cpu = {""}, all;
   if (values[TIME_GC_NS] > 0) {
-    snprintf(pauses.text, sizeof pauses.text, " (%.16s in GC pauses)",
+    snprintf(pauses.text, sizeof pauses.text, " with %.16s in GC pauses",
              human_duration(values[TIME_GC_NS]).text);
   }
   if (values[TIME_CPU_NS] > 0) {
     snprintf(cpu.text, sizeof cpu.text, ", %.16s of CPU", human_duration(values[TIME_CPU_NS]).text);
   }
-  snprintf(all.text, sizeof all.text, "%.32s, %.16s%.32s%.32s",
+  snprintf(all.text, sizeof all.text, "%.32s, %.16s%.40s%.32s",
            human_counted(values[TIME_CALLS], "call").text, human_duration(values[TIME_NS]).text,
            pauses.text, cpu.text);
   return all;

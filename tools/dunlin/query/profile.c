@@ -51,7 +51,7 @@ static void note_facts(struct load *load, const struct segment *segment) {
   if (profile->note.size == 0) {
     builder_add(&profile->note, run_property(segment, event->note_property));
   }
-  if (query_is_exact_time(profile->query)) {
+  if (query_is_about_time(profile->query)) {
     timing_add_segment(&profile->timing, segment, load->recording->wanted);
   }
 
@@ -226,7 +226,7 @@ void profile_release(struct profile *profile) {
   json_decref(profile->runs);
   json_decref(profile->engines);
   json_decref(profile->processes);
-  json_decref(profile->timing.patterns);
+  timing_release(&profile->timing);
   latencies_release(&profile->latencies);
   free(profile->note.bytes);
 }

@@ -1,5 +1,6 @@
 #include "tools/dunlin/query/timing.h"
 
+#include <stdlib.h>
 #include <sys/param.h>
 
 #include "agent/options/words.h"
@@ -45,10 +46,14 @@ void timing_add_segment(struct timing *timing, const struct segment *segment, st
   for (size_t i = 0; i < segment->revision_count; i++) {
     const struct revision *revision = &segment->revisions[i];
     if (!revision_overlaps(revision, range.from_ns, range.to_ns)) continue;
-    if (revision_number(revision, "time.enabled") == 0) continue;
-    add_settings(timing, revision);
-    uint64_t ps = run_counter(segment, "time.inner_ps") + run_counter(segment, "time.outer_ps");
-    timing->probe_cost_ps = MAX(timing->probe_cost_ps, ps);
+    if (revision_number(revision, "time.enabled") != 0) add_settings(timing, revision);
+  }
+  uint64_t ps = run_counter(segment, "time.inner_ps") + run_counter(segment, "time.outer_ps");
+  timing->probe_cost_ps = MAX(timing->probe_cost_ps, ps);
+  timing->warning.size = 0;
+  builder_add(&timing->warning, run_property(segment, "note.time"));
+  if (timing->warning.size == 0) {
+    builder_add(&timing->warning, run_property(segment, "note.time.unmatched"));
   }
   if (segment->identity.run_id != timing->latest_run) {
     timing->latest_run = segment->identity.run_id;
@@ -77,6 +82,11 @@ void timing_add_stacks(struct timing *timing, const struct tree *stacks,
       timing->overflow_calls += node->self[TIME_CALLS];
     }
   }
+}
+
+void timing_release(struct timing *timing) {
+  json_decref(timing->patterns);
+  free(timing->warning.bytes);
 }
 
 const char *timing_clock_name(const struct timing *timing) {

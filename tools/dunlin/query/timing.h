@@ -21,6 +21,8 @@ struct timing {
   bool has_truncated, has_overflow;
   uint64_t truncated_calls, overflow_calls;
 
+  struct builder warning;  // the agent's latest, such as of a pattern that matches nothing
+
   // Since the runs started.
   uint64_t lost_durations;
   uint64_t latest_run, lost_in_earlier_runs;
@@ -31,6 +33,8 @@ void timing_add_segment(struct timing *timing, const struct segment *segment, st
 // Counts the calls below marks, in whole stacks.
 void timing_add_stacks(struct timing *timing, const struct tree *stacks,
                        const struct symbols *symbols);
+
+void timing_release(struct timing *timing);
 
 const char *timing_clock_name(const struct timing *timing);
 

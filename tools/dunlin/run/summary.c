@@ -28,9 +28,13 @@ static void write_cost(json_t *runs) {
     agent_ns += json_to_count(json_object_get(cost, "total_ns"));
     program_ns += json_to_count(json_object_get(cost, "program_cpu_ns"));
   }
-  say("profiled %s, at a cost of %s (%.2f%% of the program's CPU)",
-      human_counted(json_array_size(runs), "JVM").text, human_duration(agent_ns).text,
-      percent_of(agent_ns, program_ns));
+  // The probes' cost is reckoned from their calibration, and may leave nothing for the program.
+  struct phrase share = {"nearly all"};
+  if (program_ns > 0 || agent_ns == 0) {
+    snprintf(share.text, sizeof share.text, "%.2f%%", percent_of(agent_ns, program_ns));
+  }
+  say("profiled %s, at a cost of %s (%s of the program's CPU)",
+      human_counted(json_array_size(runs), "JVM").text, human_duration(agent_ns).text, share.text);
 }
 
 // The largest rows of the event's usual view.

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <utf8proc.h>
 
-enum { LONGEST_SHOWN = 1000, CUT_TO = 200 };
+enum { LONGEST_SHOWN = 1000, CUT_TO = 200, LINE_WIDTH = 100 };
 
 static bool needs_escape(utf8proc_int32_t character, const char *also) {
   if (character >= ' ' && character < 0x7f) return strchr(also, character) != NULL;
@@ -49,4 +49,21 @@ void printable_write(FILE *out, struct text text) {
   if (is_cut) builder_format(&shown, "… (%zu bytes in all)", text.size);
   fputs(builder_text(&shown).bytes, out);
   free(shown.bytes);
+}
+
+void printable_write_wrapped(FILE *out, struct text text, int indent) {
+  size_t column = (size_t)indent;
+  for (size_t start = 0, end = 0; start < text.size; start = ++end) {
+    while (end < text.size && text.bytes[end] != ' ') end++;
+    if (start > 0 && column + 1 + (end - start) > LINE_WIDTH) {
+      fprintf(out, "\n%*s", indent, "");
+      column = (size_t)indent;
+    } else if (start > 0) {
+      fputc(' ', out);
+      column++;
+    }
+    printable_write(out, (struct text){text.bytes + start, end - start});
+    column += end - start;
+  }
+  fputc('\n', out);
 }

@@ -13,4 +13,7 @@ void printable_add(struct builder *builder, struct text text, const char *also);
 // For people: text that would fill the screen is cut short, and says so.
 void printable_write(FILE *out, struct text text);
 
+// For the agent's sentences, from the column `indent` on: whole words fill lines of 100 columns.
+void printable_write_wrapped(FILE *out, struct text text, int indent);
+
 #endif

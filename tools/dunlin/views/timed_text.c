@@ -1,4 +1,5 @@
 // What a report says about timed calls, around its tables.
+#include "tools/dunlin/support/printable.h"
 #include "tools/dunlin/views/cell.h"
 #include "tools/dunlin/views/report.h"
 #include "tools/dunlin/views/timed_row.h"
@@ -41,8 +42,13 @@ void write_timing_notes(FILE *out, const struct profile *profile) {
   if (query->event_name == NULL && query->event == &events[EVENT_CPU] && profile->has_timed_calls) {
     fputs("Note      some methods were timed exactly; --event time shows them\n", out);
   }
+  if (query_is_exact_time(query)) write_probe_cost(out, profile);
+  if (timing->warning.size > 0) {
+    fputs("Note      ", out);
+    printable_write_wrapped(out, (struct text){timing->warning.bytes, timing->warning.size},
+                            (int)strlen("Note      "));
+  }
   if (!query_is_exact_time(query)) return;
-  write_probe_cost(out, profile);
   if (timing->clocks == CLOCKS_MIXED) {
     fputs("Note      CPU times cover only the part that had clock=both\n", out);
   }
