@@ -32,11 +32,18 @@ test_library(
         "run",
         "save",
         "selectors",
-        "timing",
         "top",
         "views",
     ]
 ]
+
+gtest(
+    name = "timing_test",
+    size = "small",
+    srcs = ["timing_test.cc"],
+    data = ["//tests/recording:timed_recording"],
+    deps = [":fixture"],
+)
 
 [
     gtest(

@@ -1,4 +1,8 @@
 // `report --event time`
+#include <fcntl.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <random>
 #include <set>
@@ -287,6 +291,49 @@ TEST_F(Time, WhatWasNotRecordedNamesItsOption) {
     EXPECT_EQ(outcome.status, 1) << outcome;
     EXPECT_THAT(outcome.err, HasSubstr(message));
   }
+}
+
+TEST_F(Time, PackagesShrinkOnlyInATerminalThatIsTooNarrow) {
+  Jvm(folder_, Timing()).Time(Calls("com.shop.Main.main com.東京.cart.Cart.add"), {1, 1});
+  auto shown_in = [&](unsigned short columns) {
+    int terminal = posix_openpt(O_RDWR | O_NOCTTY);
+    winsize size = {.ws_row = 24, .ws_col = columns, .ws_xpixel = 0, .ws_ypixel = 0};
+    EXPECT_EQ(unlockpt(terminal) | ioctl(terminal, TIOCSWINSZ, &size), 0);
+    run(Command{.arguments = {DunlinPath(), "report", folder_, "--event=time", "--frames=2"},
+                .before_exec = [&] { dup2(open(ptsname(terminal), O_WRONLY | O_NOCTTY), 1); }});
+    std::string screen;
+    for (char byte; read(terminal, &byte, 1) == 1;) screen += byte;
+    close(terminal);
+    return screen;
+  };
+  EXPECT_THAT(shown_in(80), HasSubstr(" c.東.c.Cart.add ← c.s.Main.main\r\n"));
+  EXPECT_THAT(shown_in(120), HasSubstr(" com.東京.cart.Cart.add ← com.shop.Main.main\r\n"));
+}
+
+// The agent wrote this on JDK 8 when timing was first released: never rewrite it. Two threads each
+// served 50 carts, a third stayed parked, and `collect` called System.gc().
+TEST_F(Time, AVersion1RecordingReadsAsItWasWritten) {
+  folder_ = runfile("tests/recording/data/version1/timing/5120367b5586ca8e-000001.dunlin");
+  EXPECT_THAT(
+      Rows({"--value", "calls"}),
+      ElementsAre("shop.Shop$Cart.size 10000 10000", "shop.Shop$Tax.on 400 400",
+                  "shop.Shop$Cart.total 100 500", "shop.Shop$Cart.add(int) 100 200",
+                  "shop.Shop$Cart.<init> 100 100", "shop.Shop$Cart.add(long) 100 100",
+                  "shop.Shop$Tax.refuse 100 100", "shop.Shop.serve 2 10902",
+                  "shop.Shop.main 1 5453", "shop.Shop$Tax.collect 1 1", "shop.Shop.idle 1 1"));
+  std::string json = Json();
+  EXPECT_EQ(
+      JsonAt(json, "total_values"),
+      R"({"ns":497809030,"calls":10905,"cpu-ns":51636827,"gc-ns":30181698,"probe-ns":13023530})");
+  EXPECT_EQ(JsonAt(json, "rows.0.latency"),
+            R"({"count":100,"min_ns":2048000,"p50_ns":2129920,"p99_ns":7274496,)"
+            R"("p999_ns":7405568,"max_ns":7405568})");
+  EXPECT_EQ(JsonAt(json, "rows.1.name") + " " + JsonAt(json, "rows.1.running"),
+            "shop.Shop.idle true");
+  EXPECT_EQ(JsonAt(Json({"--thread", "clerk"}), "rows.0.latency.count"), "50");
+  std::string timing = JsonAt(Answer("info", {"--json"}), "jvms.0.timing");
+  EXPECT_EQ(JsonAt(timing, "patterns") + JsonAt(timing, "clock"), R"(["shop.*"]both)");
+  EXPECT_EQ(JsonAt(timing, "skipped.0.names"), R"(["shop.Shop.foreign()V"])");
 }
 
 // Enough for the loader to reduce its stacks more than once.

@@ -55,6 +55,12 @@ gtest(
     deps = [":support"],
 )
 
+filegroup(
+    name = "timed_recording",
+    srcs = glob(["data/version1/timing/*"]),
+    visibility = ["//tests/command:__pkg__"],
+)
+
 gtest(
     name = "version1_test",
     srcs = ["version1_test.cc"],

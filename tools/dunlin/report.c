@@ -76,6 +76,7 @@ static enum status report_on(struct request *request, const char *operand) {
   report.omitted = profile_arrange(profile, &report.arrangement);
   struct output output;
   output_open(&output, NULL);
+  report.screen_width = output_screen_width(output.descriptor);
   (request->json ? report_write_json : report_write_text)(output.stream, &report);
   status = output_close(&output);
   profile_explain_if_empty(profile, &inquiry->scope);

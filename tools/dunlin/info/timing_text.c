@@ -67,13 +67,13 @@ static void write_skipped(FILE *out, json_t *skipped, const char *heading, bool 
   printable_write_wrapped(out, text_at(skipped, "reason"), indent);
   for (size_t i = 0; i < shown; i++) {
     start_line(out, "");
-    fputs("  ", out);
+    fputs("    ", out);
     printable_write(out, json_to_text(json_array_get(names, i)));
     fputc('\n', out);
   }
   if (shown == 0 || count <= shown) return;
   start_line(out, "");
-  fprintf(out, "  and %s more%s\n", human_count(count - shown).text,
+  fprintf(out, "    and %s more%s\n", human_count(count - shown).text,
           shown < listed ? "; see --all" : ", which the agent had no room to name");
 }
 

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "tools/dunlin/info/info.h"
+#include "tools/dunlin/support/output.h"
 #include "tools/dunlin/support/printable.h"
 #include "tools/dunlin/views/report.h"
 
@@ -56,10 +57,9 @@ static void write_event(struct recording *recording, const struct event *event) 
       write_engines(stderr, &profile);
     }
     fputs(profile.has_losses ? "; some data was lost, see 'dunlin info'\n" : "\n", stderr);
-    if (root->first_child != NO_NODE) {
-      write_timing_legend(stderr, &profile,
-                          table_write(stderr, &view->table, &profile, root->first_child));
-    }
+    struct page page = {stderr, .screen_width = output_screen_width(STDERR_FILENO)};
+    if (root->first_child != NO_NODE) table_write(&page, &view->table, &profile, root->first_child);
+    write_timing_legend(stderr, &profile, page.marks);
   }
   profile_release(&profile);
 }

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -34,6 +35,11 @@ enum status output_open(struct output *output, const char *path) {
   output->stream = fopencookie(output, "w", (cookie_io_functions_t){.write = write_all});
   if (output->stream == NULL) out_of_memory();
   return STATUS_DONE;
+}
+
+int output_screen_width(int descriptor) {
+  struct winsize size;
+  return ioctl(descriptor, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
 }
 
 enum status output_close(struct output *output) {

@@ -17,6 +17,9 @@ struct output {
 // NULL or `-` means standard output, which always opens. `output` must not move until it is closed.
 enum status output_open(struct output *output, const char *path);
 
+// 0 unless it is a terminal.
+int output_screen_width(int descriptor);
+
 // Leaves no half-written file. A reader that stops early, as `head` does, is no failure.
 enum status output_close(struct output *output);
 

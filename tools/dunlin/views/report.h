@@ -13,6 +13,7 @@ struct report {
   const struct profile *profile;  // arranged
   struct arrangement arrangement;
   struct omitted omitted;
+  int screen_width;  // 0: not a terminal
 };
 
 static inline bool report_has_latency(const struct report *report) {

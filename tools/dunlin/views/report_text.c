@@ -138,16 +138,14 @@ void report_write_text(FILE *out, const struct report *report) {
   const struct profile *profile = report->profile;
   const struct node *nodes = profile->tree.nodes;
   write_heading(out, report);
-  unsigned marks = 0;
+  struct page page = {out, report->screen_width,
+                      .has_latency = report_has_latency(report) && profile->shape == SHAPE_PLAIN};
   for (uint32_t group = nodes[TREE_ROOT].first_child; group != NO_NODE;
        group = nodes[group].next_sibling) {
     fputc('\n', out);
     if (profile->query->grouping != BY_NOTHING) write_group_heading(out, profile, group);
-    marks |= table_write(out, &report->view->table, profile, group);
-    if (report_has_latency(report) && profile->shape == SHAPE_PLAIN) {
-      table_write_latency(out, profile, group);
-    }
+    table_write(&page, &report->view->table, profile, group);
   }
-  write_timing_legend(out, profile, marks);
+  write_timing_legend(out, profile, page.marks);
   if (!profile_is_empty(profile)) write_footing(out, report);
 }

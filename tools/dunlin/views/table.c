@@ -4,6 +4,7 @@
 
 #include "tools/dunlin/support/printable.h"
 #include "tools/dunlin/views/cell.h"
+#include "tools/dunlin/views/short_name.h"
 #include "tools/dunlin/views/timed_columns.h"
 
 enum {
@@ -23,6 +24,7 @@ struct writer {
   uint32_t group;
   int widths[SAMPLE_VALUES];
   struct timed_columns timed;
+  bool shortens_names;
   uint32_t *levels;  // of the row's ancestors, by depth
   size_t capacity;
   bool has_more[DEEPEST_DRAWN + 1];  // by level: whether a sibling is still to come
@@ -100,48 +102,72 @@ static void write_headings(struct writer *writer) {
   }
 }
 
-unsigned table_write(FILE *out, const struct table *table, const struct profile *profile,
-                     uint32_t group) {
+static bool needs_short_names(const struct writer *writer, int screen_width) {
+  if (screen_width == 0 || !query_is_about_time(writer->profile->query)) return false;
+  for (struct walk walk = {.tree = &writer->profile->tree, .top = writer->group};
+       walk_next(&walk);) {
+    size_t before = (size_t)writer->timed.width + 2 * (size_t)(walk.depth - 1);
+    if (before + profile_symbol(writer->profile, walk.node)->name.size > (size_t)screen_width) {
+      return true;
+    }
+  }
+  return false;
+}
+
+static void write_name(const struct writer *writer, uint32_t row) {
+  const struct symbol *symbol = profile_symbol(writer->profile, row);
+  bool is_java = symbol->kind >= FRAME_JAVA && symbol->kind <= FRAME_JAVA_NATIVE;
+  if (symbol->kind == FRAME_CLASS && !writer->table->names_classes_first)
+    fputs("new ", writer->out);
+  (writer->shortens_names && is_java ? short_name_write : printable_write)(writer->out,
+                                                                           symbol->name);
+  fputc('\n', writer->out);
+}
+
+static void write_latencies(const struct writer *writer) {
+  const struct profile *profile = writer->profile;
+  const struct node *nodes = profile->tree.nodes;
+  FILE *out = writer->out;
+  int width = SHARE_WIDTH + CELL_GAP + writer->timed.count_width;
+  bool has_headings = false;
+  for (uint32_t row = nodes[writer->group].first_child; row != NO_NODE;
+       row = nodes[row].next_sibling) {
+    const struct latency *latency = timed_row_describe(profile, writer->group, row).latency;
+    if (latency == NULL) continue;
+    if (!has_headings) {
+      fputc('\n', out);
+      cell_write(out, width, "Calls ended");
+      for (int i = 0; i < QUANTILES; i++) cell_write(out, DURATION_WIDTH, quantiles[i].heading);
+      fprintf(out, "%s, and how long one call took\n", level_headings[profile->query->level]);
+      has_headings = true;
+    }
+    cell_write(out, width, human_count(latency->count).text);
+    for (int i = 0; i < QUANTILES; i++) {
+      cell_write(out, DURATION_WIDTH, cell_duration(latency->ns[i]).text);
+    }
+    write_name(writer, row);
+  }
+}
+
+void table_write(struct page *page, const struct table *table, const struct profile *profile,
+                 uint32_t group) {
+  FILE *out = page->out;
   struct writer writer = {.out = out, .table = table, .profile = profile, .group = group};
   if (query_is_about_time(profile->query)) {
     writer.timed = timed_columns_choose(profile, group, table->columns[0].of_self);
   }
   write_headings(&writer);
+  writer.shortens_names = needs_short_names(&writer, page->screen_width);
   uint32_t previous_depth = 1;
   for (struct walk walk = {.tree = &profile->tree, .top = group};
        walk_next(&walk) && !ferror(out);) {
-    const struct symbol *symbol = profile_symbol(profile, walk.node);
     if (table->spaces_top_rows && walk.depth == 1 && previous_depth > 1) fputc('\n', out);
     previous_depth = walk.depth;
     write_numbers(&writer, walk.node);
     write_lines(&writer, &walk);
-    if (symbol->kind == FRAME_CLASS && !table->names_classes_first) fputs("new ", out);
-    printable_write(out, symbol->name);
-    fputc('\n', out);
+    write_name(&writer, walk.node);
   }
+  if (page->has_latency) write_latencies(&writer);
+  page->marks |= writer.timed.marks;
   free(writer.levels);
-  return writer.timed.marks;
-}
-
-void table_write_latency(FILE *out, const struct profile *profile, uint32_t group) {
-  const struct node *nodes = profile->tree.nodes;
-  int width = cell_width_of_count(nodes[group].total[TIME_CALLS]);
-  bool has_headings = false;
-  for (uint32_t row = nodes[group].first_child; row != NO_NODE; row = nodes[row].next_sibling) {
-    const struct latency *latency = timed_row_describe(profile, group, row).latency;
-    if (latency == NULL) continue;
-    if (!has_headings) {
-      fputc('\n', out);
-      cell_write(out, SHARE_WIDTH + CELL_GAP + width, "Calls ended");
-      for (int i = 0; i < QUANTILES; i++) cell_write(out, DURATION_WIDTH, quantiles[i].heading);
-      fprintf(out, "%s, and how long one call took\n", level_headings[profile->query->level]);
-      has_headings = true;
-    }
-    cell_write(out, SHARE_WIDTH + CELL_GAP + width, human_count(latency->count).text);
-    for (int i = 0; i < QUANTILES; i++) {
-      cell_write(out, DURATION_WIDTH, cell_duration(latency->ns[i]).text);
-    }
-    printable_write(out, profile_symbol(profile, row)->name);
-    fputc('\n', out);
-  }
 }

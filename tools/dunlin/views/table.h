@@ -21,11 +21,15 @@ struct table {
   bool spaces_top_rows;
 };
 
-// Returns the marks that it used, as in timed_row.h.
-unsigned table_write(FILE *out, const struct table *table, const struct profile *profile,
-                     uint32_t group);
+// Set the first three, and zero the rest.
+struct page {
+  FILE *out;
+  int screen_width;  // timed names are shortened if some would not fit it; 0: never
+  bool has_latency;  // a second table follows, for the top rows of which a call ended
+  unsigned marks;    // those of timed_row.h that were used
+};
 
-// The quantiles of the group's top rows. Writes nothing if no call ended.
-void table_write_latency(FILE *out, const struct profile *profile, uint32_t group);
+void table_write(struct page *page, const struct table *table, const struct profile *profile,
+                 uint32_t group);
 
 #endif

@@ -17,12 +17,15 @@ struct timed_columns timed_columns_choose(const struct profile *profile, uint32_
 struct line {
   FILE *out;
   bool is_heading;
+  int *width;
 };
 
 // NULL is a blank.
 static void write_entry(struct line line, const char *heading, int width, const char *text) {
   if (text == NULL) text = "-";
-  cell_write(line.out, MAX(width, (int)strlen(heading)), line.is_heading ? heading : text);
+  width = MAX(width, (int)strlen(heading));
+  *line.width += width + CELL_GAP;
+  cell_write(line.out, width, line.is_heading ? heading : text);
 }
 
 static void write_duration(struct line line, const char *heading, uint64_t ns, bool is_known) {
@@ -62,7 +65,8 @@ static void write_exact(struct line line, const struct timed_columns *columns,
 void timed_columns_write(FILE *out, struct timed_columns *columns, uint32_t row) {
   const struct profile *profile = columns->profile;
   const struct node *node = &profile->tree.nodes[row];
-  struct line line = {out, .is_heading = row == NO_NODE};
+  struct line line = {out, row == NO_NODE, &columns->width};
+  columns->width = 0;
   const uint64_t *shared = columns->shares_self ? node->self : node->total;
   struct phrase share =
       human_share(shared[profile->query->value], profile_total(profile, columns->group));
@@ -77,5 +81,6 @@ void timed_columns_write(FILE *out, struct timed_columns *columns, uint32_t row)
   write_exact(line, columns, node, &timed);
   unsigned mark = timed.marks & ROW_RUNNING ? ROW_RUNNING : timed.marks;
   fputs(mark == ROW_RUNNING ? "+ " : mark == ROW_TOO_SHORT ? "~ " : "  ", out);
+  columns->width += CELL_GAP;
   columns->marks |= mark;
 }

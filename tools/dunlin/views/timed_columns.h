@@ -11,6 +11,7 @@ struct timed_columns {
   uint32_t group;
   bool shares_self;  // or else totals
   int count_width;
+  int width;       // of a line's numbers, once one has been written
   unsigned marks;  // of the rows written so far
 };
 
