@@ -1,8 +1,11 @@
-load("//tools/build:c.bzl", "test_library")
+load("//tests/jvm:jvm_test.bzl", "jvm_test")
 
-test_library(
-    name = "exact_support",
-    srcs = ["exact_support.cc"],
-    hdrs = ["exact_support.h"],
-    deps = ["//tests/jvm/harness"],
+jvm_test(
+    name = "exact_test",
+    srcs = [
+        "exact_support.cc",
+        "exact_support.h",
+        "exact_test.cc",
+    ],
+    data = ["//tests/timing/exact_programs:programs"],
 )

@@ -2,18 +2,28 @@
 
 namespace {
 
+bool is_inside(const std::string &main_class, const std::string &name) {
+  return name.starts_with(main_class + ".") || name.starts_with(main_class + "$");
+}
+
 std::string without(const std::string &main_class, const std::string &name) {
-  bool is_inside = name.starts_with(main_class + ".") || name.starts_with(main_class + "$");
-  return is_inside ? name.substr(main_class.size() + 1) : name;
+  return is_inside(main_class, name) ? name.substr(main_class.size() + 1) : name;
+}
+
+std::string main_class_of(const std::string &program) {
+  return program.substr(0, program.find(' '));
 }
 
 }  // namespace
 
-Launch timed(const Strings &program, const std::string &options, const Strings &flags) {
-  Launch launch = {.options = "time=" + program.at(0) + "*,time=!*Untimed*" +
-                              (options.empty() ? "" : "," + options),
-                   .flags = flags,
-                   .program = program};
+Launch timed(const Strings &programs, const std::string &options, const Strings &flags) {
+  Launch launch = {.options = "time=!*Untimed*", .flags = flags, .program = {"Series"}};
+  for (const std::string &program : programs) {
+    launch.program.push_back(program);
+    std::string pattern = ",time=" + main_class_of(program) + "*";
+    if (!launch.options.contains(pattern)) launch.options += pattern;
+  }
+  if (!options.empty()) launch.options += "," + options;
   std::string class_path = runfile(launch.jar);
   for (const char *jar : {"exact_programs.jar", "java25_programs.jar"}) {
     class_path += ":" + runfile(std::string("tests/timing/exact_programs/") + jar);
@@ -22,11 +32,24 @@ Launch timed(const Strings &program, const std::string &options, const Strings &
   return launch;
 }
 
+Timing Timing::of(const std::string &other_class) const {
+  return {recording, other_class};
+}
+
+Timing Timing::of_program(const std::string &program) const {
+  return {recording, main_class_of(program), program};
+}
+
+Timing Timing::of_threads(const std::string &pattern) const {
+  return {recording, main_class, pattern};
+}
+
 Values Timing::contexts(const std::string &value, const Strings &selectors) const {
-  Strings arguments = {"--event", "time", "--value", value};
+  Strings arguments = {"--event", "time", "--thread", threads, "--value", value};
   arguments.insert(arguments.end(), selectors.begin(), selectors.end());
   Values values;
   for (const Stack &stack : recording.collapsed(arguments).stacks) {
+    if (!is_inside(main_class, stack.frames.back())) continue;
     std::string context;
     for (const std::string &frame : stack.frames) {
       context += (context.empty() ? "" : ";") + without(main_class, frame);
@@ -37,14 +60,23 @@ Values Timing::contexts(const std::string &value, const Strings &selectors) cons
 }
 
 std::map<std::string, Json> Timing::methods(const Strings &selectors) const {
-  Strings arguments = {"--event", "time", "--view", "flat", "--cutoff", "0", "--json"};
+  Strings arguments = {"--event", "time", "--thread", threads, "--cutoff", "0", "--json"};
   arguments.insert(arguments.end(), selectors.begin(), selectors.end());
   Json rows = Json(recording.ask("report", arguments))["rows"];
   std::map<std::string, Json> by_name;
   for (int i = 0; i < rows.size(); i++) {
-    by_name.emplace(without(main_class, rows[i]["name"].text()), rows[i]);
+    std::string name = rows[i]["name"].text();
+    if (is_inside(main_class, name)) by_name.emplace(without(main_class, name), rows[i]);
   }
   return by_name;
+}
+
+double Timing::self(const std::string &method, const std::string &value) const {
+  return methods().at(method)["self_values"][value].number();
+}
+
+double Timing::total(const std::string &method, const std::string &value) const {
+  return methods().at(method)["total_values"][value].number();
 }
 
 Values Timing::calls_per_method() const {
@@ -77,9 +109,9 @@ testing::AssertionResult Timing::agrees(const std::string &name, double ns, doub
   return testing::AssertionFailure() << name << " is " << ns << ", not " << least << " to " << most;
 }
 
-Timing TimingTest::time(const Strings &program, const std::string &options,
+Timing TimingTest::time(const Strings &programs, const std::string &options,
                         const Strings &flags) const {
-  Timing timing = {profile(timed(program, options, flags)), program.at(0)};
+  Timing timing = {profile(timed(programs, options, flags)), main_class_of(programs.at(0))};
   EXPECT_EQ(warnings(timing.recording.jvm), Strings{});
   return timing;
 }

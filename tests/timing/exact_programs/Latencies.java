@@ -3,7 +3,7 @@ import java.util.Random;
 
 /** Calls a method whose time has a long tail, and prints its percentiles by nearest rank. */
 public final class Latencies {
-  private static final int CALLS = 2500;
+  private static final int CALLS = 1200;
 
   private Latencies() {}
 
@@ -12,7 +12,7 @@ public final class Latencies {
     long[] outside = new long[CALLS];
     Random random = new Random(1);
     for (int i = 0; i < CALLS; i++) {
-      long nanos = (long) (20_000 / Math.pow(1 - random.nextDouble(), 0.6));
+      long nanos = (long) (400_000 / Math.pow(1 - random.nextDouble(), 0.4));
       long start = System.nanoTime();
       inside[i] = serve(nanos);
       outside[i] = System.nanoTime() - start;

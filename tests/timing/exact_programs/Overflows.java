@@ -6,6 +6,7 @@ public final class Overflows {
   private Overflows() {}
 
   public static void main(String[] args) {
+    entered = cleanedUp = 0;
     for (int round = Integer.parseInt(args[1]); round > 0; round--) {
       try {
         shiftUntimed(round % 16, args[0]);
@@ -15,8 +16,8 @@ public final class Overflows {
       if (Thread.holdsLock(LOCK))
         throw new AssertionError("the lock is still held");
     }
-    Work.fact("entered", entered);
-    Work.fact("cleaned.up", cleanedUp);
+    Work.fact(args[0] + ".entered", entered);
+    Work.fact(args[0] + ".cleaned", cleanedUp);
   }
 
   // So that the stack ends at different places within a call and its probes.

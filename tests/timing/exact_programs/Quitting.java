@@ -20,10 +20,14 @@ public final class Quitting {
   }
 
   static void quits() throws InterruptedException {
+    sleepUntimed();
+    System.exit(0);
+  }
+
+  private static void sleepUntimed() throws InterruptedException {
     long start = System.nanoTime();
     Thread.sleep(50);
     Work.fact("slept", System.nanoTime() - start);
-    System.exit(0);
   }
 
   static void cleansUp() {
