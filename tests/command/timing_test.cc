@@ -89,6 +89,30 @@ Probes    25 ns a call; their cost of 25.0 ms was removed, 2.4% of the time meas
   EXPECT_THAT(Answer("report"), HasSubstr("--event time shows them"));
 }
 
+TEST_F(Time, ACallerThatIsMostlyProbesIsMarked) {
+  Jvm(folder_, Timing())
+      .Count("time.inner_ps", 1'500'000)
+      .Count("time.outer_ps", 2'000'400)
+      .Time(Calls("a.A.loop"), {1, 20 * kMs, 0, 0, 20 * kMs})
+      .Time(Calls("a.A.loop a.A.tiny"), {10'000, 0, 0, 0, 15 * kMs})
+      .Time(Calls("a.A.calm"), {1, 10 * kMs, 0, 0, 1500})
+      .Took(Method("a.A.loop"), {{20 * kMs, 1}})
+      .Took(Method("a.A.tiny"), {{0, 10'000}})
+      .Took(Method("a.A.calm"), {{10 * kMs, 1}});
+  EXPECT_THAT(Answer("report", Of({})),
+              testing::AllOf(HasSubstr("* a.A.loop"), HasSubstr("~ a.A.tiny"),
+                             HasSubstr("ms    a.A.calm"), HasSubstr("\n* Rough: ")));
+  EXPECT_EQ(JsonAt(Json(), "rows.0.mostly_probes"), "true");
+  EXPECT_EQ(JsonAt(Json(), "rows.1.mostly_probes"), "false");
+  EXPECT_THAT(Answer("info"), HasSubstr("3.50 µs a call: 1.50 µs in it, 2.00 µs in its caller"));
+}
+
+TEST_F(Time, LongPausesExplainWhySelfSharesFallShort) {
+  Jvm(folder_, Timing()).Time(Calls("a.A.f"), {1, 30 * kMs, 0, 10 * kMs});
+  EXPECT_THAT(Answer("report", Of({})), HasSubstr("GC pauses are 25.0% of the total"));
+  EXPECT_THAT(Answer("report", Of({"--value", "calls"})), Not(HasSubstr("GC pauses are")));
+}
+
 TEST_F(Time, BothClocksStandSideBySideAndAddUpInAClass) {
   RecordShop("both");
   EXPECT_THAT(Table(Of({"--view", "tree", "--level", "class"})), testing::StartsWith(R"(
@@ -224,7 +248,8 @@ TEST_F(Time, TheUsualCutoffKeepsWhatIsCalledALot) {
   }
   for (const char *view : {"flat", "tree", "callers", "sites"}) {
     EXPECT_THAT(Table(Of({"--view", view})),
-                testing::AllOf(HasSubstr("a.A.quick"), HasSubstr("Not shown: 60 rows")));
+                testing::AllOf(HasSubstr("a.A.quick"), HasSubstr("Not shown: 60 rows"),
+                               HasSubstr("% of both time and calls")));
   }
   EXPECT_THAT(Table(Of({"--cutoff", "1%"})), Not(HasSubstr("a.A.quick")));
 }

@@ -263,9 +263,19 @@ TEST_P(Tables, LoseNoCallWhileTheyAreCollected) {
 }
 
 TEST_P(Tables, StayUnderTheCapWithExactCountsWhenNoContextRepeats) {
-  Timing timing = time({with("Maze", sized(10'000, 200'000)) + " 40"}, "memory=8m", kQuickJvm);
-  EXPECT_LE(timing.recording.counter("memory.peak_bytes"), 8 << 20);
+  constexpr double kCap = 16 << 20;
+  Strings maze = {with("Maze", sized(25'000, 500'000)) + " 40"};
+  Strings steady = {"-Xms32m", "-Xmx32m", "-XX:+AlwaysPreTouch", "-XX:+UseSerialGC",
+                    "-XX:TieredStopAtLevel=1"};
+  Timing timing = time(maze, "memory=16m", steady);
+  EXPECT_LE(timing.recording.counter("memory.peak_bytes"), kCap);
+  EXPECT_GT(summary_of(timing)["overflow_calls"].number(), 0);
   EXPECT_EQ(timing.calls_per_method(), maze_calls(timing));
+
+  // The kernel's count, in case the agent's own leaves something out.
+  Launch bare = timed(maze, "", steady);
+  bare.agent = "";
+  EXPECT_LE(timing.fact("resident") - profile(bare).jvm.fact("resident"), kCap + (2 << 20));
 }
 
 TEST_P(Tables, HavePercentilesWithinTwoPercent) {

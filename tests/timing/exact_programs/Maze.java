@@ -1,3 +1,4 @@
+import java.io.IOException;
 import java.util.Random;
 
 /** "WALKS DEPTH": takes random ways down through four methods, and counts each method's calls. */
@@ -9,10 +10,11 @@ public final class Maze {
 
   private Maze() {}
 
-  public static void main(String[] args) {
+  public static void main(String[] args) throws IOException {
     Maze maze = new Maze();
     for (int i = Integer.parseInt(args[0]); i > 0; i--) maze.stepUntimed(Integer.parseInt(args[1]));
     for (int i = 0; i < NAMES.length; i++) Work.fact(NAMES[i], maze.calls[i]);
+    Work.fact("resident", Work.residentBytes());
     later();
   }
 

@@ -19,6 +19,13 @@ static void write_patterns(FILE *out, json_t *timing) {
   free(line.bytes);
 }
 
+static struct phrase fine_duration(double ns) {
+  if (ns >= 100) return human_duration((uint64_t)(ns + 0.5));
+  struct phrase duration;
+  snprintf(duration.text, sizeof duration.text, "%.1f ns", ns);
+  return duration;
+}
+
 static void write_probes(FILE *out, json_t *timing) {
   json_t *probe = json_object_get(timing, "probe");
   start_line(out, "Clocks");
@@ -29,8 +36,8 @@ static void write_probes(FILE *out, json_t *timing) {
   fputs(has_cpu ? ", and each thread's CPU time\n" : "; clock=both adds CPU time\n", out);
   double inner = real_at(probe, "inner_ns"), outer = real_at(probe, "outer_ns");
   start_line(out, "Probes");
-  fprintf(out, "%.1f ns a call%s: %.1f ns in it, %.1f ns in its caller\n", inner + outer,
-          has_cpu ? " with both clocks" : "", inner, outer);
+  fprintf(out, "%s a call%s: %s in it, %s in its caller\n", fine_duration(inner + outer).text,
+          has_cpu ? " with both clocks" : "", fine_duration(inner).text, fine_duration(outer).text);
   start_line(out, "");
   fprintf(out, "peak depth %s; %s", human_count(count_at(timing, "peak_depth")).text,
           human_counted(count_at(timing, "repaired_exits"), "repaired exit").text);

@@ -107,10 +107,11 @@ static void add_timing(json_t *row, const struct report *report, uint32_t id, ui
   }
   bool has_latency = report_has_latency(report) && profile->tree.nodes[id].parent == group;
   json_object_update_new(
-      row, json_pack("{so? so? sb sb so}", "calls",
+      row, json_pack("{so? so? sb sb sb so}", "calls",
                      profile->query->is_estimate ? NULL : json_from_count(timed.calls), "mean_ns",
                      timed.has_mean ? json_from_count(timed.mean_ns) : NULL, "too_short",
-                     timed.marks & ROW_TOO_SHORT, "running", timed.marks & ROW_RUNNING, "latency",
+                     timed.marks & ROW_TOO_SHORT, "mostly_probes", timed.marks & ROW_MOSTLY_PROBES,
+                     "running", timed.marks & ROW_RUNNING, "latency",
                      describe_latency(has_latency ? timed.latency : NULL)));
 }
 

@@ -124,8 +124,11 @@ static void write_footing(FILE *out, const struct report *report) {
   if (omitted->rows > 0) {
     fputs("\nNot shown: ", out);
     if (omitted->groups > 0) fprintf(out, "%s and ", human_counted(omitted->groups, "thread").text);
-    fprintf(out, "%s under %g%%, together %s of the total. --cutoff 0 shows all.\n",
+    bool by_calls_too =
+        report->arrangement.heeds_calls && report->profile->query->value != TIME_CALLS;
+    fprintf(out, "%s under %g%%%s, together %s of the total. --cutoff 0 shows all.\n",
             human_counted(omitted->rows, "row").text, report->arrangement.cutoff_percent,
+            by_calls_too ? " of both time and calls" : "",
             human_share(omitted->self, profile_total(report->profile, TREE_ROOT)).text);
   }
   if (frames != 0) {

@@ -79,8 +79,10 @@ void timed_columns_write(FILE *out, struct timed_columns *columns, uint32_t row)
   struct timed_row timed = {0};
   if (!line.is_heading) timed = timed_row_describe(profile, columns->group, row);
   write_exact(line, columns, node, &timed);
+  static const char *const signs[] = {
+      "  ", [ROW_TOO_SHORT] = "~ ", [ROW_RUNNING] = "+ ", [ROW_MOSTLY_PROBES] = "* "};
   unsigned mark = timed.marks & ROW_RUNNING ? ROW_RUNNING : timed.marks;
-  fputs(mark == ROW_RUNNING ? "+ " : mark == ROW_TOO_SHORT ? "~ " : "  ", out);
+  fputs(signs[mark], out);
   columns->width += CELL_GAP;
   columns->marks |= mark;
 }

@@ -19,6 +19,9 @@ struct timed_row timed_row_describe(const struct profile *profile, uint32_t grou
     timed.mean_ns = (node->total[TIME_NS] + timed.calls / 2) / timed.calls;
     if (timed.mean_ns < timing_shortest_ns(&profile->timing)) timed.marks |= ROW_TOO_SHORT;
   }
+  if (timed.has_mean && timed.marks == 0 && node->total[TIME_PROBE_NS] > node->total[TIME_NS]) {
+    timed.marks |= ROW_MOSTLY_PROBES;
+  }
   timed.latency =
       latencies_find(&profile->latencies, profile->tree.nodes[group].symbol, timed.method);
   if (is_running(profile, group, row, &timed)) timed.marks |= ROW_RUNNING;

@@ -6,7 +6,8 @@
 
 enum row_mark {
   ROW_TOO_SHORT = 1,
-  ROW_RUNNING = 2,  // it has time, but no call is known to have ended
+  ROW_RUNNING = 2,        // it has time, but no call is known to have ended
+  ROW_MOSTLY_PROBES = 4,  // long enough, but more was removed for its callees' probes than is left
 };
 
 // An estimate has only `method`.

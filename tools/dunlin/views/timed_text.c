@@ -4,6 +4,8 @@
 #include "tools/dunlin/views/report.h"
 #include "tools/dunlin/views/timed_row.h"
 
+enum { NOTABLE_PAUSE_PERCENT = 10 };
+
 static void write_patterns(FILE *out, const struct timing *timing) {
   if (json_object_size(timing->patterns) == 0) return;
   fputs("Timed     ", out);
@@ -36,6 +38,15 @@ static void write_probe_cost(FILE *out, const struct profile *profile) {
           human_share(total[TIME_PROBE_NS], total[TIME_NS] + total[TIME_PROBE_NS]).text);
 }
 
+// Small pauses need no explaining.
+static void write_pause_share(FILE *out, const struct profile *profile) {
+  const uint64_t *total = profile->tree.nodes[TREE_ROOT].total;
+  if (profile->query->value != TIME_NS) return;
+  if (percent_of(total[TIME_GC_NS], total[TIME_NS]) < NOTABLE_PAUSE_PERCENT) return;
+  fprintf(out, "Note      GC pauses are %s of the total, and in no method's self time\n",
+          human_share(total[TIME_GC_NS], total[TIME_NS]).text);
+}
+
 void write_timing_notes(FILE *out, const struct profile *profile) {
   const struct timing *timing = &profile->timing;
   const struct query *query = profile->query;
@@ -49,6 +60,7 @@ void write_timing_notes(FILE *out, const struct profile *profile) {
                             (int)strlen("Note      "));
   }
   if (!query_is_exact_time(query)) return;
+  write_pause_share(out, profile);
   if (timing->clocks == CLOCKS_MIXED) {
     fputs("Note      CPU times cover only the part that had clock=both\n", out);
   }
@@ -79,6 +91,10 @@ void write_timing_legend(FILE *out, const struct profile *profile, unsigned mark
   if (marks & ROW_TOO_SHORT) {
     fprintf(out, "~ Too short to time well (under %s a call). The counts are exact.\n",
             human_duration(timing_shortest_ns(&profile->timing)).text);
+  }
+  if (marks & ROW_MOSTLY_PROBES) {
+    fputs("* Rough: its callees' probes took more time than is left. Time fewer short methods.\n",
+          out);
   }
   if (marks & ROW_RUNNING) {
     fprintf(out, "+ Still running%s: no call ended here, so this is the time so far.\n",
