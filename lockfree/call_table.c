@@ -12,9 +12,18 @@ enum { NODE_SIZE = sizeof(struct call_node), OCTAVE_SIZE = LOG_BUCKETS_PER_OCTAV
 _Static_assert(NODE_SIZE == 64, "a node is one cache line");
 
 bool call_store_init(struct call_store *store, size_t memory, struct quota *quota) {
-  store->most_for_contexts = memory / CALL_TABLE_BLOCK_SIZE * 2 / 3;
   atomic_init(&store->in_use, 0);
-  return metered_pool_init(&store->blocks, CALL_TABLE_BLOCK_SIZE, memory, quota);
+  if (!metered_pool_init(&store->blocks, CALL_TABLE_BLOCK_SIZE, memory, quota)) return false;
+  call_store_review(store);
+  return true;
+}
+
+void call_store_review(struct call_store *store) {
+  size_t most = metered_pool_reach(&store->blocks) * 2 / 3;
+  // It shares a cache line with what every probe reads.
+  if (most != atomic_load_explicit(&store->most_for_contexts, memory_order_relaxed)) {
+    atomic_store_explicit(&store->most_for_contexts, most, memory_order_relaxed);
+  }
 }
 
 static uint32_t take_block(struct call_store *store) {
@@ -100,8 +109,8 @@ static struct call_node *find_or_add(struct call_table *table, struct call_store
 struct call_node *call_table_add_child(struct call_table *table, struct call_store *store,
                                        struct call_node *parent, uint32_t method) {
   enum { FEW_NODES = 128 };
-  bool is_crowded =
-      atomic_load_explicit(&store->in_use, memory_order_relaxed) >= store->most_for_contexts;
+  bool is_crowded = atomic_load_explicit(&store->in_use, memory_order_relaxed) >=
+                    atomic_load_explicit(&store->most_for_contexts, memory_order_relaxed);
   if (is_crowded && table->node_count >= FEW_NODES) return NULL;
   return find_or_add(table, store, parent, method);
 }

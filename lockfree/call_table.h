@@ -18,11 +18,14 @@ enum { CALL_OVERFLOW = 0x7ffffffe, CALL_TRUNCATED = 0x7fffffff };
 
 struct call_store {
   struct metered_pool blocks;
-  size_t most_for_contexts;
+  atomic_size_t most_for_contexts;
   atomic_size_t in_use;
 };
 
 bool call_store_init(struct call_store *store, size_t memory, struct quota *quota);
+
+// Fits the number of blocks for contexts to what the quota's other users have left. Any thread.
+void call_store_review(struct call_store *store);
 
 // Siblings form a digital search tree on their methods' bits, which needs no resizing. Links are
 // offsets in the store.
@@ -57,7 +60,7 @@ enum call_count {
 struct call_table {
   // For the owner's use.
   struct call_cursor {
-    const void *stack;
+    void *stack;
     struct call_node *node;
     uint32_t version, placed;
   } cursor;
@@ -107,17 +110,23 @@ struct call_node *call_table_overflow(struct call_table *table, struct call_stor
 void call_table_count_rare_duration(struct call_table *table, struct call_store *store,
                                     const struct call_node *node, uint32_t bucket);
 
-static inline void call_table_count_duration(struct call_table *table, struct call_store *store,
-                                             const struct call_node *node, uint64_t ns) {
-  uint32_t bucket = log_bucket_of(ns);
+// The count to add one to. NULL when call_table_count_rare_duration must do it.
+static inline uint32_t *call_table_bucket(const struct call_store *store,
+                                          const struct call_node *node, uint32_t bucket) {
   struct call_histogram *histogram = (struct call_histogram *)call_store_at(store, node->histogram);
   // Offset 0 is a block of zeros, and so a histogram without octaves.
   uint32_t octave = histogram->octaves[bucket / LOG_BUCKETS_PER_OCTAVE];
   uint32_t *count = (uint32_t *)call_store_at(store, octave) + bucket % LOG_BUCKETS_PER_OCTAVE;
-  if (__builtin_expect(octave && *count < UINT32_MAX, 1)) {
+  return __builtin_expect(octave && *count < UINT32_MAX, 1) ? count : NULL;
+}
+
+static inline void call_table_count_duration(struct call_table *table, struct call_store *store,
+                                             const struct call_node *node, uint64_t ns) {
+  uint32_t *count = call_table_bucket(store, node, log_bucket_of(ns));
+  if (count) {
     ++*count;
   } else {
-    call_table_count_rare_duration(table, store, node, bucket);
+    call_table_count_rare_duration(table, store, node, log_bucket_of(ns));
   }
 }
 

@@ -5,11 +5,16 @@
 enum { STEPS_TO_FULL = 64, LARGEST_STEP = 1 << 18 };
 static const size_t LARGEST = (size_t)1 << 31;
 
+static size_t affordable(const struct metered_pool *metered) {
+  size_t left = quota_left(metered->quota);
+  return (left - MIN(left, metered->to_leave)) / metered->block_size;
+}
+
 static bool grow(struct metered_pool *metered) {
   size_t capacity = pool_capacity(metered->pool);
   size_t step = MIN(capacity / STEPS_TO_FULL, LARGEST_STEP / metered->block_size) + 1;
   if (atomic_load_explicit(&metered->paid_for, memory_order_relaxed) >= capacity ||
-      !quota_take(metered->quota, step * metered->block_size)) {
+      affordable(metered) < step || !quota_take(metered->quota, step * metered->block_size)) {
     return false;
   }
   atomic_fetch_add_explicit(&metered->paid_for, step, memory_order_relaxed);
@@ -61,6 +66,11 @@ void metered_pool_give(struct metered_pool *metered, uint32_t offset) {
 
 void metered_pool_rewind(struct metered_pool *metered) {
   atomic_store_explicit(&metered->first_free, 0, memory_order_relaxed);
+}
+
+size_t metered_pool_reach(const struct metered_pool *metered) {
+  size_t paid_for = atomic_load_explicit(&metered->paid_for, memory_order_relaxed);
+  return MIN(paid_for + affordable(metered), pool_capacity(metered->pool));
 }
 
 uint32_t metered_pool_end(const struct metered_pool *metered) {

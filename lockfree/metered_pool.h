@@ -19,6 +19,7 @@ struct metered_pool {
   size_t block_size;
   struct pool *pool;
   struct quota *quota;
+  size_t to_leave;  // of the quota, for its other users; set it before the first take
   atomic_size_t paid_for;
   atomic_size_t first_free;
 };
@@ -34,6 +35,9 @@ void metered_pool_release(struct metered_pool *metered);
 uint32_t metered_pool_take(struct metered_pool *metered);
 void metered_pool_give(struct metered_pool *metered, uint32_t offset);
 void metered_pool_rewind(struct metered_pool *metered);
+
+// How many blocks it could come to, if the quota's other users took no more.
+size_t metered_pool_reach(const struct metered_pool *metered);
 
 // Every block that was ever taken lies below this offset.
 uint32_t metered_pool_end(const struct metered_pool *metered);

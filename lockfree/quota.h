@@ -20,8 +20,12 @@ static inline size_t quota_taken(const struct quota *quota) {
   return taken < quota->limit ? taken : quota->limit;
 }
 
+static inline size_t quota_left(const struct quota *quota) {
+  return quota->limit - quota_taken(quota);
+}
+
 static inline bool quota_take(struct quota *quota, size_t size) {
-  if (size > quota->limit - quota_taken(quota)) return false;
+  if (size > quota_left(quota)) return false;
   if (atomic_fetch_add_explicit(&quota->taken, size, memory_order_relaxed) + size <= quota->limit) {
     return true;
   }

@@ -11,6 +11,7 @@ c_library(
     name = "calls",
     srcs = glob(["*.c"]),
     hdrs = glob(["*.h"]),
+    copts = ["-fomit-frame-pointer"],
     visibility = [
         "//agent/probes:__pkg__",
         "//agent/timing:__pkg__",

@@ -1,235 +1,146 @@
+// The quick path: an entry or exit whose table is where the thread's last probe left it, and has
+// all that it needs. It makes no call but in its last step, so that it saves no registers, and
+// it changes nothing before it knows that it will finish. All else goes to general.c.
 #include "agent/calls/calls.h"
 
+#include "agent/calls/general.h"
+#include "agent/calls/token.h"
 #include "agent/calls/visit.h"
 
-// A token is the tag, the frame's depth, and those bits of the call's start that its frame lacks.
-enum { TOKEN_DEPTH_SHIFT = FRAME_START_SHIFT, TOKEN_TAG_SHIFT = 64 - TAG_BITS };
-enum { START_BITS = 64 - FRAME_START_SHIFT };
-_Static_assert(TOKEN_DEPTH_SHIFT + STACK_DEPTH_BITS == TOKEN_TAG_SHIFT, "a token is one word");
+#define RARE static __attribute__((noinline))
 
-HOT uint32_t depth_in(uint64_t token) {
-  return (uint32_t)(token >> TOKEN_DEPTH_SHIFT) & ((1U << STACK_DEPTH_BITS) - 1);
+// The thread's stack, if the table's cursor is at its top.
+HOT struct shadow_stack *stack_at_cursor(const struct tracker *tracker,
+                                         const struct call_table *table) {
+  if (UNLIKELY(!table || PEEK(tracker->reads_cpu_clock))) return NULL;
+  struct shadow_stack *stack = table->cursor.stack;
+  bool is_there = stack && table->cursor.version == PEEK(stack->version) &&
+                  table->cursor.placed == PEEK(stack->depth);
+  return LIKELY(is_there) ? stack : NULL;
 }
 
-// A clock that stands still during the thread's probes.
-HOT uint64_t own_time(const struct shadow_stack *stack, int64_t now) {
-  return (uint64_t)(now - stack->probe_ns);
+HOT int64_t stamp(bool from_cycles) {
+  return from_cycles ? stamps_from_cycles() : stamps.clock();
 }
 
-// Ends the top call as of the latest stamp. Without its token, its length is known modulo two
-// hours.
-static void repair_exit(struct visit visit) {
-  uint64_t end = own_time(visit.stack, PEEK(visit.stack->stamp)) << FRAME_START_SHIFT;
-  uint64_t start = visit_top(&visit) >> FRAME_START_SHIFT << FRAME_START_SHIFT;
-  visit_pop(&visit, visit_top_node(&visit), (int64_t)(end - start) >> FRAME_START_SHIFT);
-  if (visit.table) visit.table->counts[CALLS_REPAIRED]++;
+HOT void close_stack(struct call_table *table, struct shadow_stack *stack) {
+  table->cursor.version = shadow_stack_close(stack);
 }
 
-static void unwind_to(struct visit visit, uint32_t depth) {
-  while (PEEK(visit.stack->depth) > depth) repair_exit(visit);
-}
-
-HOT bool is_delegating(const struct visit *visit) {
-  return PEEK(visit->stack->depth) && visit_top(visit) & FRAME_DELEGATING;
-}
-
-static bool delegates_to(struct visit visit, uint32_t method) {
-  struct method *constructor = methods_at(visit.tracker->methods, visit_top_method(&visit));
-  return constructor && PEEK(constructor->delegate) == method;
-}
-
-// When a constructor's parent is not timed, a call that begins during `super(…)` is either made by
-// that parent, or comes after it threw to a caller that is not timed either.
-static void drop_failed_constructors(struct visit visit) {
-  int64_t start = stamps_now();
-  running_take_back(visit.tracker, visit.stack);
-  while (is_delegating(&visit)) {
-    struct method *constructor = methods_at(visit.tracker->methods, visit_top_method(&visit));
-    if (constructor && visit.tracker->setting.is_running(constructor)) break;
-    repair_exit(visit);
-  }
-  int64_t spent = stamps_now() - start;
-  if (spent < 0 || spent > CLAIM_AFTER / 4) return;
-  visit.stack->probe_ns += spent;
-  POKE(visit.stack->stamp, PEEK(visit.stack->stamp) + spent);
-}
-
-static void count_without_frame(struct tracker *tracker, struct call_table *table,
-                                uint32_t method) {
-  atomic_fetch_add_explicit(&tracker->calls_without_frame, 1, memory_order_relaxed);
-  struct call_node *node = table ? call_table_overflow(table, &tracker->tables, method) : NULL;
-  if (node) {
-    node->calls++;
-  } else {
-    place_stray(tracker, method, 1, 0);
-  }
-}
-
-static void count_leftover(struct visit visit, uint32_t method) {
-  struct call_node *node = place_leftover(visit.tracker, visit.table, method);
-  if (node) {
-    node->calls++;
-  } else {
-    place_stray(visit.tracker, method, 1, 0);
-  }
-}
-
-HOT uint64_t push(const struct visit *visit, uint32_t tag, uint32_t method) {
-  struct tracker *tracker = visit->tracker;
-  struct shadow_stack *stack = visit->stack;
-  if (UNLIKELY(is_delegating(visit)) && !delegates_to(*visit, method)) {
-    drop_failed_constructors(*visit);
-  }
-  int64_t now = stamps_now();
-  uint32_t depth = PEEK(stack->depth);
-  bool is_placed = visit_is_placed(visit);
-  if (depth) {
-    struct call_node *caller = visit_top_node(visit);
-    visit_charge(visit, caller, now);
-    if (LIKELY(caller)) caller->calls_made++;
-  } else {
-    visit_start_clocks(visit, now);
-  }
-  stack->probe_ns += PEEK(tracker->probe_ns);
-  uint64_t start = own_time(stack, now) + (uint64_t)PEEK(tracker->inner_ns);
-  if (UNLIKELY(!shadow_stack_push(stack, &tracker->stacks, start << FRAME_START_SHIFT | method))) {
-    count_without_frame(tracker, visit->table, method);
-    return 0;
-  }
-  depth++;
-  if (LIKELY(is_placed && place_callee(tracker, visit->table, method))) {
-    if (UNLIKELY(!visit->table->cursor.node->calls++)) visit_ring_if_crowded(tracker);
-  } else {
-    count_leftover(*visit, method);
-  }
-  if (UNLIKELY(visit->table && depth > visit->table->peak_depth)) visit->table->peak_depth = depth;
-  return (uint64_t)tag << TOKEN_TAG_SHIFT | (uint64_t)depth << TOKEN_DEPTH_SHIFT |
-         start >> START_BITS;
-}
-
-HOT bool counts(uint32_t tag, uint32_t id) {
-  return LIKELY(tag && id >> METHOD_INDEX_BITS == tag % METHOD_EPOCHS);
-}
-
-HOT uint32_t open_visit(struct tracker *tracker, struct carrier *carrier) {
+HOT uint64_t enter(struct tracker *tracker, struct carrier *carrier, uint64_t virtual_thread,
+                   uint32_t id, bool from_cycles) {
   light_open(&carrier->slot);
-  // Acquire: pairs with the release in tracker_open.
-  return atomic_load_explicit(&tracker->tag, memory_order_acquire);
+  uint32_t tag = tracker_tag(tracker);
+  struct call_table *table = light_object(&carrier->slot);
+  struct shadow_stack *stack = LIKELY(id_counts(tag, id)) ? stack_at_cursor(tracker, table) : NULL;
+  if (UNLIKELY(!stack)) return general_enter(tracker, carrier, virtual_thread, id);
+  if (UNLIKELY(PEEK(stack->virtual_thread) != virtual_thread) &&
+      !visit_wake_spare_stack(tracker, carrier, stack, virtual_thread)) {
+    return general_enter(tracker, carrier, virtual_thread, id);
+  }
+
+  uint32_t depth = PEEK(stack->depth);
+  struct call_node *caller = table->cursor.node;
+  uint32_t callee = *call_link(&tracker->tables, &caller->children, method_index(id));
+  uint32_t top = stack_above(&tracker->stacks, PEEK(stack->top));
+  // At the bottom, the word below is a chunk's links, and may look like anything.
+  bool is_delegating = depth && shadow_stack_top(stack, &tracker->stacks) & FRAME_DELEGATING;
+  if (UNLIKELY(!callee || !top || is_delegating || depth >= table->peak_depth ||
+               depth >= tracker->setting.depth)) {
+    return general_enter(tracker, carrier, virtual_thread, id);
+  }
+
+  shadow_stack_open(stack);
+  int64_t now = stamp(from_cycles);
+  if (!depth) {
+    POKE(stack->paused, stamps_paused_until(now));
+  } else if (LIKELY(visit_is_plain_time(stack, now))) {
+    caller->ns += now - PEEK(stack->stamp);
+    caller->calls_made++;
+  } else {
+    close_stack(table, stack);
+    return general_enter(tracker, carrier, virtual_thread, id);
+  }
+  POKE(stack->stamp, now);
+  uint64_t start = visit_start_call(tracker, stack, now);
+  POKE(*stack_word(&tracker->stacks, top), start << FRAME_START_SHIFT | method_index(id));
+  POKE(stack->top, top);
+  POKE(stack->depth, depth + 1);
+  table->cursor.node = call_store_at(&tracker->tables, callee);
+  table->cursor.node->calls++;
+  table->cursor.placed = depth + 1;
+  if (virtual_thread) table->counts[STACK_LOOKUPS]++;
+  close_stack(table, stack);
+  light_close(&carrier->slot);
+  return token_of(tag, depth + 1, start);
+}
+
+RARE void finish_outermost_virtual(struct tracker *tracker, struct carrier *carrier,
+                                   struct shadow_stack *stack) {
+  visit_let_stack_go(tracker, carrier, stack);
+  light_close(&carrier->slot);
+}
+
+HOT void leave(struct tracker *tracker, struct carrier *carrier, uint64_t virtual_thread,
+               uint64_t token, bool from_cycles) {
+  light_open(&carrier->slot);
+  bool counts = token_counts(tracker_tag(tracker), token);
+  struct call_table *table = light_object(&carrier->slot);
+  struct shadow_stack *stack = LIKELY(counts) ? stack_at_cursor(tracker, table) : NULL;
+  if (UNLIKELY(!stack || PEEK(stack->virtual_thread) != virtual_thread ||
+               PEEK(stack->depth) != token_depth(token))) {
+    general_exit(tracker, carrier, virtual_thread, token);
+    return;
+  }
+
+  shadow_stack_open(stack);
+  int64_t now = stamp(from_cycles);
+  struct call_node *node = table->cursor.node;
+  uint64_t start = token_start(token, shadow_stack_top(stack, &tracker->stacks));
+  int64_t duration = (int64_t)(visit_own_time(stack, now) - start);
+  uint32_t *count =
+      call_table_bucket(&tracker->tables, node, log_bucket_of(duration > 0 ? duration : 0));
+  if (UNLIKELY(!count || !visit_is_plain_time(stack, now))) {
+    close_stack(table, stack);
+    general_exit(tracker, carrier, virtual_thread, token);
+    return;
+  }
+  ++*count;
+  node->ns += now - PEEK(stack->stamp);
+  POKE(stack->stamp, now);
+  table->cursor.node = call_store_at(&tracker->tables, node->parent);
+  uint32_t depth = --table->cursor.placed;
+  shadow_stack_pop(stack, &tracker->stacks);
+  close_stack(table, stack);
+  if (virtual_thread) table->counts[STACK_LOOKUPS]++;
+  if (virtual_thread && !depth) {
+    finish_outermost_virtual(tracker, carrier, stack);
+  } else {
+    light_close(&carrier->slot);
+  }
+}
+
+RARE uint64_t enter_by_clock(struct tracker *tracker, struct carrier *carrier,
+                             uint64_t virtual_thread, uint32_t id) {
+  return enter(tracker, carrier, virtual_thread, id, false);
+}
+
+RARE void leave_by_clock(struct tracker *tracker, struct carrier *carrier, uint64_t virtual_thread,
+                         uint64_t token) {
+  leave(tracker, carrier, virtual_thread, token, false);
 }
 
 uint64_t calls_enter(struct tracker *tracker, struct carrier *carrier, uint64_t virtual_thread,
                      uint32_t id) {
-  struct visit visit = {.tracker = tracker, .carrier = carrier};
-  uint64_t token = 0;
-  uint32_t tag = open_visit(tracker, carrier);
-  if (counts(tag, id)) {
-    if (LIKELY(visit_begin(&visit, virtual_thread, true))) {
-      token = push(&visit, tag, method_index(id));
-      visit_end(&visit, virtual_thread);
-    } else {
-      count_without_frame(tracker, visit.table, method_index(id));
-    }
-  }
-  light_close(&carrier->slot);
-  return token;
-}
-
-void calls_enter_as_stranger(struct tracker *tracker, uint32_t id) {
-  if (!counts(PEEK(tracker->tag), id)) return;
-  atomic_fetch_add(&tracker->strangers, 1);
-  // Also acquires the release in tracker_open.
-  if (counts(atomic_load(&tracker->tag), id)) count_without_frame(tracker, NULL, method_index(id));
-  atomic_fetch_sub(&tracker->strangers, 1);
-}
-
-// Runs `step` if the token's call is still on the thread's stack.
-HOT void with_token(struct visit visit, uint64_t virtual_thread, uint64_t token,
-                    void (*step)(const struct visit *visit, uint64_t token)) {
-  uint32_t tag = open_visit(visit.tracker, visit.carrier);
-  if (LIKELY(tag && token >> TOKEN_TAG_SHIFT == tag &&
-             visit_begin(&visit, virtual_thread, false))) {
-    if (LIKELY(depth_in(token) - 1 < PEEK(visit.stack->depth))) step(&visit, token);
-    visit_end(&visit, virtual_thread);
-  }
-  light_close(&visit.carrier->slot);
-}
-
-// Calls above it ended at some time since the last probe, most likely early: code that is not timed
-// caught their exception and went on.
-HOT void end_call(const struct visit *visit, uint64_t token) {
-  int64_t now = stamps_now();
-  if (UNLIKELY(PEEK(visit->stack->depth) != depth_in(token))) unwind_to(*visit, depth_in(token));
-  struct call_node *node = visit_top_node(visit);
-  visit_charge(visit, node, now);
-  uint64_t start = token << START_BITS | visit_top(visit) >> FRAME_START_SHIFT;
-  visit_pop(visit, node, (int64_t)(own_time(visit->stack, now) - start));
-}
-
-// Here they ended just now, with the exception that has arrived.
-HOT void catch_up(const struct visit *visit, uint64_t token) {
-  if (LIKELY(PEEK(visit->stack->depth) == depth_in(token))) return;
-  visit_charge_with_care(*visit, stamps_now());
-  unwind_to(*visit, depth_in(token));
-}
-
-// A constructor cannot catch what its `super(…)` throws.
-static void end_by_exception(const struct visit *visit, uint64_t token) {
-  catch_up(visit, token);
-  uint32_t method = visit_top_method(visit);
-  end_call(visit, token);
-  while (is_delegating(visit) && delegates_to(*visit, method)) {
-    method = visit_top_method(visit);
-    repair_exit(*visit);
-  }
-}
-
-HOT void set_top(const struct visit *visit, uint64_t frame) {
-  POKE(*stack_word(&visit->tracker->stacks, PEEK(visit->stack->top)), frame);
-}
-
-HOT void begin_delegating(const struct visit *visit, uint64_t token) {
-  if (UNLIKELY(PEEK(visit->stack->depth) != depth_in(token))) unwind_to(*visit, depth_in(token));
-  set_top(visit, visit_top(visit) | FRAME_DELEGATING);
-}
-
-HOT void resume(const struct visit *visit, uint64_t token) {
-  catch_up(visit, token);
-  set_top(visit, visit_top(visit) & ~(uint64_t)FRAME_DELEGATING);
+  if (UNLIKELY(!stamps.scale)) return enter_by_clock(tracker, carrier, virtual_thread, id);
+  return enter(tracker, carrier, virtual_thread, id, true);
 }
 
 void calls_exit(struct tracker *tracker, struct carrier *carrier, uint64_t virtual_thread,
                 uint64_t token) {
-  with_token((struct visit){.tracker = tracker, .carrier = carrier}, virtual_thread, token,
-             end_call);
-}
-
-void calls_thrown(struct tracker *tracker, struct carrier *carrier, uint64_t virtual_thread,
-                  uint64_t token) {
-  with_token((struct visit){.tracker = tracker, .carrier = carrier}, virtual_thread, token,
-             end_by_exception);
-}
-
-void calls_delegating(struct tracker *tracker, struct carrier *carrier, uint64_t virtual_thread,
-                      uint64_t token) {
-  with_token((struct visit){.tracker = tracker, .carrier = carrier}, virtual_thread, token,
-             begin_delegating);
-}
-
-void calls_resumed(struct tracker *tracker, struct carrier *carrier, uint64_t virtual_thread,
-                   uint64_t token) {
-  with_token((struct visit){.tracker = tracker, .carrier = carrier}, virtual_thread, token, resume);
-}
-
-void calls_switch(struct tracker *tracker, struct carrier *carrier, uint64_t virtual_thread) {
-  struct visit visit = {.tracker = tracker, .carrier = carrier};
-  if (open_visit(tracker, carrier)) {
-    POKE(carrier->is_carrying, !virtual_thread);
-    int64_t cpu = visit_take_cpu_time(carrier);
-    if (visit_begin(&visit, virtual_thread, false)) {
-      struct call_node *node = PEEK(visit.stack->depth) ? visit_top_node(&visit) : NULL;
-      if (node) node->cpu_ns += cpu;
-      visit_end(&visit, virtual_thread);
-    }
+  if (LIKELY(stamps.scale)) {
+    leave(tracker, carrier, virtual_thread, token, true);
+  } else {
+    leave_by_clock(tracker, carrier, virtual_thread, token);
   }
-  light_close(&carrier->slot);
 }

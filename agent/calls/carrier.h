@@ -12,6 +12,11 @@ struct carrier {
   atomic_bool is_carrying;     // kept only while the CPU clock is read
   // The thread's own.
   struct shadow_stack *latest_virtual_stack, *spare_stack;
+  struct callback {  // the latest call that began during a constructor's `super(…)`
+    uint64_t frame;
+    uintptr_t place;
+    uint32_t method;
+  } known_callback;
   // The collector's.
   struct call_table *removed;
 };

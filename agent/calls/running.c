@@ -119,7 +119,7 @@ static struct call_node *claim_into(const struct claim_round *round, struct shad
 
 struct call_table *running_claim_carrier(const struct claim_round *round, struct carrier *carrier,
                                          int64_t cpu_clock) {
-  // Acquire: pairs with the release in calls.c that gives the carrier its stack.
+  // Acquire: pairs with the release in visit_find_stack.
   struct shadow_stack *stack = atomic_load_explicit(&carrier->own_stack, memory_order_acquire);
   struct call_table *table = NULL;
   int64_t before = PEEK(carrier->cpu_clock);

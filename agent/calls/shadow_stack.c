@@ -48,6 +48,7 @@ void shadow_stack_destroy(struct shadow_stack *stack, struct stack_store *store)
   if (!stack) return;
   shadow_stack_open(stack);
   POKE(stack->depth, 0);
+  POKE(stack->virtual_thread, 0);
   POKE(stack->claim, (uint64_t)PEEK(stack->version) << 32);
   shadow_stack_shrink(stack, store);
   metered_pool_give(&store->chunks, PEEK(stack->first_chunk));

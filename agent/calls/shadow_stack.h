@@ -26,13 +26,14 @@ enum {
 enum { STACK_CHUNK_SIZE = 64, STACK_WORD = 8 };
 
 struct shadow_stack {
-  _Atomic(uint64_t) virtual_thread;  // its id, while the stack is a virtual thread's
+  _Atomic(uint64_t) virtual_thread;  // its id, or 0 for a carrier's own; see stack_index.h
   _Atomic(int64_t) stamp, paused;    // as of the latest probe
   _Atomic(uint64_t) claim;           // see running.h
   int64_t probe_ns;                  // what the probes have cost this thread
   _Atomic(uint32_t) version, depth;
   _Atomic(uint32_t) first_chunk;
   _Atomic(uint32_t) top;  // the top frame's offset; the first chunk's when there is none
+  uint32_t entry;         // its place in the index
 };
 
 struct stack_store {

@@ -26,30 +26,33 @@ static _Atomic(uint64_t) *bucket_of(const struct stack_index *index, uint64_t th
   return index->entries + (hash * index->bucket_count >> 32) * WAYS;
 }
 
-static _Atomic(uint64_t) *entry_of(const struct stack_index *index, const struct stack_store *store,
-                                   uint64_t thread) {
+// The thread and the carrier that has its sleeping stack may both try.
+static void clear(_Atomic(uint64_t) *place, uint64_t entry) {
+  race_window();
+  atomic_compare_exchange_strong_explicit(place, &entry, 0, memory_order_relaxed,
+                                          memory_order_relaxed);
+}
+
+struct shadow_stack *stack_index_find(struct stack_index *index, const struct stack_store *store,
+                                      uint64_t thread) {
   for (int choice = 0; choice < CHOICES; choice++) {
     _Atomic(uint64_t) *bucket = bucket_of(index, thread, choice);
     for (int way = 0; way < WAYS; way++) {
       uint64_t entry = PEEK(bucket[way]);
       if (entry >> 32 != (uint32_t)thread) continue;
       struct shadow_stack *stack = metered_pool_at(&store->stacks, (uint32_t)entry);
-      if (PEEK(stack->virtual_thread) == thread) return &bucket[way];
+      uint64_t owner = PEEK(stack->virtual_thread);
+      if (owner == thread) return stack;
+      if (owner == (thread | STACK_ASLEEP)) clear(&bucket[way], entry);
     }
   }
   return NULL;
 }
 
-struct shadow_stack *stack_index_find(const struct stack_index *index,
-                                      const struct stack_store *store, uint64_t thread) {
-  _Atomic(uint64_t) *entry = entry_of(index, store, thread);
-  return entry ? metered_pool_at(&store->stacks, (uint32_t)PEEK(*entry)) : NULL;
-}
-
 // Filling both buckets evenly keeps either from running over until the index is nearly full.
 bool stack_index_add(struct stack_index *index, const struct stack_store *store,
                      struct shadow_stack *stack, uint64_t thread) {
-  uint64_t entry = thread << 32 | metered_pool_offset(&store->stacks, stack);
+  uint64_t entry = stack_index_entry(store, stack, thread);
   _Atomic(uint64_t) *buckets[CHOICES] = {bucket_of(index, thread, 0), bucket_of(index, thread, 1)};
   for (int way = 0; way < WAYS; way++) {
     for (int choice = 0; choice < CHOICES; choice++) {
@@ -58,6 +61,7 @@ bool stack_index_add(struct stack_index *index, const struct stack_store *store,
       race_window();
       if (atomic_compare_exchange_strong_explicit(&buckets[choice][way], &none, entry,
                                                   memory_order_relaxed, memory_order_relaxed)) {
+        stack->entry = (uint32_t)(&buckets[choice][way] - index->entries);
         POKE(stack->virtual_thread, thread);
         return true;
       }
@@ -68,7 +72,7 @@ bool stack_index_add(struct stack_index *index, const struct stack_store *store,
 
 void stack_index_remove(struct stack_index *index, const struct stack_store *store,
                         struct shadow_stack *stack) {
-  _Atomic(uint64_t) *entry = entry_of(index, store, PEEK(stack->virtual_thread));
-  if (entry) POKE(*entry, 0);
-  POKE(stack->virtual_thread, 0);
+  uint64_t thread = PEEK(stack->virtual_thread) & ~STACK_ASLEEP;
+  if (thread) clear(&index->entries[stack->entry], stack_index_entry(store, stack, thread));
+  POKE(stack->virtual_thread, STACK_ASLEEP);
 }

@@ -28,9 +28,12 @@ void stamps_start(void);
 // cores or drifts.
 bool stamps_trust_cycles(const char *current, const char *available, bool is_invariant);
 
-static inline int64_t stamps_now(void) {
-  if (__builtin_expect(!stamps.scale, 0)) return stamps.clock();
+static inline int64_t stamps_from_cycles(void) {
   return (int64_t)((unsigned __int128)cycles_read() * stamps.scale >> STAMP_SCALE_BITS);
+}
+
+static inline int64_t stamps_now(void) {
+  return __builtin_expect(stamps.scale != 0, 1) ? stamps_from_cycles() : stamps.clock();
 }
 
 static inline int64_t stamps_pause_word(void) {

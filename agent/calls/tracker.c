@@ -14,8 +14,14 @@ bool tracker_reserve(struct tracker *tracker, const struct tracker_setting *sett
   bool reserved = tracker->methods && call_store_init(&tracker->tables, memory / 4 * 3, quota) &&
                   stack_store_init(&tracker->stacks, memory, quota) &&
                   stack_index_init(&tracker->index, memory / 16, quota);
-  if (!reserved) tracker_release(tracker);
-  return reserved;
+  if (!reserved) {
+    tracker_release(tracker);
+    return false;
+  }
+  // Tables are emptied each second, but a call that finds no room for its frame loses its time.
+  tracker->tables.blocks.to_leave = memory / 8;
+  call_store_review(&tracker->tables);
+  return true;
 }
 
 void tracker_release(struct tracker *tracker) {
@@ -28,7 +34,7 @@ void tracker_release(struct tracker *tracker) {
 }
 
 void tracker_open(struct tracker *tracker, uint32_t tag) {
-  // Release: pairs with the loads of the tag in calls.c.
+  // Release: pairs with the acquire in tracker_tag.
   atomic_store_explicit(&tracker->tag, tag, memory_order_release);
 }
 
@@ -46,6 +52,8 @@ void tracker_forget(struct tracker *tracker, struct carrier *carrier) {
   if (table) call_table_destroy(table, &tracker->tables);
   if (carrier->removed) call_table_destroy(carrier->removed, &tracker->tables);
   shadow_stack_destroy(PEEK(carrier->own_stack), &tracker->stacks);
+  if (carrier->spare_stack)
+    stack_index_remove(&tracker->index, &tracker->stacks, carrier->spare_stack);
   shadow_stack_destroy(carrier->spare_stack, &tracker->stacks);
   POKE(carrier->own_stack, NULL);
   POKE(carrier->cpu_clock, 0);
@@ -56,6 +64,7 @@ void tracker_forget(struct tracker *tracker, struct carrier *carrier) {
 
 void tracker_tidy(struct tracker *tracker) {
   metered_pool_rewind(&tracker->tables.blocks);
+  call_store_review(&tracker->tables);
   metered_pool_rewind(&tracker->stacks.stacks);
   metered_pool_rewind(&tracker->stacks.chunks);
   POKE(tracker->has_rung, false);

@@ -60,12 +60,18 @@ void tracker_open(struct tracker *tracker, uint32_t tag);
 void tracker_close(struct tracker *tracker);
 bool tracker_has_strangers(struct tracker *tracker);
 
+// Inside a visit to a carrier's slot.
+static inline uint32_t tracker_tag(struct tracker *tracker) {
+  // Acquire: pairs with the release in tracker_open.
+  return atomic_load_explicit(&tracker->tag, memory_order_acquire);
+}
+
 // Gives back all that a carrier holds. Its thread must be unable to use it.
 void tracker_forget(struct tracker *tracker, struct carrier *carrier);
 
 // Whether the tables should be taken early. Any thread.
 static inline bool tracker_is_crowded(const struct tracker *tracker) {
-  return PEEK(tracker->tables.in_use) >= tracker->tables.most_for_contexts / 2;
+  return PEEK(tracker->tables.in_use) >= PEEK(tracker->tables.most_for_contexts) / 2;
 }
 
 // After the tables were taken.

@@ -12,6 +12,7 @@ void visit_ring_if_crowded(struct tracker *tracker) {
 }
 
 struct call_table *visit_new_table(struct tracker *tracker, struct carrier *carrier) {
+  call_store_review(&tracker->tables);
   struct call_table *table = call_table_create(&tracker->tables);
   if (table) light_put(&carrier->slot, table);
   visit_ring_if_crowded(tracker);
@@ -23,8 +24,9 @@ static struct shadow_stack *new_virtual_stack(struct visit visit, uint64_t virtu
   struct carrier *carrier = visit.carrier;
   if (!carrier->spare_stack) carrier->spare_stack = shadow_stack_create(&tracker->stacks);
   struct shadow_stack *stack = carrier->spare_stack;
-  if (!stack || !stack_index_add(&tracker->index, &tracker->stacks, stack, virtual_thread))
-    return NULL;
+  if (!stack) return NULL;
+  stack_index_remove(&tracker->index, &tracker->stacks, stack);
+  if (!stack_index_add(&tracker->index, &tracker->stacks, stack, virtual_thread)) return NULL;
   carrier->spare_stack = NULL;
   return stack;
 }
@@ -38,6 +40,8 @@ struct shadow_stack *visit_find_stack(struct visit visit, uint64_t virtual_threa
     atomic_store_explicit(&visit.carrier->own_stack, own, memory_order_release);
     return own;
   }
+  struct shadow_stack *spare = visit.carrier->spare_stack;
+  if (spare && visit_wake_spare_stack(tracker, visit.carrier, spare, virtual_thread)) return spare;
   if (visit.table) visit.table->counts[STACK_MISSES]++;
   struct shadow_stack *stack = stack_index_find(&tracker->index, &tracker->stacks, virtual_thread);
   if (!stack && may_create) stack = new_virtual_stack(visit, virtual_thread);
@@ -45,15 +49,15 @@ struct shadow_stack *visit_find_stack(struct visit visit, uint64_t virtual_threa
 }
 
 // No event says that a virtual thread has ended, so it keeps a stack only while it is in a call.
-void visit_let_stack_go(struct visit visit) {
-  struct tracker *tracker = visit.tracker;
-  stack_index_remove(&tracker->index, &tracker->stacks, visit.stack);
-  if (visit.carrier->spare_stack) {
-    shadow_stack_destroy(visit.stack, &tracker->stacks);
-  } else {
-    shadow_stack_shrink(visit.stack, &tracker->stacks);
-    visit.carrier->spare_stack = visit.stack;
+void visit_let_stack_go(struct tracker *tracker, struct carrier *carrier,
+                        struct shadow_stack *stack) {
+  if (carrier->spare_stack) {
+    stack_index_remove(&tracker->index, &tracker->stacks, carrier->spare_stack);
+    shadow_stack_destroy(carrier->spare_stack, &tracker->stacks);
   }
+  shadow_stack_shrink(stack, &tracker->stacks);
+  POKE(stack->virtual_thread, PEEK(stack->virtual_thread) | STACK_ASLEEP);
+  carrier->spare_stack = stack;
 }
 
 int64_t visit_take_cpu_time(struct carrier *carrier) {

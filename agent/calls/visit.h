@@ -19,10 +19,23 @@ struct visit {
 // The rare parts. They take a copy, so that the usual path keeps its visit in registers.
 struct call_table *visit_new_table(struct tracker *tracker, struct carrier *carrier);
 struct shadow_stack *visit_find_stack(struct visit visit, uint64_t virtual_thread, bool may_create);
-void visit_let_stack_go(struct visit visit);
+void visit_let_stack_go(struct tracker *tracker, struct carrier *carrier,
+                        struct shadow_stack *stack);
 void visit_charge_with_care(struct visit visit, int64_t now);
 int64_t visit_take_cpu_time(struct carrier *carrier);
 void visit_ring_if_crowded(struct tracker *tracker);
+
+// Gives a virtual thread the stack that its previous call left on this carrier, if this is it.
+HOT bool visit_wake_spare_stack(struct tracker *tracker, struct carrier *carrier,
+                                struct shadow_stack *stack, uint64_t virtual_thread) {
+  if (stack != carrier->spare_stack ||
+      !stack_index_wake(&tracker->index, &tracker->stacks, stack, virtual_thread)) {
+    return false;
+  }
+  carrier->spare_stack = NULL;
+  carrier->latest_virtual_stack = stack;
+  return true;
+}
 
 // False, with no need to end it, when the thread has no stack.
 HOT bool visit_begin(struct visit *visit, uint64_t virtual_thread, bool may_create) {
@@ -51,7 +64,8 @@ HOT bool visit_begin(struct visit *visit, uint64_t virtual_thread, bool may_crea
 HOT void visit_end(const struct visit *visit, uint64_t virtual_thread) {
   uint32_t version = shadow_stack_close(visit->stack);
   if (LIKELY(visit->table)) visit->table->cursor.version = version;
-  if (virtual_thread && !PEEK(visit->stack->depth)) visit_let_stack_go(*visit);
+  if (virtual_thread && !PEEK(visit->stack->depth))
+    visit_let_stack_go(visit->tracker, visit->carrier, visit->stack);
 }
 
 HOT uint64_t visit_top(const struct visit *visit) {
@@ -72,14 +86,28 @@ HOT struct call_node *visit_top_node(const struct visit *visit) {
   return place_leftover(visit->tracker, visit->table, visit_top_method(visit));
 }
 
+// A clock that stands still during the thread's probes.
+HOT uint64_t visit_own_time(const struct shadow_stack *stack, int64_t now) {
+  return (uint64_t)(now - stack->probe_ns);
+}
+
+// Gives the call's start on that clock.
+HOT uint64_t visit_start_call(struct tracker *tracker, struct shadow_stack *stack, int64_t now) {
+  stack->probe_ns += PEEK(tracker->probe_ns);
+  return visit_own_time(stack, now) + (uint64_t)PEEK(tracker->inner_ns);
+}
+
+// Whether the time since the last probe holds no pause, and is too short to have been claimed.
+HOT bool visit_is_plain_time(const struct shadow_stack *stack, int64_t now) {
+  return (uint64_t)(now - PEEK(stack->stamp)) < CLAIM_AFTER &&
+         stamps_pause_word() == 2 * PEEK(stack->paused);
+}
+
 // Gives the time since the last probe to the top frame, whose node is `node`.
 HOT void visit_charge(const struct visit *visit, struct call_node *node, int64_t now) {
   struct shadow_stack *stack = visit->stack;
-  int64_t elapsed = now - PEEK(stack->stamp);
-  if (LIKELY(node && (uint64_t)elapsed < CLAIM_AFTER &&
-             stamps_pause_word() == 2 * PEEK(stack->paused) &&
-             !PEEK(visit->tracker->reads_cpu_clock))) {
-    node->ns += elapsed;
+  if (LIKELY(node && visit_is_plain_time(stack, now) && !PEEK(visit->tracker->reads_cpu_clock))) {
+    node->ns += now - PEEK(stack->stamp);
     POKE(stack->stamp, now);
   } else {
     visit_charge_with_care(*visit, now);

@@ -19,6 +19,7 @@ c_library(
     name = "probes",
     srcs = glob(["*.c"]),
     hdrs = glob(["*.h"]),
+    copts = ["-fomit-frame-pointer"],
     textual_hdrs = ["class_files.inc"],
     visibility = [
         "//agent:__pkg__",

@@ -1,5 +1,8 @@
 #include "agent/probes/calibration.h"
 
+#include <stdlib.h>
+#include <sys/param.h>
+
 #include "agent/os/clock.h"
 #include "agent/probes/natives.h"
 
@@ -15,12 +18,15 @@ static void keep_if_faster(struct probe_cost *best, int64_t inner_ns, int64_t ou
 }
 
 static void run_rounds(JNIEnv *jni, uint32_t tag, int64_t duration, struct carrier *carrier,
-                       struct calibration *calibration) {
+                       struct calibrations *kept) {
   struct call_store *store = &natives_tracker.tables;
   struct call_table *table = light_object(&carrier->slot);
   struct call_node *caller =
       call_table_child(table, store, call_store_at(store, table->root), CALLER);
-  struct call_node *callee = call_table_child(table, store, caller, CALLEE);
+  struct call_node *callees = natives_tracker.setting.depth > 1
+                                  ? caller
+                                  : call_table_child(table, store, caller, CALL_TRUNCATED);
+  struct call_node *callee = call_table_child(table, store, callees, CALLEE);
   struct calibration best = {0};
   int64_t end = clock_now() + duration;
   for (int round = 0; round < FEWEST_ROUNDS || clock_now() < end; round++) {
@@ -32,16 +38,30 @@ static void run_rounds(JNIEnv *jni, uint32_t tag, int64_t duration, struct carri
     if (callee->calls != CALLS_A_ROUND || caller->paused_ns || callee->paused_ns) continue;
     keep_if_faster(&best.wall, callee->ns, caller->ns);
     keep_if_faster(&best.cpu, callee->cpu_ns, caller->cpu_ns);
-    *calibration = best;
   }
+  if (best.wall.inner_ps) kept->latest[kept->count++ % CALIBRATIONS_KEPT] = best;
 }
 
-void calibration_run(JNIEnv *jni, uint32_t tag, int64_t duration, struct calibration *calibration) {
+void calibration_run(JNIEnv *jni, uint32_t tag, int64_t duration, struct calibrations *kept) {
   struct carrier carrier = {.own_stack = shadow_stack_create(&natives_tracker.stacks)};
-  // A new table has room for two nodes.
+  // A new table has room for these few nodes.
   light_put(&carrier.slot, call_table_create(&natives_tracker.tables));
   if (carrier.own_stack && light_object(&carrier.slot)) {
-    run_rounds(jni, tag, duration, &carrier, calibration);
+    run_rounds(jni, tag, duration, &carrier, kept);
   }
   tracker_forget(&natives_tracker, &carrier);
+}
+
+static int by_wall_cost(const void *a, const void *b) {
+  const struct probe_cost *first = &((const struct calibration *)a)->wall;
+  const struct probe_cost *second = &((const struct calibration *)b)->wall;
+  int64_t difference = first->inner_ps + first->outer_ps - second->inner_ps - second->outer_ps;
+  return (difference > 0) - (difference < 0);
+}
+
+struct calibration calibration_typical(const struct calibrations *kept) {
+  struct calibrations sorted = *kept;
+  size_t count = MIN(kept->count, CALIBRATIONS_KEPT);
+  qsort(sorted.latest, count, sizeof *sorted.latest, by_wall_cost);
+  return count ? sorted.latest[(count - 1) / 2] : (struct calibration){0};
 }

@@ -14,8 +14,18 @@ struct calibration {
   struct probe_cost wall, cpu;
 };
 
-// Rehearses under the open `tag` for about `duration`, and takes the fastest round for each clock.
-// Leaves `*calibration` as it is when there is no memory for a rehearsal.
-void calibration_run(JNIEnv *jni, uint32_t tag, int64_t duration, struct calibration *calibration);
+// The latest few. Empty when `count` is 0.
+enum { CALIBRATIONS_KEPT = 5 };
+struct calibrations {
+  struct calibration latest[CALIBRATIONS_KEPT];
+  uint64_t count;
+};
+
+// Rehearses under the open `tag` for about `duration`, and adds the fastest round for each clock.
+// Adds nothing when there is no memory for a rehearsal.
+void calibration_run(JNIEnv *jni, uint32_t tag, int64_t duration, struct calibrations *kept);
+
+// The median, or the lower of two, so that a disturbed rehearsal does not take real time away.
+struct calibration calibration_typical(const struct calibrations *kept);
 
 #endif

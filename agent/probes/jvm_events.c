@@ -6,6 +6,7 @@
 #include "agent/calls/calls.h"
 #include "agent/calls/stamps.h"
 #include "agent/probes/natives.h"
+#include "agent/probes/own_carrier.h"
 
 static JavaVM *java_vm;
 static jvmtiEnv *own;
@@ -46,7 +47,7 @@ void jvm_events_follow_pauses(bool on) {
 
 static void JNICALL on_mount(jvmtiEnv *env, ...) {
   (void)env;
-  struct carrier *carrier = natives_carrier();
+  struct carrier *carrier = own_carrier();
   if (carrier) calls_switch(&natives_tracker, carrier, 0);
 }
 
@@ -56,7 +57,7 @@ static void JNICALL on_unmount(jvmtiEnv *env, ...) {
   JNIEnv *jni = va_arg(arguments, JNIEnv *);
   jthread thread = va_arg(arguments, jthread);
   va_end(arguments);
-  struct carrier *carrier = natives_carrier();
+  struct carrier *carrier = own_carrier();
   if (!carrier) return;
   calls_switch(&natives_tracker, carrier, (uint64_t)(*jni)->GetLongField(jni, thread, thread_id));
 }

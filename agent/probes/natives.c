@@ -1,58 +1,48 @@
 #include "agent/probes/natives.h"
 
-#include <pthread.h>
-
 #include "agent/bytecode/probe_class.h"
 #include "agent/calls/calls.h"
 #include "agent/probes/class_files.inc"
-#include "agent/threads/registry.h"
+#include "agent/probes/own_carrier.h"
 
 struct tracker natives_tracker;
-
-// Not _Thread_local: before glibc 2.39 that takes a slow path for good once another library loads.
-static pthread_key_t carrier_key;
-static atomic_bool has_key;
-static struct carrier no_carrier;
 
 static jclass probes_class, binder_class;
 static jmethodID rehearse;
 
-__attribute__((noinline)) static struct carrier *first_carrier(void) {
-  struct thread *thread = registry_self();
-  struct carrier *carrier = thread ? &thread->timing : &no_carrier;
-  pthread_setspecific(carrier_key, carrier);
-  return carrier;
+// These two are apart so that the usual path ends in a jump, and saves no registers.
+
+__attribute__((noinline)) static jlong enter_unlisted(jlong virtual_thread, jint id) {
+  struct carrier *carrier = own_carrier();
+  if (carrier) return (jlong)calls_enter(&natives_tracker, carrier, virtual_thread, id);
+  calls_enter_as_stranger(&natives_tracker, id);
+  return 0;
 }
 
-static inline struct carrier *own_carrier(void) {
-  struct carrier *carrier = pthread_getspecific(carrier_key);
-  if (__builtin_expect(!carrier, 0)) carrier = first_carrier();
-  return carrier == &no_carrier ? NULL : carrier;
-}
-
-struct carrier *natives_carrier(void) {
-  return own_carrier();
-}
-
-void natives_leave_carrier(void) {
-  if (has_key && pthread_getspecific(carrier_key)) pthread_setspecific(carrier_key, &no_carrier);
+__attribute__((noinline)) static void pass_on_unlisted(void (*probe)(struct tracker *,
+                                                                     struct carrier *, uint64_t,
+                                                                     uint64_t),
+                                                       jlong virtual_thread, jlong token) {
+  struct carrier *carrier = own_carrier();
+  if (carrier) probe(&natives_tracker, carrier, virtual_thread, token);
 }
 
 static jlong JNICALL probe_enter(JNIEnv *jni, jclass type, jlong virtual_thread, jint id) {
   (void)jni, (void)type;
-  struct carrier *carrier = own_carrier();
-  if (carrier) {
-    return (jlong)calls_enter(&natives_tracker, carrier, (uint64_t)virtual_thread, (uint32_t)id);
-  }
-  calls_enter_as_stranger(&natives_tracker, (uint32_t)id);
-  return 0;
+  struct carrier *carrier = own_carrier_if_listed();
+  if (!carrier) return enter_unlisted(virtual_thread, id);
+  return (jlong)calls_enter(&natives_tracker, carrier, virtual_thread, id);
 }
 
 #define TOKEN_PROBE(name)                                                                         \
   static void JNICALL probe_##name(JNIEnv *jni, jclass type, jlong virtual_thread, jlong token) { \
     (void)jni, (void)type;                                                                        \
-    struct carrier *carrier = own_carrier();                                                      \
-    if (carrier) calls_##name(&natives_tracker, carrier, virtual_thread, token);                  \
+    struct carrier *carrier = own_carrier_if_listed();                                            \
+    if (carrier) {                                                                                \
+      calls_##name(&natives_tracker, carrier, virtual_thread, token);                             \
+    } else {                                                                                      \
+      pass_on_unlisted(calls_##name, virtual_thread, token);                                      \
+    }                                                                                             \
   }
 
 TOKEN_PROBE(exit)
@@ -96,17 +86,16 @@ static bool define_and_bind(JNIEnv *jni) {
 
 bool natives_define(JNIEnv *jni) {
   if (rehearse) return true;
-  has_key = has_key || pthread_key_create(&carrier_key, NULL) == 0;
-  bool is_defined = has_key && define_and_bind(jni);
+  bool is_defined = own_carrier_prepare() && define_and_bind(jni);
   (*jni)->ExceptionClear(jni);
   return is_defined;
 }
 
 void natives_rehearse(JNIEnv *jni, struct carrier *carrier, uint32_t id, int calls) {
-  void *own = pthread_getspecific(carrier_key);
-  if (pthread_setspecific(carrier_key, carrier) != 0) return;
+  struct carrier *own = own_carrier();
+  if (!own_carrier_set(carrier)) return;
   (*jni)->CallStaticVoidMethod(jni, probes_class, rehearse, (jint)(id >> PROBE_ID_PART_BITS),
                                (jint)(id % (1U << PROBE_ID_PART_BITS)), calls);
   (*jni)->ExceptionClear(jni);
-  pthread_setspecific(carrier_key, own);
+  own_carrier_set(own);
 }

@@ -9,6 +9,7 @@
 #include "agent/probes/collection.h"
 #include "agent/probes/jvm_events.h"
 #include "agent/probes/natives.h"
+#include "agent/probes/own_carrier.h"
 #include "agent/threads/registry.h"
 
 // Long enough for the JIT to compile the rehearsal. The later ones follow the machine's speed.
@@ -25,6 +26,7 @@ static struct harvest harvest = {.tracker = &natives_tracker};
 static uint32_t *path;
 static bool was_opened, has_late_tables;
 static int64_t rest_until;
+static struct calibrations calibrations;
 static uint64_t calls_at_calibration;
 
 void probes_start_run(void) {
@@ -62,7 +64,8 @@ struct methods *probes_methods(void) {
 }
 
 static void calibrate(JNIEnv *jni, int64_t duration) {
-  calibration_run(jni, PEEK(tracker->tag), duration, &harvest.calibration);
+  calibration_run(jni, PEEK(tracker->tag), duration, &calibrations);
+  harvest.calibration = calibration_typical(&calibrations);
   const struct probe_cost *cost = &harvest.calibration.wall;
   POKE(tracker->inner_ns, (int32_t)((cost->inner_ps + 500) / 1000));
   POKE(tracker->probe_ns, (int32_t)((cost->inner_ps + cost->outer_ps + 500) / 1000));
@@ -85,6 +88,7 @@ void probes_open(JNIEnv *jni, bool with_cpu_clock) {
   registry_each(forget_cpu_clock);
   POKE(tracker->reads_cpu_clock, with_cpu_clock);
   jvm_events_follow_carriers(jni, with_cpu_clock);
+  calibrations.count = 0;
   calibrate(jni, FIRST_CALIBRATION);
   tracker_open(tracker, tracker->session);
   aggregator_set_property("time.stamps", stamps.scale ? "cycle counter" : "monotonic clock");
@@ -117,7 +121,7 @@ void probes_release(void) {
 
 void probes_thread_exiting(struct thread *thread) {
   (void)thread;
-  natives_leave_carrier();
+  own_carrier_leave();
 }
 
 void probes_settle(struct thread *thread) {

@@ -48,14 +48,14 @@ TEST(Calls, MatchAModelThroughMovesPausesClaimsAndMerges) {
     const uint32_t depth = seed % 2 ? 5 : 64;
     Rig rig(4 << 20, depth, 3);
     std::vector<Walker> walkers(6);
-    for (size_t i = 3; i < walkers.size(); i++) walkers[i].id = i + (uint64_t{i % 2} << 32);
+    for (size_t i = 3; i < walkers.size(); i++) walkers[i].id = i / 2 + (uint64_t{i % 2} << 32);
     Contexts expected;
     std::map<char, Buckets> durations;
     for (int step = 0; step < 3000; step++) {
       size_t which = random() % walkers.size();
       Walker &walker = walkers[which];
       size_t on = walker.id ? random() % 3 : which;
-      if (walker.path.empty() || (walker.path.size() < 20 && random() % 2)) {
+      if (walker.path.empty() || (walker.path.size() < (seed % 3 ? 20 : 2) && random() % 2)) {
         walker.Enter(rig, static_cast<char>('a' + random() % 4), on);
         expected[walker.Context(depth)].calls++;
       } else {
@@ -116,6 +116,32 @@ TEST(Calls, AConstructorEndsWhenItsParentThrows) {
   rig.Exit(rig.Enter('z'));
   EXPECT_EQ(rig.Finish(),
             (Contexts{{"c", {1}}, {"cp", {1}}, {"x", {1}}, {"d", {1}}, {"dy", {1}}, {"z", {1}}}));
+}
+
+TEST(Calls, AParentThatCallsBackInALoopAsksTheJvmOnce) {
+  Rig rig;
+  constructor_is_running = true;
+  questions_to_jvm = 0;
+  calls_delegating(&rig.state, &rig.carriers[0], 0, rig.Enter('c'));
+  for (int i = 0; i < 100; i++) rig.Exit(rig.Enter('y'));
+  EXPECT_EQ(questions_to_jvm, 1);
+  EXPECT_EQ(rig.Finish(), (Contexts{{"c", {1}}, {"cy", {100}}}));
+}
+
+TEST(Calls, TablesLeaveRoomForStacksAndNoticeWhenStacksHaveTakenIt) {
+  Rig rig(1 << 20);
+  std::mt19937 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp)
+  for (uint64_t thread = 1; thread <= 5000; thread++) rig.Enter('a', thread);
+  rig.TakeTables();
+  for (int i = 0; i < 3000; i++) {
+    Walker walker;
+    while (walker.path.size() < 6) walker.Enter(rig, static_cast<char>('b' + random() % 20), 0);
+    while (!walker.path.empty()) walker.Exit(rig, 0);
+  }
+  EXPECT_TRUE(tracker_is_crowded(&rig.state));
+  for (uint64_t thread = 5001; thread <= 5500; thread++) rig.Enter('a', thread);
+  EXPECT_EQ(rig.state.calls_without_frame, 0U);
+  EXPECT_EQ(rig.state.calls_without_table, 0U);
 }
 
 TEST(Calls, TokensAndIdsOfAnEarlierSessionCountNothing) {

@@ -17,6 +17,7 @@ extern "C" {
 
 inline std::atomic<int64_t> fake_now;
 inline bool constructor_is_running;
+inline int questions_to_jvm;
 
 struct Sum {
   uint64_t calls = 0;
@@ -34,7 +35,10 @@ class Rig {
     light_prepare();
     fake_now = 1000;
     stamps.clock = [] { return fake_now.load(std::memory_order_relaxed); };
-    setting_ = {memory, depth, nullptr, [](const method *) { return constructor_is_running; }};
+    setting_ = {memory, depth, nullptr, [](const method *) {
+                  questions_to_jvm++;
+                  return constructor_is_running;
+                }};
     Open();
   }
   Rig(const Rig &) = delete;
