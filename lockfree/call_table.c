@@ -122,15 +122,25 @@ struct call_node *call_table_overflow(struct call_table *table, struct call_stor
   return mark ? find_or_add(table, store, mark, method) : NULL;
 }
 
-void call_table_count_rare_duration(struct call_table *table, struct call_store *store,
-                                    const struct call_node *node, uint32_t bucket) {
-  struct call_histogram *histogram = call_store_at(store, node->histogram);
-  uint32_t *octave = &histogram->octaves[bucket / LOG_BUCKETS_PER_OCTAVE];
-  if (node->histogram && !*octave && (*octave = add_piece(table, store, OCTAVE_SIZE))) {
-    ((uint32_t *)call_store_at(store, *octave))[bucket % LOG_BUCKETS_PER_OCTAVE] = 1;
+void call_table_flush(struct call_table *table, struct call_store *store) {
+  if (!table->last_histogram) return;
+  struct call_histogram *histogram = call_store_at(store, table->last_histogram);
+  uint32_t *octave = &histogram->octaves[log_bucket_of(table->last_ns) / LOG_BUCKETS_PER_OCTAVE];
+  if (!*octave) *octave = add_piece(table, store, OCTAVE_SIZE);
+  uint32_t *count = call_table_last_bucket(table, store);
+  if (count) {
+    ++*count;
   } else {
     table->counts[CALLS_NOT_IN_HISTOGRAM]++;
   }
+  table->last_histogram = 0;
+}
+
+void call_table_count_duration(struct call_table *table, struct call_store *store,
+                               const struct call_node *node, int64_t ns) {
+  call_table_flush(table, store);
+  call_table_keep_duration(table, node, ns);
+  if (!node->histogram) table->counts[CALLS_NOT_IN_HISTOGRAM]++;
 }
 
 void call_table_each_node(struct call_table *table, const struct call_store *store,

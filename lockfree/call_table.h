@@ -64,6 +64,10 @@ struct call_table {
     struct call_node *node;
     uint32_t version, placed;
   } cursor;
+  // The latest duration goes into its histogram with the next one, so that a probe does not wait
+  // for a chain of loads that begins at its own stamp.
+  uint64_t last_ns;
+  uint32_t last_histogram;  // 0 when there is none
   uint32_t peak_depth;
   uint64_t counts[CALL_COUNTS];
 
@@ -107,28 +111,30 @@ static inline struct call_node *call_table_child(struct call_table *table, struc
 struct call_node *call_table_overflow(struct call_table *table, struct call_store *store,
                                       uint32_t method);
 
-void call_table_count_rare_duration(struct call_table *table, struct call_store *store,
-                                    const struct call_node *node, uint32_t bucket);
-
-// The count to add one to. NULL when call_table_count_rare_duration must do it.
-static inline uint32_t *call_table_bucket(const struct call_store *store,
-                                          const struct call_node *node, uint32_t bucket) {
-  struct call_histogram *histogram = (struct call_histogram *)call_store_at(store, node->histogram);
+// The count that the latest duration adds one to. NULL when call_table_flush must see to it.
+static inline uint32_t *call_table_last_bucket(const struct call_table *table,
+                                               const struct call_store *store) {
+  uint32_t bucket = log_bucket_of(table->last_ns);
+  struct call_histogram *histogram =
+      (struct call_histogram *)call_store_at(store, table->last_histogram);
   // Offset 0 is a block of zeros, and so a histogram without octaves.
   uint32_t octave = histogram->octaves[bucket / LOG_BUCKETS_PER_OCTAVE];
   uint32_t *count = (uint32_t *)call_store_at(store, octave) + bucket % LOG_BUCKETS_PER_OCTAVE;
   return __builtin_expect(octave && *count < UINT32_MAX, 1) ? count : NULL;
 }
 
-static inline void call_table_count_duration(struct call_table *table, struct call_store *store,
-                                             const struct call_node *node, uint64_t ns) {
-  uint32_t *count = call_table_bucket(store, node, log_bucket_of(ns));
-  if (count) {
-    ++*count;
-  } else {
-    call_table_count_rare_duration(table, store, node, log_bucket_of(ns));
-  }
+// Once the latest is counted. The node has a histogram.
+static inline void call_table_keep_duration(struct call_table *table, const struct call_node *node,
+                                            int64_t ns) {
+  table->last_histogram = node->histogram;
+  table->last_ns = ns > 0 ? (uint64_t)ns : 0;
 }
+
+void call_table_count_duration(struct call_table *table, struct call_store *store,
+                               const struct call_node *node, int64_t ns);
+
+// Before the histograms are read.
+void call_table_flush(struct call_table *table, struct call_store *store);
 
 // For the merger. Each node but the root, parents first.
 void call_table_each_node(struct call_table *table, const struct call_store *store,

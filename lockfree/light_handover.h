@@ -26,7 +26,7 @@ struct light_slot {
 };
 
 // Set where the kernel offers no barrier, so that each owner must fence for itself.
-extern atomic_bool light_owners_fence;
+extern __attribute__((visibility("hidden"))) atomic_bool light_owners_fence;
 
 static inline void light_step(struct light_slot *slot, memory_order order) {
   uint32_t visits = atomic_load_explicit(&slot->visits, memory_order_relaxed);

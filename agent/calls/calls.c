@@ -1,6 +1,6 @@
 // The quick path: an entry or exit whose table is where the thread's last probe left it, and has
-// all that it needs. It makes no call but in its last step, so that it saves no registers, and
-// it changes nothing before it knows that it will finish. All else goes to general.c.
+// all that it needs. It changes nothing before it knows that it will finish, and makes no call but
+// as its last step. All else goes to general.c.
 #include "agent/calls/calls.h"
 
 #include "agent/calls/general.h"
@@ -39,7 +39,7 @@ HOT uint64_t enter(struct tracker *tracker, struct carrier *carrier, uint64_t vi
     return general_enter(tracker, carrier, virtual_thread, id);
   }
 
-  uint32_t depth = PEEK(stack->depth);
+  uint32_t depth = table->cursor.placed;
   struct call_node *caller = table->cursor.node;
   uint32_t callee = *call_link(&tracker->tables, &caller->children, method_index(id));
   uint32_t top = stack_above(&tracker->stacks, PEEK(stack->top));
@@ -52,11 +52,11 @@ HOT uint64_t enter(struct tracker *tracker, struct carrier *carrier, uint64_t vi
 
   shadow_stack_open(stack);
   int64_t now = stamp(from_cycles);
-  if (!depth) {
-    POKE(stack->paused, stamps_paused_until(now));
-  } else if (LIKELY(visit_is_plain_time(stack, now))) {
+  if (LIKELY(depth && visit_is_plain_time(stack, now))) {
     caller->ns += now - PEEK(stack->stamp);
     caller->calls_made++;
+  } else if (!depth) {
+    POKE(stack->paused, stamps_paused_until(now));
   } else {
     close_stack(table, stack);
     return general_enter(tracker, carrier, virtual_thread, id);
@@ -87,25 +87,24 @@ HOT void leave(struct tracker *tracker, struct carrier *carrier, uint64_t virtua
   bool counts = token_counts(tracker_tag(tracker), token);
   struct call_table *table = light_object(&carrier->slot);
   struct shadow_stack *stack = LIKELY(counts) ? stack_at_cursor(tracker, table) : NULL;
-  if (UNLIKELY(!stack || PEEK(stack->virtual_thread) != virtual_thread ||
-               PEEK(stack->depth) != token_depth(token))) {
+  uint32_t *count = LIKELY(stack) ? call_table_last_bucket(table, &tracker->tables) : NULL;
+  if (UNLIKELY(!count || PEEK(stack->virtual_thread) != virtual_thread ||
+               table->cursor.placed != token_depth(token) || !table->cursor.node->histogram)) {
     general_exit(tracker, carrier, virtual_thread, token);
     return;
   }
 
   shadow_stack_open(stack);
   int64_t now = stamp(from_cycles);
-  struct call_node *node = table->cursor.node;
-  uint64_t start = token_start(token, shadow_stack_top(stack, &tracker->stacks));
-  int64_t duration = (int64_t)(visit_own_time(stack, now) - start);
-  uint32_t *count =
-      call_table_bucket(&tracker->tables, node, log_bucket_of(duration > 0 ? duration : 0));
-  if (UNLIKELY(!count || !visit_is_plain_time(stack, now))) {
+  if (UNLIKELY(!visit_is_plain_time(stack, now))) {
     close_stack(table, stack);
     general_exit(tracker, carrier, virtual_thread, token);
     return;
   }
   ++*count;
+  struct call_node *node = table->cursor.node;
+  uint64_t start = token_start(token, shadow_stack_top(stack, &tracker->stacks));
+  call_table_keep_duration(table, node, (int64_t)(visit_own_time(stack, now) - start));
   node->ns += now - PEEK(stack->stamp);
   POKE(stack->stamp, now);
   table->cursor.node = call_store_at(&tracker->tables, node->parent);

@@ -13,6 +13,13 @@ static inline uint64_t cycles_read(void) {
   return __builtin_ia32_rdtsc();
 }
 
+// The high word of the product. With a 128-bit type, GCC sends it through memory.
+static inline uint64_t cycles_scale(uint64_t cycles, uint64_t scale) {
+  uint64_t high;
+  __asm__("mulq %2" : "=d"(high), "+a"(cycles) : "rm"(scale) : "cc");
+  return high;
+}
+
 // Whether it keeps its rate in every power state. Hypervisors often hide that it does.
 static inline bool cycles_are_invariant(void) {
   enum { POWER_MANAGEMENT = 7, INVARIANT = 1 << 8 };

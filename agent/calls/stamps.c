@@ -65,9 +65,10 @@ void stamps_start(void) {
   while (nanosleep(&rest, &rest)) {
   }
   struct moment end = read_both();
-  if (end.cycles <= start.cycles) return;
-  stamps.scale = (uint64_t)(((unsigned __int128)(end.ns - start.ns) << STAMP_SCALE_BITS) /
-                            (end.cycles - start.cycles));
+  // The scale holds only for a counter above 1 GHz.
+  if ((int64_t)(end.cycles - start.cycles) <= end.ns - start.ns) return;
+  stamps.scale =
+      (uint64_t)(((unsigned __int128)(end.ns - start.ns) << 64) / (end.cycles - start.cycles));
 }
 
 void stamps_begin_pause(void) {

@@ -12,10 +12,8 @@
 
 #include "agent/calls/cycles_x86_64.h"
 
-enum { STAMP_SCALE_BITS = 32 };
-
-extern struct stamps {
-  uint64_t scale;          // from cycles to nanoseconds; 0 when `clock` is read instead
+extern __attribute__((visibility("hidden"))) struct stamps {
+  uint64_t scale;          // nanoseconds in 2^64 cycles; 0 when `clock` is read instead
   int64_t (*clock)(void);  // the monotonic clock
   // Twice the paused time so far. During a pause: twice that less the pause's start, plus one.
   _Atomic(int64_t) pauses;
@@ -29,7 +27,7 @@ void stamps_start(void);
 bool stamps_trust_cycles(const char *current, const char *available, bool is_invariant);
 
 static inline int64_t stamps_from_cycles(void) {
-  return (int64_t)((unsigned __int128)cycles_read() * stamps.scale >> STAMP_SCALE_BITS);
+  return (int64_t)cycles_scale(cycles_read(), stamps.scale);
 }
 
 static inline int64_t stamps_now(void) {

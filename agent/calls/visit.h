@@ -125,8 +125,7 @@ HOT void visit_start_clocks(const struct visit *visit, int64_t now) {
 HOT void visit_pop(const struct visit *visit, struct call_node *node, int64_t duration) {
   struct tracker *tracker = visit->tracker;
   if (LIKELY(node)) {
-    call_table_count_duration(visit->table, &tracker->tables, node,
-                              duration > 0 ? (uint64_t)duration : 0);
+    call_table_count_duration(visit->table, &tracker->tables, node, duration);
     if (visit_is_placed(visit)) {
       visit->table->cursor.node = call_store_at(&tracker->tables, node->parent);
       visit->table->cursor.placed--;

@@ -6,13 +6,16 @@
 #include "agent/os/clock.h"
 #include "agent/probes/natives.h"
 
-enum { CALLS_A_ROUND = 200, FEWEST_ROUNDS = 4 };
+// The JIT counts rounds as well as calls, so short rounds get compiled sooner.
+enum { CALLS_A_ROUND = 40, FEWEST_ROUNDS = 16 };
 
 // The last two indexes. A rehearsal's counts stay in its own table.
 enum { CALLER = (1 << METHOD_INDEX_BITS) - 2, CALLEE };
 
 static void keep_if_faster(struct probe_cost *best, int64_t inner_ns, int64_t outer_ns) {
-  struct probe_cost cost = {inner_ns * 1000 / CALLS_A_ROUND, outer_ns * 1000 / CALLS_A_ROUND};
+  int64_t inner_ps = inner_ns * 1000 / CALLS_A_ROUND;
+  // The caller has probes of its own.
+  struct probe_cost cost = {inner_ps, MAX(0, outer_ns * 1000 - inner_ps) / CALLS_A_ROUND};
   int64_t best_ps = best->inner_ps + best->outer_ps;
   if (!best_ps || cost.inner_ps + cost.outer_ps < best_ps) *best = cost;
 }
@@ -60,8 +63,11 @@ static int by_wall_cost(const void *a, const void *b) {
 }
 
 struct calibration calibration_typical(const struct calibrations *kept) {
+  if (!kept->count) return (struct calibration){0};
+  const struct calibration *newest = &kept->latest[(kept->count - 1) % CALIBRATIONS_KEPT];
   struct calibrations sorted = *kept;
   size_t count = MIN(kept->count, CALIBRATIONS_KEPT);
   qsort(sorted.latest, count, sizeof *sorted.latest, by_wall_cost);
-  return count ? sorted.latest[(count - 1) / 2] : (struct calibration){0};
+  const struct calibration *median = &sorted.latest[(count - 1) / 2];
+  return by_wall_cost(newest, median) < 0 ? *newest : *median;
 }

@@ -25,7 +25,7 @@ struct calibrations {
 // Adds nothing when there is no memory for a rehearsal.
 void calibration_run(JNIEnv *jni, uint32_t tag, int64_t duration, struct calibrations *kept);
 
-// The median, or the lower of two, so that a disturbed rehearsal does not take real time away.
+// The newest or the median, whichever is lower: a disturbed rehearsal must not take real time away.
 struct calibration calibration_typical(const struct calibrations *kept);
 
 #endif

@@ -125,6 +125,7 @@ void harvest_table(struct harvest *harvest, struct call_table *table, struct thr
   struct call_store *store = &harvest->tracker->tables;
   struct reaping reaping = {harvest, thread, thread ? NULL : "[virtual threads]",
                             .time = clock_now()};
+  call_table_flush(table, store);
   call_table_each_node(table, store, reap_node, &reaping);
   for (uint32_t offset = table->latest_histogram; offset;) {
     const struct call_histogram *histogram = call_store_at(store, offset);

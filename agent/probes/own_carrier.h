@@ -12,7 +12,7 @@
 
 enum { CARRIER_LIST_BITS = 12 };
 
-extern struct listed_carrier {
+extern __attribute__((visibility("hidden"))) struct listed_carrier {
   _Atomic(void *) thread;
   struct carrier *carrier;
 } carrier_list[1 << CARRIER_LIST_BITS];

@@ -7,14 +7,12 @@
 #include "agent/calls/stamps.h"
 #include "agent/jvm/jvm.h"
 #include "agent/probes/collection.h"
+#include "agent/probes/costs.h"
 #include "agent/probes/jvm_events.h"
 #include "agent/probes/natives.h"
 #include "agent/probes/own_carrier.h"
 #include "agent/threads/registry.h"
 
-// Long enough for the JIT to compile the rehearsal. The later ones follow the machine's speed.
-static const int64_t FIRST_CALIBRATION = 20 * MILLISECOND;
-static const int64_t LATER_CALIBRATION = 300 * MICROSECOND;
 // A tag that no id matches.
 static const uint32_t REHEARSAL_TAG = METHOD_EPOCHS;
 // When contexts come faster than they can be recorded, this bounds the background thread's load.
@@ -24,14 +22,11 @@ static struct tracker *const tracker = &natives_tracker;
 static enum { RELEASED, RESERVED, OPEN, CLOSING } state;
 static struct harvest harvest = {.tracker = &natives_tracker};
 static uint32_t *path;
-static bool was_opened, has_late_tables;
+static bool is_starting_up, was_opened, has_late_tables;
 static int64_t rest_until;
-static struct calibrations calibrations;
-static uint64_t calls_at_calibration;
 
 void probes_start_run(void) {
   harvest.totals = (struct harvest_totals){0};
-  calls_at_calibration = 0;
   POKE(tracker->calls_without_frame, 0);
   POKE(tracker->calls_without_table, 0);
   was_opened = false;
@@ -55,21 +50,13 @@ const char *probes_reserve(JNIEnv *jni, const struct source_setting *setting, si
     free(path);
     return "there is no memory for its tables";
   }
+  is_starting_up = setting->start_up_jni != NULL;
   state = RESERVED;
   return NULL;
 }
 
 struct methods *probes_methods(void) {
   return tracker->methods;
-}
-
-static void calibrate(JNIEnv *jni, int64_t duration) {
-  calibration_run(jni, PEEK(tracker->tag), duration, &calibrations);
-  harvest.calibration = calibration_typical(&calibrations);
-  const struct probe_cost *cost = &harvest.calibration.wall;
-  POKE(tracker->inner_ns, (int32_t)((cost->inner_ps + 500) / 1000));
-  POKE(tracker->probe_ns, (int32_t)((cost->inner_ps + cost->outer_ps + 500) / 1000));
-  calls_at_calibration = harvest.totals.calls;
 }
 
 static void forget_cpu_clock(struct thread *thread) {
@@ -88,8 +75,8 @@ void probes_open(JNIEnv *jni, bool with_cpu_clock) {
   registry_each(forget_cpu_clock);
   POKE(tracker->reads_cpu_clock, with_cpu_clock);
   jvm_events_follow_carriers(jni, with_cpu_clock);
-  calibrations.count = 0;
-  calibrate(jni, FIRST_CALIBRATION);
+  costs_start(jni, &harvest, is_starting_up);
+  is_starting_up = false;
   tracker_open(tracker, tracker->session);
   aggregator_set_property("time.stamps", stamps.scale ? "cycle counter" : "monotonic clock");
   state = OPEN;
@@ -136,20 +123,14 @@ static void take_tables(void) {
 }
 
 void probes_maintain(int64_t now) {
-  if (state != OPEN || now < rest_until) return;
+  if (state != OPEN) return;
+  costs_settle(&harvest);
+  if (now < rest_until) return;
   if (tracker_is_crowded(tracker)) {
     take_tables();
   } else if (has_late_tables) {
     has_late_tables = !collection_take_late_tables(&harvest);
   }
-}
-
-static void recalibrate(void) {
-  JNIEnv *jni =
-      calls_at_calibration == harvest.totals.calls || jvm_is_collecting() ? NULL : jvm_enter();
-  if (!jni) return;
-  calibrate(jni, LATER_CALIBRATION);
-  jvm_leave(jni);
 }
 
 static void publish_counters(void) {
@@ -183,9 +164,9 @@ static void publish_counters(void) {
 void probes_publish(int64_t now) {
   (void)now;
   if (state == OPEN) {
+    costs_follow(&harvest);
     take_tables();
     collection_claim_running(&harvest, path, false);
-    recalibrate();
   }
   if (was_opened) publish_counters();
 }

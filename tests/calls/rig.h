@@ -147,6 +147,7 @@ class Rig {
 
   void Add(call_table *table) {
     if (!table) return;
+    call_table_flush(table, &state.tables);
     call_table_each_node(
         table, &state.tables,
         [](void *rig, call_node *node) { static_cast<Rig *>(rig)->AddNode(node); }, this);
