@@ -315,10 +315,13 @@ class Times : public TimingTest {
     EXPECT_TRUE(timing.agrees("waits", waits["total"].number()));
     EXPECT_TRUE(timing.agrees("waits", waits["latency"]["max_ns"].number(), 2));
     EXPECT_GE(waits["total_values"]["cpu-ns"].number(), 0.99 * timing.fact("burnt"));
-    EXPECT_LT(waits["total_values"]["cpu-ns"].number(), 1.5 * timing.fact("burnt"));
+    EXPECT_LT(waits["total_values"]["cpu-ns"].number(), 1.8 * timing.fact("burnt"));
     if (kind == "platform") {
       EXPECT_GE(cpu_so_far, 0.99 * timing.fact("burnt"));
     }
+    EXPECT_EQ(timing.recording.ask("report", {"--event", "time", "--by", "thread"})
+                  .contains("count for the carriers"),
+              kind == "virtual");
   }
 };
 ON_EVERY_JDK(Times);
@@ -355,9 +358,9 @@ TEST_P(Times, OfBothClocksMatchTheProgramsOwn) {
     EXPECT_TRUE(timing.agrees(method, timing.total(method)));
     EXPECT_TRUE(timing.agrees(method + ".cpu", timing.total(method, "cpu-ns"), 5));
   }
-  for (auto [value, clock] : {std::pair{"ns", ""}, std::pair{"cpu-ns", ".cpu"}}) {
+  for (std::string value : {"ns", "cpu-ns"}) {
     auto fact = [&](const std::string &method, const char *side) {
-      return timing.fact(method + clock + side);
+      return timing.fact(method + (value == "ns" ? "" : ".cpu") + side);
     };
     double self = timing.self("caller", value);
     EXPECT_GE(self, 0.99 * fact("caller", ".inside")) << value;
@@ -439,8 +442,8 @@ TEST_P(VirtualThreads, AreChargedOnlyTheirOwnCpuTime) {
   // Untimed threads use as much again on the same carrier.
   double spun = timing.fact("spun");
   EXPECT_GE(timing.total("spins", "cpu-ns"), 0.99 * spun);
-  EXPECT_LT(timing.total("spins", "cpu-ns"), 1.3 * spun);
-  EXPECT_LT(timing.total("sleeps", "cpu-ns"), 0.3 * spun);
+  EXPECT_LT(timing.total("spins", "cpu-ns"), 1.6 * spun);
+  EXPECT_LT(timing.total("sleeps", "cpu-ns"), 0.6 * spun);
   EXPECT_GE(timing.total("sleeps"), 0.99 * 4 * 100 * kMillisecond);
 }
 

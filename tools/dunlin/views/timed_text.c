@@ -47,6 +47,18 @@ static void write_pause_share(FILE *out, const struct profile *profile) {
           human_share(total[TIME_GC_NS], total[TIME_NS]).text);
 }
 
+static void write_virtual_threads(FILE *out, const struct profile *profile) {
+  const struct node *nodes = profile->tree.nodes;
+  if (profile->query->grouping != BY_THREAD) return;
+  for (uint32_t id = nodes[TREE_ROOT].first_child; id != NO_NODE; id = nodes[id].next_sibling) {
+    if (!text_equal(profile_symbol(profile, id)->name, text_of("[virtual threads]"))) continue;
+    fputs(
+        "Note      [virtual threads] has time that was recorded while their calls ran. The calls\n"
+        "          and the rest of the time count for the carriers\n",
+        out);
+  }
+}
+
 void write_timing_notes(FILE *out, const struct profile *profile) {
   const struct timing *timing = &profile->timing;
   const struct query *query = profile->query;
@@ -61,6 +73,7 @@ void write_timing_notes(FILE *out, const struct profile *profile) {
   }
   if (!query_is_exact_time(query)) return;
   write_pause_share(out, profile);
+  write_virtual_threads(out, profile);
   if (timing->clocks == CLOCKS_MIXED) {
     fputs("Note      CPU times cover only the part that had clock=both\n", out);
   }
