@@ -32,6 +32,11 @@ static struct {
 // When the request in hand is answered at the latest; 0 when there is none.
 static int64_t reply_due;
 
+// The lists of skipped methods could fill a reply by themselves.
+static void add_brief_fact(const char *key, const char *value) {
+  if (!text_starts_with(text_of(key), "time.skipped.")) channel_add_fact(key, value);
+}
+
 static void describe_run(void) {
   channel_add_fact("folder", run_folder());
   if (way_back.at) {
@@ -40,7 +45,7 @@ static void describe_run(void) {
     snprintf(digits, sizeof digits, "%" PRId64, remaining > 0 ? remaining : 0);
     channel_add_fact("remaining_ns", digits);
   }
-  aggregator_each_fact(channel_add_fact);
+  aggregator_each_fact(add_brief_fact);
 }
 
 // These give NULL, or why nothing was changed.

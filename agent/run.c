@@ -134,6 +134,7 @@ const char *run_start(JNIEnv *jni, const struct options *given, bool from_jvm_st
 void run_change(const struct options *given, const char *note) {
   bool same_budget = given->budget_ppm == options.budget_ppm;
   aggregator_note(note);
+  if (!*options.time_patterns) budget_forget_exact(&budget, read_cost());
   options = *given;
   if (!same_budget) budget_reset(&budget, read_cost());
   configure();

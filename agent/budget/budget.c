@@ -27,7 +27,12 @@ static const int64_t TIME_TO_JUDGE_EXACT = 500 * MILLISECOND;
 
 void budget_reset(struct budget *budget, struct budget_reading now) {
   for (int kind = 0; kind < EVENT_KIND_COUNT; kind++) budget->stretch[kind] = 1;
-  budget->since = budget->exact_since = now;
+  budget->since = now;
+  budget_forget_exact(budget, now);
+}
+
+void budget_forget_exact(struct budget *budget, struct budget_reading now) {
+  budget->exact_since = now;
   budget->exact_ppm = 0;
 }
 

@@ -25,6 +25,9 @@ struct budget {
 
 void budget_reset(struct budget *budget, struct budget_reading now);
 
+// What exact sources have cost until now is not held against those to come.
+void budget_forget_exact(struct budget *budget, struct budget_reading now);
+
 // For a share of `ppm` millionths. A stretch rises at once and falls slowly. True when one changed.
 bool budget_review(struct budget *budget, uint32_t ppm, struct budget_reading now);
 

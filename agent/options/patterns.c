@@ -82,7 +82,9 @@ static const char *flaw_in(struct text name, struct text parameters) {
     if (c < ' ' || c == 0x7f) return "it has a control character";
   }
   if (name.size == 0) return "it names no class or method";
-  if (name.bytes[name.size - 1] == '.') return "it ends with a dot, where a * may be missing";
+  if (strchr("./#:", name.bytes[name.size - 1])) {
+    return "it ends with a separator, where a * may be missing";
+  }
   if (memchr(name.bytes, '[', name.size) || memchr(name.bytes, '\\', name.size) ||
       memchr(name.bytes, '?', name.size)) {
     return "* is the only wildcard, and nothing needs escaping";
@@ -113,13 +115,15 @@ static size_t size_of_first(const char *typed) {
   size_t size = strcspn(typed, ",;(");
   if (typed[size] != '(') return size;
   size += strcspn(typed + size, ")");
-  return size + strcspn(typed + size, ",");
+  bool returns_class = typed[size + strspn(typed + size, ")[")] == 'L';
+  size += strcspn(typed + size, ",;");
+  return size + (returns_class && typed[size] == ';');
 }
 
 bool pattern_list_add(char list[PATTERN_LIST_SIZE], const char *typed, struct refusal *refusal) {
   size_t size_before = strlen(list);
   bool has_any = false;
-  for (const char *at = typed; *at != '\0'; at += *at != '\0') {
+  for (const char *at = typed; *at != '\0'; at += strspn(at, ",;")) {
     size_t size = size_of_first(at);
     struct text pattern = word_trim((struct text){at, size});
     at += size;

@@ -219,7 +219,7 @@ const struct option_row option_rows[] = {
     {"clock", clocks, "wall", .set = set_clock,
      .help = "What timed calls read; both adds the thread's CPU time"},
     {"budget", "PERCENT|off", "off", .example = "1%", .set = set_budget,
-     .help = "Stretch the intervals to keep the agent under this share of CPU"},
+     .help = "Keep the agent under this share of CPU: sample less, or end timing"},
     {"depth", "N", "2048", .set = set_depth, .help = "Frames kept per stack, up to 65536"},
     {"memory", "SIZE", "64m", .set = set_memory, .help = "Cap on the agent's memory, at least 4m"},
     {"disk", "SIZE", "1g", .set = set_disk, .help = "Cap on the folder's size, at least 64k"},

@@ -2,7 +2,9 @@ load("//tools/build:c.bzl", "c_library")
 
 _WITHOUT_JVM = [
     "class_marks",
+    "plan",
     "selection",
+    "skipped",
 ]
 
 c_library(
@@ -11,7 +13,10 @@ c_library(
     hdrs = [name + ".h" for name in _WITHOUT_JVM],
     visibility = ["//tests:__subpackages__"],
     deps = [
+        "//agent/bytecode",
+        "//agent/calls",
         "//agent/options",
+        "//agent/os",
         "//agent/stack",
         "//lockfree:pages",
     ],

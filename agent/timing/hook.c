@@ -85,38 +85,65 @@ static bool is_hidden_in_jdk8(struct text holder) {
                      java_stable_class(holder).size < holder.size);
 }
 
-static bool rewrite(struct plan *plan, struct text holder, struct text file,
-                    struct rewritten_class *result) {
-  if (selection_of_class(&plan->selection, holder) == COVERS_NONE) return false;
+static bool rewrite(struct text holder, struct text file, struct rewritten_class *result) {
+  struct plan *plan = plan_enter();
+  if (!plan) return false;
   struct rewrite_plan steps = {plan, wants, id_for, cannot_probe, allocate};
   enum rewrite_status status = class_rewrite(file.bytes, file.size, &steps, result);
   if (status == REWRITE_UNREADABLE || status == REWRITE_NO_MEMORY) {
     skipped_add(plan->skipped, &(struct method_names){.holder = holder},
                 status == REWRITE_UNREADABLE ? SKIP_UNREADABLE : SKIP_NO_ROOM);
   }
+  plan_leave();
   return status == REWRITE_DONE;
 }
 
+struct search {
+  struct selection *selection;
+  bool has_found;
+};
+
+static bool only_look(void *context, const struct class_method *method) {
+  struct search *search = context;
+  search->has_found = search->has_found || selection_has(search->selection, method->holder,
+                                                         method->name, method->descriptor);
+  return false;
+}
+
+// Also true for a file that cannot be read, so that it gets listed.
+static bool has_chosen_method(struct selection *selection, struct text file) {
+  struct search search = {.selection = selection};
+  struct rewrite_plan steps = {.context = &search, .wants = only_look};
+  struct rewritten_class none;
+  return class_rewrite(file.bytes, file.size, &steps, &none) != REWRITE_UNCHANGED ||
+         search.has_found;
+}
+
+static bool is_planned(struct text holder, struct text file) {
+  struct plan *plan = plan_enter();
+  if (!plan) return false;
+  enum coverage coverage = selection_of_class(&plan->selection, holder);
+  bool is_chosen = coverage == COVERS_ALL ||
+                   (coverage == COVERS_SOME && has_chosen_method(&plan->selection, file));
+  plan_leave();
+  return is_chosen;
+}
+
+// The loader may take any time to answer, so it is asked first, and with no plan held.
 static void JNICALL on_class_file(jvmtiEnv *env, JNIEnv *jni, jclass redefined, jobject loader,
                                   const char *name, jobject domain, jint size,
                                   const unsigned char *bytes, jint *new_size,
                                   unsigned char **new_bytes) {
-  (void)redefined, (void)domain;
-  struct plan *plan = plan_enter();
-  if (!plan) return;
-  struct text holder = name ? text_of(name) : class_file_name(bytes, (size_t)size);
+  (void)env, (void)redefined, (void)domain;
+  struct text file = {(const char *)bytes, (size_t)size};
+  struct text holder = name ? text_of(name) : class_file_name(file.bytes, file.size);
+  if (holder.size == 0 || (!name && is_hidden_in_jdk8(holder)) || !is_planned(holder, file)) return;
   struct rewritten_class result;
-  bool is_rewritten =
-      holder.size > 0 && (name || !is_hidden_in_jdk8(holder)) &&
-      rewrite(plan, holder, (struct text){(const char *)bytes, (size_t)size}, &result);
-  plan_leave();
-  if (!is_rewritten) return;
-  if (loader_finds_probes(jni, loader)) {
+  if (!loader_finds_probes(jni, loader)) {
+    plan_skip(&(struct method_names){.holder = holder}, SKIP_LOADER);
+  } else if (rewrite(holder, file, &result)) {
     *new_bytes = result.bytes;
     *new_size = (jint)result.size;
-  } else {
-    (*env)->Deallocate(env, result.bytes);
-    plan_skip(&(struct method_names){.holder = holder}, SKIP_LOADER);
   }
 }
 

@@ -71,6 +71,7 @@ bool loaded_choose(JNIEnv *jni, struct class_marks *marks, uint32_t passed_over,
   struct class_list all;
   if (!get_all(jni, &all)) return false;
   *chosen = (struct class_list){all.classes, 0};
+  bool is_whole = true;
   for (jint i = 0; i < all.count; i++) {
     jclass type = all.classes[i];
     char *signature;
@@ -78,14 +79,23 @@ bool loaded_choose(JNIEnv *jni, struct class_marks *marks, uint32_t passed_over,
     uint32_t marked = class_marks_of(marks, holder);
     if (holder.size > 0 && !(marked & passed_over) && !is_hidden(holder) &&
         (marked & CLASS_PROBED || is_planned(type, holder)) && !has_failed_to_start(type)) {
-      class_marks_add(marks, holder, CLASS_VISITED);
-      chosen->classes[chosen->count++] = type;
-    } else {
-      (*jni)->DeleteLocalRef(jni, type);
+      // -Xcheck:jni would hold a local reference against the hook's own frame.
+      jclass kept = (*jni)->NewGlobalRef(jni, type);
+      is_whole &= kept != NULL;
+      if (kept) {
+        class_marks_add(marks, holder, CLASS_VISITED);
+        chosen->classes[chosen->count++] = kept;
+      }
     }
+    (*jni)->DeleteLocalRef(jni, type);
     jvm_free(signature);
   }
-  return true;
+  return is_whole;
+}
+
+void loaded_release(JNIEnv *jni, struct class_list *chosen) {
+  for (jint i = 0; i < chosen->count; i++) (*jni)->DeleteGlobalRef(jni, chosen->classes[i]);
+  jvm_free(chosen->classes);
 }
 
 static void list_if_covered(struct text holder) {

@@ -2,7 +2,6 @@
 
 #include <stdio.h>
 
-#include "agent/aggregate/aggregator.h"
 #include "agent/stack/java_names.h"
 #include "lockfree/pages.h"
 
@@ -83,6 +82,7 @@ void skipped_add(struct skipped *skipped, const struct method_names *names,
 }
 
 struct list {
+  struct skipped_sink sink;
   enum skip_reason reason;
   unsigned parts;
   size_t size;
@@ -108,7 +108,7 @@ static void end_part(struct list *list) {
   char key[64];
   key_of(key, sizeof key, list->reason, list->parts++);
   list->text[list->size] = '\0';
-  aggregator_set_property(key, list->text);
+  list->sink.set_property(key, list->text);
 }
 
 static void add_name(struct list *list, struct method_names names) {
@@ -127,8 +127,9 @@ static void add_name(struct list *list, struct method_names names) {
   add_text(list, java_name_as_text(&spelled));
 }
 
-static void publish_list(const struct skipped *skipped, enum skip_reason reason) {
-  struct list list = {.reason = reason};
+static void publish_list(const struct skipped *skipped, enum skip_reason reason,
+                         struct skipped_sink sink) {
+  struct list list = {.sink = sink, .reason = reason};
   begin_part(&list);
   for (uint32_t index = 1; index <= methods_count(skipped->names); index++) {
     if (atomic_load(&skipped->reasons[index]) != reason + 1) continue;
@@ -137,7 +138,7 @@ static void publish_list(const struct skipped *skipped, enum skip_reason reason)
   end_part(&list);
 }
 
-void skipped_publish(struct skipped *skipped) {
+void skipped_publish(struct skipped *skipped, struct skipped_sink sink) {
   for (enum skip_reason reason = 0; reason < SKIP_REASONS; reason++) {
     // Acquire: pairs with the release in skipped_add.
     uint32_t count = atomic_load_explicit(&skipped->counts[reason], memory_order_acquire);
@@ -145,7 +146,7 @@ void skipped_publish(struct skipped *skipped) {
     skipped->published[reason] = count;
     char key[64];
     key_of(key, sizeof key, reason, 0);
-    aggregator_set_counter(key, count);
-    publish_list(skipped, reason);
+    sink.set_counter(key, count);
+    publish_list(skipped, reason, sink);
   }
 }

@@ -34,7 +34,12 @@ size_t skipped_memory(const struct skipped *skipped);
 void skipped_add(struct skipped *skipped, const struct method_names *names,
                  enum skip_reason reason);
 
-// Gives the lists that have grown to the aggregator.
-void skipped_publish(struct skipped *skipped);
+struct skipped_sink {
+  void (*set_property)(const char *key, const char *value);
+  void (*set_counter)(const char *name, uint64_t value);
+};
+
+// Gives out the lists that have grown.
+void skipped_publish(struct skipped *skipped, struct skipped_sink sink);
 
 #endif

@@ -63,7 +63,7 @@ static bool pass(JNIEnv *jni, uint32_t passed_over) {
   struct class_list chosen = {0};
   bool has_list = loaded_choose(jni, job.marks, passed_over, &chosen);
   retransform(chosen.classes, chosen.count);
-  jvm_free(chosen.classes);
+  loaded_release(jni, &chosen);
   (*jni)->PopLocalFrame(jni, NULL);
   return has_list && goes_on();
 }

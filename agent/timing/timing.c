@@ -91,11 +91,11 @@ static const char *reserve(JNIEnv *jni) {
   if (!marks) marks = class_marks_create(for_marks);
   if (!run.skipped) run.skipped = skipped_create(for_skipped);
   if (!marks || !run.skipped) return "the system has no memory to spare";
+  if (!hook_set(jni, true)) return "this JVM does not let agents change classes";
   const char *error =
       probes_reserve(jni, &run.setting, memory - for_marks - for_skipped, run.setting.depth);
-  if (error) return error;
-  is_reserved = true;
-  return hook_set(jni, true) ? NULL : "this JVM does not let agents change classes";
+  is_reserved = !error;
+  return error;
 }
 
 static void give_up(const char *why) {
@@ -103,7 +103,6 @@ static void give_up(const char *why) {
   snprintf(sentence, sizeof sentence, "Method timing is off: %s.", why);
   aggregator_warn("note.time", sentence);
   *run.wanted = '\0';
-  free_tables();
 }
 
 // False when it must be tried again.
@@ -229,7 +228,8 @@ static void publish(int64_t now) {
   if (!run.was_on) return;
   if (is_open && now >= run.survey_due) survey_hidden_classes();
   if (plan) describe_plan(false);
-  skipped_publish(run.skipped);
+  skipped_publish(run.skipped,
+                  (struct skipped_sink){aggregator_set_property, aggregator_set_counter});
   aggregator_set_counter("time.longest_switch_ns", (uint64_t)run.longest_step_ns);
   aggregator_set_counter("time.switch_cpu_ns", (uint64_t)run.switcher_cpu_ns);
 }

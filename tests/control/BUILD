@@ -64,6 +64,7 @@ test_library(
     name = "running_jvm",
     srcs = ["running_jvm.cc"],
     hdrs = ["running_jvm.h"],
+    visibility = ["//tests/switching:__pkg__"],
     deps = ["//tests/jvm/harness"],
 )
 

@@ -26,9 +26,8 @@ std::string agent_flag(const Recording &recording, const std::string &options) {
 static Command command_for(const Start &start) {
   std::string script =
       "set -e; java=$1 jar=$2; shift 2; read -r pid _ </proc/self/stat\n" + start.setup +
-      "\necho pid $pid; exec $prefix \"$java\" -Xmx128m -cp \"$jar\" \"$@\" Server";
-  Strings shell = {
-      "sh", "-c", script, "sh", java_path(start.jdk), runfile("tests/control/server.jar")};
+      "\necho pid $pid; exec $prefix \"$java\" -Xmx128m -cp \"$jar\" \"$@\" " + start.main_class;
+  Strings shell = {"sh", "-c", script, "sh", java_path(start.jdk), start.class_path};
   return {.arguments = joined(joined(start.wrapper, shell), start.flags),
           .environment = joined({"prefix="}, start.environment)};
 }

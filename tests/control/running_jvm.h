@@ -20,6 +20,9 @@ struct Start {
   Strings wrapper = {};    // what starts the shell
   std::string setup = {};  // runs in the shell, and may change $java, $jar and $prefix
   bool await_ready = true;
+  // Another program that obeys as Server does.
+  std::string class_path = runfile("tests/control/server.jar");
+  std::string main_class = "Server";
 };
 
 class RunningJvm {
@@ -33,7 +36,7 @@ class RunningJvm {
   Json status() const;
   std::string state() const;
 
-  // Returns the CPU time that it took.
+  // Returns its answer, which for Server is the CPU time that it took.
   double obey(const std::string &action, int amount);
 
   // The names in a folder below /proc/PID, sorted.

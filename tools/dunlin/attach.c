@@ -1,5 +1,6 @@
 // `dunlin attach`
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "agent/os/clock.h"
@@ -65,12 +66,13 @@ static enum status await_and_deliver(struct session *session) {
   int held = files_find(process, reply_text(&session->reply, "folder"));
   say("recording JVM %d for %s, to %s", process->pid, human_duration(duration_ns).text, folder);
   for (struct reply_fact fact = {0}; reply_next(&session->reply, &fact);) {
-    if (strncmp(fact.key, "note.", strlen("note.")) == 0 && *fact.value != '\0') {
-      say("%s", fact.value);
-    }
+    bool is_note = strncmp(fact.key, "note.", strlen("note.")) == 0 && *fact.value != '\0';
+    if (is_note && strcmp(fact.key, "note.time.unmatched") != 0) say("%s", fact.value);
   }
+  // The agent's time began with the end of its switch, which the command may have seen later.
+  int64_t remaining_ns = strtoll(reply_text(&session->reply, "remaining_ns"), NULL, 10);
   enum status status;
-  if (watch_until_expiry(&session->target, (int64_t)duration_ns)) {
+  if (watch_until_expiry(&session->target, remaining_ns)) {
     if (held >= 0 && access(folder, F_OK) != 0) {
       snprintf(folder, sizeof folder, "%s", files_path_of(held).text);
     }

@@ -35,6 +35,7 @@ static void check_sources(json_t *result, const struct settings *settings) {
   } sources[] = {
       {"cpu", settings->options.cpu_interval_ns != 0, settings->names_cpu},
       {"alloc", settings->options.alloc_interval_bytes != 0, settings->names_alloc},
+      {"time", *settings->options.time_patterns != '\0', true},
   };
   enum { COUNT = sizeof sources / sizeof *sources };
   int works[COUNT] = {0}, any_works = false;
@@ -56,6 +57,8 @@ static json_t *judge(struct trial *trial, const struct settings *settings, const
                              json_object_get(trial->properties, "jvm.version"), "loads",
                              trial->properties != NULL);
   check_folder(result, &settings->options);
+  // The trial loads none of the application's classes.
+  json_object_del(trial->properties, "note.time.unmatched");
   state_add_sampling(result, trial->properties);
   if (trial->properties != NULL) {
     check_sources(result, settings);
@@ -129,6 +132,7 @@ int command_check(char **words) {
           "folder is writable and the sources work, and fails if not. Leaves no recording.",
       .examples =
           "  dunlin check --out /var/lib/dunlin --engine perf\n"
+          "  dunlin check --time 'com.shop.*' --clock both\n"
           "  dunlin check --json -- /opt/jdk/bin/java -XX:+UseZGC\n",
       .sets = {{"JVM", flags, apply_java, &named}, json_flag(&json), settings_flags(&settings)},
   };

@@ -22,9 +22,14 @@ int command_set(char **words) {
       .operands = "PID [options] [--duration DURATION]",
       .about =
           "Changes the options of the agent in a JVM, and leaves the others as they are. --cpu,\n"
-          "--alloc and --budget change with no gap; any other option starts a new run at once.",
+          "--alloc, --time, --clock and --budget change with no gap; any other option starts a "
+          "new\n"
+          "run at once. Patterns for --time replace those in force, unless they only exclude. The\n"
+          "command returns once the probes are in or out, and a duration counts from then.",
       .examples =
           "  dunlin set 4711 --cpu 1ms --duration 5m\n"
+          "  dunlin set 4711 --time 'com.shop.*' --time '!*.get*' --duration 1m\n"
+          "  dunlin set 4711 --time off\n"
           "  dunlin set 4711 --alloc off --budget 1%\n",
       .sets = {duration_flag(&settings), settings_flags(&settings)},
   };

@@ -43,11 +43,19 @@ static json_t *facts_under(json_t *facts, const char *prefix, bool are_numbers) 
 
 static json_t *describe_timing(json_t *facts) {
   bool is_on = number_in(facts, "time.enabled") != 0;
-  return json_pack("{sb so sO? so so}", "on", is_on, "patterns",
-                   timing_split_patterns(is_on ? text_at(facts, "time.patterns") : text_of("")),
-                   "clock", json_object_get(facts, "time.clock"), "classes",
-                   number_or_null(facts, "time.classes"), "methods",
-                   number_or_null(facts, "time.methods"));
+  json_t *current = is_on ? facts : NULL;
+  return json_pack(
+      "{sb sb so sO? so so}", "on", is_on, "switching", json_object_get(facts, "switching") != NULL,
+      "patterns", timing_split_patterns(text_at(current, "time.patterns")), "clock",
+      json_object_get(current, "time.clock"), "classes", number_or_null(current, "time.classes"),
+      "methods", number_or_null(current, "time.methods"));
+}
+
+// The recording keeps its note on patterns that are no longer in force.
+static json_t *describe_notes(json_t *facts) {
+  json_t *notes = facts_under(facts, "note.", false);
+  if (number_in(facts, "time.enabled") == 0) json_object_del(notes, "time.unmatched");
+  return notes;
 }
 
 void state_add_sampling(json_t *state, json_t *properties) {
@@ -59,10 +67,10 @@ void state_add_sampling(json_t *state, json_t *properties) {
                                   interval != 0 ? json_from_count(interval) : json_null()));
   }
   json_object_set_new(all, "time", describe_timing(properties));
-  json_object_update_new(state, json_pack("{so sO? sO? so}", "sources", all, "engine",
-                                          json_object_get(properties, "cpu.engine"), "walker",
-                                          json_object_get(properties, "walker"), "notes",
-                                          facts_under(properties, "note.", false)));
+  json_object_update_new(
+      state, json_pack("{so sO? sO? so}", "sources", all, "engine",
+                       json_object_get(properties, "cpu.engine"), "walker",
+                       json_object_get(properties, "walker"), "notes", describe_notes(properties)));
 }
 
 // A share of next to nothing, as just after attaching, would only alarm.
@@ -112,14 +120,14 @@ void state_write_line(FILE *out, const char *heading, const char *text) {
 }
 
 static void write_timing(FILE *out, json_t *timing) {
-  if (!json_is_true(json_object_get(timing, "on"))) {
-    state_write_line(out, "time", "off");
-    return;
-  }
   struct builder line = {0};
+  if (!json_is_true(json_object_get(timing, "on"))) builder_add_string(&line, "off");
   timing_add_extent(&line, timing);
   if (text_equal(text_at(timing, "clock"), text_of("both"))) {
     builder_add_string(&line, "; wall and CPU clocks");
+  }
+  if (json_is_true(json_object_get(timing, "switching"))) {
+    builder_add_string(&line, "; classes are being rewritten");
   }
   state_write_line(out, "time", builder_text(&line).bytes);
   free(line.bytes);

@@ -168,7 +168,8 @@ enum status target_ask(struct target *target, const struct request *request, str
     status = await_switch(target, &latest);
     if (request->verb == REQUEST_SET) *reply = latest;
   }
-  const char *unmatched = status == STATUS_DONE ? reply_text(reply, "note.time.unmatched") : "";
+  bool is_timing = status == STATUS_DONE && strcmp(reply_text(reply, "time.enabled"), "1") == 0;
+  const char *unmatched = is_timing ? reply_text(reply, "note.time.unmatched") : "";
   if (*unmatched != '\0' && strstr(request->options, "time=") != NULL)
     say("warning: %s", unmatched);
   return status;
