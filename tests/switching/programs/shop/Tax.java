@@ -1,0 +1,9 @@
+package shop;
+
+final class Tax {
+  private Tax() {}
+
+  static int rate(int amount) {
+    return amount * 2;
+  }
+}
