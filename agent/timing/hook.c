@@ -56,6 +56,7 @@ static uint32_t id_for(void *context, const struct class_method *method) {
   struct method_names names = names_of(method);
   uint32_t id = methods_add(plan->methods, &names);
   if (!id || !class_marks_add(plan->marks, method->holder, CLASS_PROBED | CLASS_CURRENT)) {
+    atomic_store_explicit(&plan->has_lacked_room, true, memory_order_relaxed);
     skip(plan, method, SKIP_NO_ROOM);
     return 0;
   }

@@ -16,6 +16,7 @@
 struct plan {
   uint32_t number;  // never 0
   _Atomic(uint32_t) timed_methods;
+  atomic_bool has_lacked_room;
   struct selection selection;
   struct selection earlier;  // what was being timed when this plan came
   struct methods *methods;

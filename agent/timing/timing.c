@@ -27,7 +27,7 @@ enum { MARKS_SHARE = 64, SKIPPED_SHARE = 32, LARGEST_SHARE = 4 << 20 };
 static struct timing_run {
   struct source_setting setting;
   char wanted[PATTERN_LIST_SIZE];
-  bool wants_cpu_clock, was_on;
+  bool wants_cpu_clock, was_on, has_told_of_room;
   struct skipped *skipped;
   int64_t longest_step_ns, switcher_cpu_ns;
   int64_t warning_due, survey_due, survey_period;
@@ -46,7 +46,17 @@ void timing_prepare(void) {
   jvm_add_capabilities((jvmtiCapabilities){.can_retransform_classes = 1});
 }
 
+// The note on why timing ended comes first.
+static void tell_of_room(void) {
+  if (!plan->has_lacked_room || run.has_told_of_room || !*run.wanted) return;
+  run.has_told_of_room = true;
+  aggregator_warn("note.time",
+                  "There is no room to time all the methods that match. Narrow the patterns, or "
+                  "raise memory.");
+}
+
 static void describe_plan(bool is_last) {
+  tell_of_room();
   aggregator_set_counter("time.classes", class_marks_current(marks));
   aggregator_set_counter("time.methods", plan->timed_methods);
   bool warns = run.warning_due && (is_last || clock_now() >= run.warning_due);
@@ -118,6 +128,7 @@ static bool adopt_patterns(JNIEnv *jni) {
   selection_init(&draft->earlier, is_open ? planned : "");
   draft->number = ++plan_number;
   draft->timed_methods = 0;
+  draft->has_lacked_room = run.has_told_of_room = false;
   draft->methods = probes_methods();
   draft->marks = marks;
   draft->skipped = run.skipped;

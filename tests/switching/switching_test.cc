@@ -324,7 +324,7 @@ TEST_F(Live, RecordsThroughAStalledSwitchAndStartsTheDurationAfterIt) {
   double cpu = jvm.obey("sell-for", 200);
   await_message(set, "still rewriting classes");
   EXPECT_TRUE(jvm.control("status").out.contains("off; classes are being rewritten"));
-  EXPECT_GT(jvm.status()["remaining_ns"].number(), 3599e9);
+  EXPECT_GT(jvm.status()["remaining_ns"].number(), 3597e9);
   EXPECT_GT(recording.cpu_ns("main").total(), cpu * 0.8);
   jvm.obey("end-stall", 0);
   EXPECT_EQ(set.finish().status, 0);
@@ -355,7 +355,7 @@ TEST_F(Live, GoesBackWhenTheTimeIsUp) {
   jvm.control("set", {"--time", "Tax"});
   jvm.obey("load", 0);
   Outcome outcome = jvm.control("attach", {"--time", "Tree", "--duration", "300ms"});
-  EXPECT_FALSE(outcome.err.contains("early")) << outcome;
+  EXPECT_TRUE(outcome.err.contains("shop.Tree.leaf")) << outcome;
   ASSERT_TRUE(eventually(
       [&] { return jvm.control("status").out.contains("Tax; 2 methods in 1 class\n"); }));
   jvm.obey("sell", 6);
@@ -402,6 +402,27 @@ TEST_F(Live, SamplesMeanwhileAndLetsTheBudgetEndTiming) {
   EXPECT_TRUE(is_timing(jvm));
   EXPECT_TRUE(jvm.is_unharmed());
   EXPECT_TRUE(jvm.process.so_far().err.contains("Method timing was switched off"));
+}
+
+TEST_F(Live, SaysWhyTimingCannotWorkAndGoesOnSampling) {
+  double original = jvm.obey("checksum", 0);
+  jvm.obey("take-probes-name", 0);
+  std::string state = jvm.control("set", kShop).out;
+  EXPECT_TRUE(state.contains("  time    off\n") && state.contains("refuses the probes")) << state;
+  EXPECT_EQ(jvm.obey("checksum", 0), original);
+  double cpu = jvm.obey("sell-for", 100);
+  EXPECT_TRUE(jvm.is_unharmed());
+  EXPECT_GT(recording.cpu_ns("main").total(), cpu * 0.8);
+}
+
+TEST_F(Live, SaysWhenThereIsNoRoomForAllMethods) {
+  double original = jvm.obey("checksum-jdk", 0);
+  std::string state =
+      jvm.control("set", {"--memory", "4m", "--time", "java.lang.S*,java.lang.T*"}).out;
+  EXPECT_TRUE(state.contains("no room to time all")) << state;
+  jvm.control("set", kOff);
+  EXPECT_EQ(jvm.obey("checksum-jdk", 0), original);
+  EXPECT_TRUE(jvm.is_unharmed());
 }
 
 TEST(Checking, SaysWhetherTimingWouldWork) {

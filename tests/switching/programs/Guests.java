@@ -17,8 +17,13 @@ final class Guests extends ClassLoader {
     this.manner = manner;
   }
 
-  /** The class has an empty method `small`, and a method `large` with `size` bytes of code. */
   static Class<?> define(String name, Manner manner, int size) throws IOException {
+    byte[] file = classFile(name, size);
+    return new Guests(manner).defineClass(null, file, 0, file.length);
+  }
+
+  /** The class has an empty method `small`, and a method `large` with `size` bytes of code. */
+  static byte[] classFile(String name, int size) throws IOException {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     DataOutputStream out = new DataOutputStream(bytes);
     out.writeInt(0xCAFEBABE);
@@ -36,7 +41,7 @@ final class Guests extends ClassLoader {
     writeMethod(out, 5, 1);
     writeMethod(out, 6, size);
     writeShorts(out, 0);
-    return new Guests(manner).defineClass(null, bytes.toByteArray(), 0, bytes.size());
+    return bytes.toByteArray();
   }
 
   private static void writeMethod(DataOutputStream out, int name, int size) throws IOException {

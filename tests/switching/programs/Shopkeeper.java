@@ -37,6 +37,8 @@ public final class Shopkeeper {
   /** Of the bytecode that the JVM has for the class now. */
   private static native int checksumOf(Class<?> type);
 
+  private static native void defineInBootLoader(byte[] file);
+
   private static long checksum(String... names) throws ClassNotFoundException {
     long sum = 0;
     for (String name : names) sum += checksumOf(Class.forName(name));
@@ -88,6 +90,9 @@ public final class Shopkeeper {
         return 0;
       case "invite-staller":
         GUESTS.add(Guests.define("shop/Staller", Guests.Manner.STALLING, 1));
+        return 0;
+      case "take-probes-name":
+        defineInBootLoader(Guests.classFile("java/lang/DunlinProbes", 1));
         return 0;
       case "visit":
         for (Class<?> guest : GUESTS) {

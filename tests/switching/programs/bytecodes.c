@@ -1,4 +1,4 @@
-// Shopkeeper.checksumOf. Java itself cannot see the bytecode that a loaded class runs.
+// Shopkeeper's native methods. Java itself cannot see the bytecode that a loaded class runs.
 #include <jvmti.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -32,4 +32,12 @@ JNIEXPORT jint JNICALL Java_Shopkeeper_checksumOf(JNIEnv *jni, jclass self, jcla
   for (jint i = 0; i < count; i++) sum += checksum_of(methods[i]);
   (*env)->Deallocate(env, (unsigned char *)methods);
   return (jint)sum;
+}
+
+JNIEXPORT void JNICALL Java_Shopkeeper_defineInBootLoader(JNIEnv *jni, jclass self,
+                                                          jbyteArray file) {
+  (void)self;
+  jbyte *bytes = (*jni)->GetByteArrayElements(jni, file, NULL);
+  (*jni)->DefineClass(jni, NULL, NULL, bytes, (*jni)->GetArrayLength(jni, file));
+  (*jni)->ReleaseByteArrayElements(jni, file, bytes, JNI_ABORT);
 }
