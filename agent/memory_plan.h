@@ -8,8 +8,9 @@
 
 struct memory_plan {
   size_t threads, walks, blocks, sites, native, aggregator, recorder;
-  size_t on_request;  // for exact timing, which can be switched on at any moment
-  uint32_t depth;     // the `depth` option, lowered if a few such stacks would not fit
+  size_t
+      on_request;  // for the sources that are off by default, and can be switched on at any moment
+  uint32_t depth;  // the `depth` option, lowered if a few such stacks would not fit
 };
 
 static inline struct memory_plan memory_plan_for(const struct options *options) {

@@ -26,6 +26,7 @@ static _Atomic(struct recorder *) recorder;  // NULL between runs
 static struct options options;
 static char folder[PATH_MAX];
 static struct pool *blocks;
+static struct quota spare;
 static struct budget budget;
 static int64_t next_flush;
 static bool knows_java_threads;
@@ -110,11 +111,14 @@ const char *run_start(JNIEnv *jni, const struct options *given, bool from_jvm_st
   native_limit(plan.native);
   status_start(&options, plan.depth, from_jvm_start);
   capture_start(jni, options.walker);
+  // The rest is for the lists that exact timing keeps when it is off again.
+  spare = (struct quota){.limit = plan.on_request / 20 * 19};
   struct source_setting setting = {
       .blocks = blocks,
       .background = channel_doorbell(),
       .site_memory = plan.sites,
       .exact_memory = plan.on_request,
+      .spare = &spare,
       .depth = plan.depth,
       .from_jvm_start = from_jvm_start,
       .start_up_jni = from_jvm_start ? jni : NULL,

@@ -141,6 +141,22 @@ void aggregator_add(struct thread *thread, int64_t time, enum event_kind event, 
   recorder_add(recorder, &sample);
 }
 
+uint32_t aggregator_open_level(enum event_kind event, uint32_t thread, uint32_t context) {
+  return recorder_open_level(recorder, event, thread, context);
+}
+
+void aggregator_set_level(uint32_t key, const uint64_t values[LEVEL_VALUES]) {
+  recorder_set_level(recorder, key, values);
+}
+
+void aggregator_close_level(uint32_t key) {
+  recorder_close_level(recorder, key);
+}
+
+uint32_t aggregator_level_context(uint32_t key) {
+  return recorder_level_context(recorder, key);
+}
+
 uint64_t *aggregator_scratch(void) {
   return scratch;
 }

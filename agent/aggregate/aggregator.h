@@ -29,6 +29,12 @@ uint64_t aggregator_epoch_time(int64_t time);
 void aggregator_add_sample(const struct sample *sample);
 void aggregator_add_histogram(const struct histogram *histogram);
 
+// As in recorder.h.
+uint32_t aggregator_open_level(enum event_kind event, uint32_t thread, uint32_t context);
+void aggregator_set_level(uint32_t key, const uint64_t values[LEVEL_VALUES]);
+void aggregator_close_level(uint32_t key);
+uint32_t aggregator_level_context(uint32_t key);
+
 // Room for the longest raw stack, free between calls of a source.
 uint64_t *aggregator_scratch(void);
 

@@ -25,6 +25,9 @@ const struct named_frames *frames_name(const uint64_t *words);
 
 uint32_t frames_mark(enum mark mark);
 
+// `text` is UTF-8.
+uint32_t frames_label(struct text text);
+
 // `signature` is a JVM type signature.
 uint32_t frames_class(struct text signature);
 

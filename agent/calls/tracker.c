@@ -9,7 +9,7 @@ bool tracker_reserve(struct tracker *tracker, const struct tracker_setting *sett
   } while (tracker->session % METHOD_EPOCHS == 0);
   tracker->setting = *setting;
   struct quota *quota = &tracker->quota;
-  *quota = (struct quota){.limit = memory};
+  *quota = (struct quota){.limit = memory, .whole = setting->whole};
   tracker->methods = methods_create(tracker->session % METHOD_EPOCHS, memory / 2, quota);
   bool reserved = tracker->methods && call_store_init(&tracker->tables, memory / 4 * 3, quota) &&
                   stack_store_init(&tracker->stacks, memory, quota) &&
@@ -30,7 +30,7 @@ void tracker_release(struct tracker *tracker) {
   metered_pool_release(&tracker->tables.blocks);
   stack_store_release(&tracker->stacks);
   stack_index_release(&tracker->index);
-  POKE(tracker->quota.taken, 0);
+  quota_give(&tracker->quota, quota_taken(&tracker->quota));
 }
 
 void tracker_open(struct tracker *tracker, uint32_t tag) {

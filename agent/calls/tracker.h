@@ -22,6 +22,7 @@ struct tracker_setting {
   struct doorbell *collector;  // rung when the tables are filling up; may be NULL
   // Whether a constructor is on the calling thread's real stack.
   bool (*is_running)(const struct method *constructor);
+  struct quota *whole;  // that `memory` is paid from as it fills; may be NULL
 };
 
 // All zero at first.

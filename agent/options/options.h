@@ -26,8 +26,13 @@ struct options {
   enum engine_choice engine;
   int signal;
   enum walker_choice walker;
-  uint64_t alloc_interval_bytes;          // 0: off
-  bool alloc_interval_given;              // by the user, so the agent does not stretch it
+  uint64_t alloc_interval_bytes;  // 0: off
+  bool alloc_interval_given;      // by the user, so the agent does not stretch it
+  bool alloc_is_exact;            // and the interval is for `live` alone
+  bool live;
+  uint64_t native_interval_bytes;  // 0: off
+  bool native_is_exact;            // and the interval is where sampling would start
+  bool counters;
   char time_patterns[PATTERN_LIST_SIZE];  // empty: off
   bool time_with_cpu_clock;
   bool time_was_cleared;  // by the list being read

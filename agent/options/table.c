@@ -110,13 +110,37 @@ static const char default_alloc[] = "512k";
 
 static bool set_alloc(struct options *options, const char *value, struct refusal *refusal) {
   static const struct quantity_range range = {QUANTITY_SIZE, 1, GIB, 1};
-  if (word_is(text_of(value), "exact")) {
-    return refuse(refusal, "1k",
-                  "this version of Dunlin samples allocations and has no exact mode");
-  }
+  bool is_exact = word_is(word_trim(text_of(value)), "exact");
+  if (is_exact) value = default_alloc;
   if (!set_interval(value, &range, &options->alloc_interval_bytes, refusal)) return false;
+  options->alloc_is_exact = is_exact;
   options->alloc_interval_given = value != default_alloc && options->alloc_interval_bytes != 0;
   return true;
+}
+
+static const char default_native[] = "512k";
+
+static bool set_nativemem(struct options *options, const char *value, struct refusal *refusal) {
+  static const struct quantity_range range = {QUANTITY_SIZE, 1, GIB, 1};
+  bool is_exact = word_is(word_trim(text_of(value)), "exact");
+  if (is_exact) value = default_native;
+  if (!set_interval(value, &range, &options->native_interval_bytes, refusal)) return false;
+  options->native_is_exact = is_exact;
+  return true;
+}
+
+static bool set_flag(const char *value, bool *flag, struct refusal *refusal) {
+  if (!is_on(value) && !is_off(value)) return refuse(refusal, "on", "expected on or off");
+  *flag = is_on(value);
+  return true;
+}
+
+static bool set_live(struct options *options, const char *value, struct refusal *refusal) {
+  return set_flag(value, &options->live, refusal);
+}
+
+static bool set_counters(struct options *options, const char *value, struct refusal *refusal) {
+  return set_flag(value, &options->counters, refusal);
 }
 
 static bool set_budget(struct options *options, const char *value, struct refusal *refusal) {
@@ -205,15 +229,22 @@ static bool set_label(struct options *options, const char *value, struct refusal
 const struct option_row option_rows[] = {
     {"out", "DIR", "dunlin-%p", .set = set_out,
      .help = "The recording's folder; %p is the pid and %h the host"},
-    {"cpu", "INTERVAL|off", "10ms", .is_source = true, .set = set_cpu,
+    {"cpu", "INTERVAL|off", "10ms", .when_on = "10ms", .set = set_cpu,
      .help = "CPU time between samples, from 100us to 10s"},
     {"engine", engines, "auto", .set = set_engine, .help = "How CPU samples are triggered"},
     {"signal", "NAME", "SIGPROF", .set = set_signal,
      .help = "The signal for CPU samples: SIGPROF, SIGVTALRM or SIGRTMIN+N"},
     {"walker", walkers, "auto", .set = set_walker,
      .help = "How stacks are walked; asgct is AsyncGetCallTrace"},
-    {"alloc", "SIZE|off", default_alloc, .is_source = true, .set = set_alloc,
-     .help = "Heap bytes allocated between samples, up to 1g"},
+    {"alloc", "SIZE|exact|off", default_alloc, .when_on = default_alloc, .set = set_alloc,
+     .help = "Heap bytes allocated between samples, up to 1g; exact counts every object"},
+    {"live", "on|off", "off", .when_on = "on", .set = set_live,
+     .help = "Follow sampled objects until they are collected"},
+    {"nativemem", "SIZE|exact|off", "off", .example = default_native, .when_on = default_native,
+     .set = set_nativemem,
+     .help = "Native bytes allocated between samples, 512k if not given; exact takes all"},
+    {"counters", "on|off", "off", .when_on = "on", .set = set_counters,
+     .help = "Count exceptions, classes, threads, compilations and GC pauses"},
     {"time", "PATTERN|off", "off", .example = "com.shop.*", .set = set_time,
      .help = "Methods to time exactly; repeatable, and !PATTERN excludes"},
     {"clock", clocks, "wall", .set = set_clock,
@@ -254,7 +285,7 @@ const struct option_row *option_nearest(struct text name) {
   static const char *const synonyms[][2] = {
       {"file", "out"},     {"dir", "out"},     {"interval", "cpu"},      {"event", "cpu"},
       {"heap", "alloc"},   {"maxage", "keep"}, {"jstackdepth", "depth"}, {"maxsize", "disk"},
-      {"name", "service"}, {"tag", "label"},   {"trace", "time"},
+      {"name", "service"}, {"tag", "label"},   {"trace", "time"},        {"malloc", "nativemem"},
   };
   struct nearest nearest = {.typed = name};
   const char *meant = NULL;
@@ -268,14 +299,13 @@ const struct option_row *option_nearest(struct text name) {
 }
 
 bool option_is_reserved(struct text name) {
-  static const char *const reserved[] = {"wall",     "lock", "live",   "nativemem",
-                                         "counters", "span", "preset", NULL};
+  static const char *const reserved[] = {"wall", "lock", "span", "preset", NULL};
   return is_one_of(name, reserved);
 }
 
 bool option_set(struct options *options, const struct option_row *row, const char *value,
                 struct refusal *refusal) {
-  if (row->is_source && (value == NULL || is_on(value))) value = row->initial;
+  if (row->when_on && (value == NULL || is_on(value))) value = row->when_on;
   if (value == NULL || *value == '\0') {
     refuse(refusal, "", "it needs a value");
   } else if (row->set(options, value, refusal)) {

@@ -12,7 +12,7 @@ struct option_row {
   const char *argument;  // as help shows it: `INTERVAL|off`
   const char *initial;   // the default, as it would be typed; NULL for none
   const char *example;   // a valid value for errors to offer, in place of the default
-  bool is_source;        // its bare name, or `on`, means the default
+  const char *when_on;   // what its bare name, or `on`, means; NULL if it must have a value
   const char *help;
   bool (*set)(struct options *options, const char *value, struct refusal *refusal);
 };

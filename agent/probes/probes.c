@@ -45,7 +45,7 @@ const char *probes_reserve(JNIEnv *jni, const struct source_setting *setting, si
   }
   path = calloc(depth, sizeof *path);
   struct tracker_setting tracking = {memory - depth * sizeof *path, depth, setting->background,
-                                     jvm_events_is_constructing};
+                                     jvm_events_is_constructing, setting->spare};
   if (!path || memory <= depth * sizeof *path || !tracker_reserve(tracker, &tracking)) {
     free(path);
     return "there is no memory for its tables";

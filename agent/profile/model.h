@@ -8,10 +8,44 @@
 #include "agent/base/text.h"
 
 enum event_kind {
-  EVENT_CPU = 0,    // values: samples, ns
-  EVENT_ALLOC = 1,  // values: bytes, objects; the leaf frame is the allocated class
-  EVENT_TIME = 2,   // values: enum time_value
+  EVENT_CPU = 0,          // values: samples, ns
+  EVENT_ALLOC = 1,        // values: enum alloc_value; the leaf frame is the allocated class
+  EVENT_TIME = 2,         // values: enum time_value
+  EVENT_LIVE = 3,         // a level: enum live_value; the leaf frame is the class
+  EVENT_NATIVE = 4,       // values: bytes, calls; the leaf frame is the allocating function
+  EVENT_NATIVE_LIVE = 5,  // a level: enum native_live_value, with the same stacks
+  EVENT_GC = 6,           // values: enum gc_value; at the pause's start, with no stack
+  EVENT_COUNTER = 7,      // values: count; the stack is a title, then what was counted
+  EVENT_FOOTPRINT = 8,    // a level: bytes; the stack names a part of the process's memory
   EVENT_KIND_COUNT
+};
+
+enum alloc_value {
+  ALLOC_BYTES,
+  ALLOC_OBJECTS,
+  ALLOC_PAUSES_BEFORE,  // the number of the latest GC pause, plus one; 0 when unknown
+};
+
+// One sampled object, and all that it stands for.
+enum live_value {
+  LIVE_BYTES,
+  LIVE_OBJECTS,
+  LIVE_SURVIVED_BYTES,  // LIVE_BYTES, once a collection has passed it over
+  LIVE_GENERATION,      // the number of the latest GC pause when it was made
+};
+
+// One site.
+enum native_live_value {
+  NATIVE_LIVE_BYTES,
+  NATIVE_LIVE_BLOCKS,
+  NATIVE_PEAK_BYTES,
+  NATIVE_RESIDENT_BYTES,
+};
+
+enum gc_value {
+  GC_NS,
+  GC_PAUSES,  // 1, unless some found no room
+  GC_NUMBER,  // from 1, of the last of them
 };
 
 // What one thread added to one calling context. Wall time in it is TIME_NS plus TIME_GC_NS.
@@ -27,8 +61,24 @@ enum time_value {
 // The most that any event has. The rest of a sample's are 0.
 enum { SAMPLE_VALUES = TIME_VALUES };
 
+// A level's samples do not add up. Each replaces the one before with its key, which is its last
+// value and is shared by all such events. One with no other value ends it. A segment starts with
+// all the levels that hold then.
+enum { LEVEL_KEY = SAMPLE_VALUES - 1, LEVEL_VALUES = LEVEL_KEY };
+
+static inline bool event_is_level(enum event_kind event) {
+  return event == EVENT_LIVE || event == EVENT_NATIVE_LIVE || event == EVENT_FOOTPRINT;
+}
+
+// How many of its first values are amounts, which can be added. The others are numbers and keys.
+static inline int event_amount_count(enum event_kind event) {
+  static const int counts[EVENT_KIND_COUNT] = {2, 2, TIME_VALUES, 3, 2, 4, 2, 1, 1};
+  return counts[event];
+}
+
 static inline int event_value_count(enum event_kind event) {
-  return event == EVENT_TIME ? TIME_VALUES : 2;
+  if (event_is_level(event)) return SAMPLE_VALUES;
+  return event_amount_count(event) + (event == EVENT_ALLOC || event == EVENT_GC);
 }
 
 enum frame_kind {
@@ -43,6 +93,7 @@ enum frame_kind {
   FRAME_JVM = 8,          // a function of libjvm
   FRAME_NATIVE = 9,
   FRAME_CLASS = 10,  // what was allocated
+  FRAME_LABEL = 11,  // a title, or a name that is not code
   FRAME_KIND_COUNT
 };
 

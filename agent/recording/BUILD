@@ -44,6 +44,10 @@ c_library(
 c_library(
     name = "recorder",
     srcs = [
+        "dictionary_renewal.c",
+        "dictionary_renewal.h",
+        "levels.c",
+        "levels.h",
         "pruner.c",
         "pruner.h",
         "recorder.c",
@@ -87,13 +91,17 @@ c_library(
         "facts_decoder.c",
         "histogram_decoder.c",
         "history.c",
+        "level_state.c",
         "reader.c",
         "sample_decoder.c",
         "segment_list.c",
         "text_store.c",
         "text_store.h",
     ],
-    hdrs = ["reader.h"],
+    hdrs = [
+        "level_state.h",
+        "reader.h",
+    ],
     linkopts = [
         "-lutf8proc",
         "-lzstd",

@@ -1,6 +1,6 @@
 #include "agent/recording/dictionary.h"
 
-enum { STRING_OFFSET = 2, STRING_SIZE = 3, FRAME_CALLS = 3, CALL_RANK = 2 };
+enum { STRING_OFFSET = 2, STRING_SIZE = 3, CALL_RANK = 2 };
 
 static const struct row_shape SHAPES[TABLE_COUNT] = {
     [TABLE_STRINGS] = {.words = 4, .key_words = 2, .max_rows = MAX_STRINGS},
@@ -37,6 +37,13 @@ struct text dictionary_string_at(const struct dictionary *dictionary, uint32_t i
   const uint32_t *row = row_table_at(&dictionary->tables[TABLE_STRINGS], id);
   const char *bytes = dictionary->string_bytes.data;
   return (struct text){bytes + row[STRING_OFFSET], row[STRING_SIZE]};
+}
+
+struct function dictionary_function_at(const struct dictionary *dictionary, uint32_t id) {
+  const uint32_t *row = row_table_at(&dictionary->tables[TABLE_FUNCTIONS], id);
+  return (struct function){
+      dictionary_string_at(dictionary, row[0]), dictionary_string_at(dictionary, row[1]),
+      dictionary_string_at(dictionary, row[2]), dictionary_string_at(dictionary, row[3])};
 }
 
 static uint32_t add_string(struct dictionary *dictionary, const uint32_t *row, struct text text) {

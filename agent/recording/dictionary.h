@@ -19,6 +19,12 @@ enum table_name {
   TABLE_COUNT
 };
 
+enum { FRAME_CALLS = 3 };
+
+struct dictionary_ids {
+  uint32_t thread, context;
+};
+
 struct dictionary {
   struct allowance allowance;
   struct buffer string_bytes;
@@ -52,6 +58,7 @@ static inline uint32_t dictionary_context(struct dictionary *dictionary, uint32_
 }
 
 struct text dictionary_string_at(const struct dictionary *dictionary, uint32_t id);
+struct function dictionary_function_at(const struct dictionary *dictionary, uint32_t id);
 
 // A frame has few callees, so a context is written as its frame's rank among them.
 struct call_rank {

@@ -6,6 +6,7 @@
 
 #include "agent/recording/dictionary_encoder.h"
 #include "agent/recording/facts.h"
+#include "agent/recording/level_state.h"
 #include "agent/recording/lists.h"
 #include "agent/recording/notes.h"
 #include "agent/recording/sample_queue.h"
@@ -20,6 +21,7 @@ struct copier {
   uint32_t *frames;
   uint32_t *threads;
   uint32_t *path;
+  uint64_t level_time_ns;
 
   struct dictionary dictionary;
   struct dictionary_progress progress;
@@ -71,15 +73,40 @@ static void write_queue(struct copier *copier) {
   sample_queue_clear(&copier->queue);
 }
 
+static void copy_sample(struct copier *copier, struct sample sample) {
+  // The end of a level names no thread.
+  if (!copier->excerpt->threads[sample.thread] && !level_has_ended(&sample)) return;
+  sample.context = copy_context(copier, sample.context);
+  sample.thread = copy_thread(copier, sample.thread);
+  // A key may pass from one event to another, and the queue sorts by event.
+  if (event_is_level(sample.event) && sample.time_ns != copier->level_time_ns) {
+    write_queue(copier);
+    copier->level_time_ns = sample.time_ns;
+  }
+  sample_queue_add(&copier->queue, &sample);
+  if (sample_queue_is_crowded(&copier->queue)) write_queue(copier);
+}
+
+static bool copy_earlier_levels(struct copier *copier) {
+  struct level_state state = {0};
+  bool fits = true;
+  for (struct sample sample; fits && segment_next_sample(copier->segment, &sample);) {
+    if (sample.time_ns < copier->excerpt->from_ns) fits = level_state_update(&state, &sample);
+  }
+  for (size_t i = 0; i < state.count; i++) {
+    if (!state.levels[i].time_ns) continue;
+    state.levels[i].time_ns = copier->excerpt->from_ns;
+    copy_sample(copier, state.levels[i]);
+  }
+  write_queue(copier);
+  level_state_release(&state);
+  segment_rewind(copier->segment);
+  return fits;
+}
+
 static void copy_samples(struct copier *copier) {
   for (struct sample sample; segment_next_sample(copier->segment, &sample);) {
-    if (!is_within(copier->excerpt, sample.time_ns) || !copier->excerpt->threads[sample.thread]) {
-      continue;
-    }
-    sample.context = copy_context(copier, sample.context);
-    sample.thread = copy_thread(copier, sample.thread);
-    sample_queue_add(&copier->queue, &sample);
-    if (sample_queue_is_crowded(&copier->queue)) write_queue(copier);
+    if (is_within(copier->excerpt, sample.time_ns)) copy_sample(copier, sample);
   }
   write_queue(copier);
 }
@@ -155,6 +182,7 @@ static int copy(struct copier *copier) {
   copy_lists(copier);
   copy_totals(copier);
   copy_notes(copier);
+  if (!copy_earlier_levels(copier)) return ENOMEM;
   copy_samples(copier);
   copy_histograms(copier);
   if (segment->ended_cleanly && excerpt->to_ns >= segment->identity.end_ns) {

@@ -68,6 +68,7 @@ enum {
   MAX_LISTS = 1 << 8,
   MAX_COUNTERS = 1 << 12,
   MAX_REVISIONS = 1 << 17,
+  MAX_LEVELS = 1 << 20,
   MAX_NOTES = 1 << 20,
   MAX_RECORD_ROWS = 1 << 16,
   MAX_BLOCK_BYTES = 4 << 20,      // stored, and also decompressed

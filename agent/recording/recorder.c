@@ -8,7 +8,9 @@
 #include <unistd.h>
 
 #include "agent/recording/dictionary_encoder.h"
+#include "agent/recording/dictionary_renewal.h"
 #include "agent/recording/facts.h"
+#include "agent/recording/levels.h"
 #include "agent/recording/lists.h"
 #include "agent/recording/notes.h"
 #include "agent/recording/pruner.h"
@@ -41,6 +43,8 @@ struct recorder {
   uint32_t generation;
   uint64_t generation_start_ns;
   struct sample_queue queue;
+  struct levels levels;
+  uint64_t lost_level_stacks;
   struct event_account accounts[EVENT_KIND_COUNT];
   uint64_t durations_in_segment;  // the sum of its histograms' counts
   uint64_t unwritten_durations;
@@ -50,6 +54,7 @@ struct recorder {
   struct dictionary_progress progress;
   uint32_t segment_flushes;
   uint64_t segment_start_ns;
+  bool has_levels;  // the segment has all that held at its start
   uint64_t flushed_ns;
   struct pruner pruner;
 
@@ -75,6 +80,7 @@ struct recorder *recorder_create(const struct recorder_config *config) {
   dictionary_init(&recorder->dictionary,
                   MIN(memory - queue_bytes - fixed_bytes, MAX_DICTIONARY_BYTES));
   sample_queue_init(&recorder->queue, queue_bytes);
+  levels_init(&recorder->levels);
   facts_init(&recorder->facts);
   lists_init(&recorder->lists, list_bytes);
   facts_set_counter(&recorder->facts, LOST_COUNTER, 0);
@@ -100,6 +106,7 @@ void recorder_destroy(struct recorder *recorder) {
   block_writer_release(&recorder->writer);
   dictionary_release(&recorder->dictionary);
   sample_queue_release(&recorder->queue);
+  levels_release(&recorder->levels);
   facts_release(&recorder->facts);
   lists_release(&recorder->lists);
   free(recorder);
@@ -131,12 +138,44 @@ uint32_t recorder_thread(struct recorder *recorder, uint32_t tid, struct text na
   return dictionary_thread(&recorder->dictionary, tid, name);
 }
 
-void recorder_add(struct recorder *recorder, const struct sample *sample) {
+struct function recorder_function_of(const struct recorder *recorder, uint32_t frame) {
+  const struct row_table *frames = &recorder->dictionary.tables[TABLE_FRAMES];
+  if (frame < ID_FIRST || frame >= frames->count) return (struct function){0};
+  return dictionary_function_at(&recorder->dictionary, row_table_at(frames, frame)[0]);
+}
+
+static struct dictionary_ids known_ids(const struct recorder *recorder, uint32_t thread,
+                                       uint32_t context) {
   const struct row_table *tables = recorder->dictionary.tables;
+  return (struct dictionary_ids){
+      thread && thread < tables[TABLE_THREADS].count ? thread : ID_OVERFLOW,
+      context < tables[TABLE_CONTEXTS].count ? context : ID_OVERFLOW};
+}
+
+void recorder_add(struct recorder *recorder, const struct sample *sample) {
+  struct dictionary_ids ids = known_ids(recorder, sample->thread, sample->context);
   struct sample known = *sample;
-  if (known.context >= tables[TABLE_CONTEXTS].count) known.context = ID_OVERFLOW;
-  if (!known.thread || known.thread >= tables[TABLE_THREADS].count) known.thread = ID_OVERFLOW;
+  known.thread = ids.thread;
+  known.context = ids.context;
   sample_queue_add(&recorder->queue, &known);
+}
+
+uint32_t recorder_open_level(struct recorder *recorder, enum event_kind event, uint32_t thread,
+                             uint32_t context) {
+  return levels_open(&recorder->levels, event, known_ids(recorder, thread, context));
+}
+
+void recorder_set_level(struct recorder *recorder, uint32_t key,
+                        const uint64_t values[LEVEL_VALUES]) {
+  if (key) levels_set(&recorder->levels, key, values);
+}
+
+void recorder_close_level(struct recorder *recorder, uint32_t key) {
+  if (key) levels_close(&recorder->levels, key);
+}
+
+uint32_t recorder_level_context(const struct recorder *recorder, uint32_t key) {
+  return key ? levels_owner(&recorder->levels, key)->context : ID_OVERFLOW;
 }
 
 void recorder_add_histogram(struct recorder *recorder, const struct histogram *histogram) {
@@ -180,7 +219,7 @@ bool recorder_is_crowded(const struct recorder *recorder) {
 size_t recorder_memory(const struct recorder *recorder) {
   return sizeof *recorder + recorder->dictionary.allowance.used + recorder->queue.allowance.used +
          recorder->facts.allowance.used + recorder->lists.allowance.used +
-         block_writer_memory(&recorder->writer);
+         recorder->levels.allowance.used + block_writer_memory(&recorder->writer);
 }
 
 static void report_failure(struct recorder *recorder, const char *cause) {
@@ -233,12 +272,16 @@ static void end_segment(struct recorder *recorder) {
   segment_file_close(&recorder->file);
   recorder->progress = (struct dictionary_progress){0};
   recorder->segment_flushes = 0;
+  recorder->has_levels = false;
   recorder->durations_in_segment = 0;
   for (int i = 0; i < EVENT_KIND_COUNT; i++) recorder->accounts[i].in_segment = (struct tally){0};
 }
 
 static void end_generation(struct recorder *recorder) {
-  dictionary_release(&recorder->dictionary);
+  struct levels *levels = &recorder->levels;
+  size_t lost = dictionary_renew(&recorder->dictionary, levels->owners.data, levels_count(levels));
+  recorder->lost_level_stacks += lost;
+  if (lost) facts_set_counter(&recorder->facts, "lost.level_stacks", recorder->lost_level_stacks);
   recorder->generation++;
   recorder->generation_start_ns = recorder->flushed_ns;
 }
@@ -274,6 +317,8 @@ static int append(struct recorder *recorder, struct flush *flush, bool with_samp
   if (with_samples) {
     dictionary_encode(&recorder->dictionary, &progress, &recorder->writer);
     sample_queue_encode(&recorder->queue, &recorder->writer);
+    levels_encode(&recorder->levels, flush->now_ns,
+                  recorder->has_levels ? NULL : &recorder->segment_start_ns, &recorder->writer);
   }
   notes_encode(&recorder->notes, &recorder->writer);
   date_properties(recorder, flush->now_ns);
@@ -287,6 +332,8 @@ static int append(struct recorder *recorder, struct flush *flush, bool with_samp
   flush->written_bytes += file->written.bytes - file->committed.bytes;
   segment_file_commit(file, flush->now_ns);
   notes_clear(&recorder->notes);
+  if (with_samples) levels_commit(&recorder->levels);
+  recorder->has_levels |= with_samples;
   recorder->progress = progress;
   recorder->segment_flushes++;
   return 0;

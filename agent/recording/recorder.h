@@ -39,6 +39,23 @@ uint32_t recorder_thread(struct recorder *recorder, uint32_t tid, struct text na
 // Samples may come in any order of time. When memory is spent their values go to `[overflow]`.
 void recorder_add(struct recorder *recorder, const struct sample *sample);
 
+// Levels (see model.h) outlast generations and segments, and are dated by the flush that writes
+// them. Opening gives the key, or else 0, which the others ignore, and the values start at 0. Each
+// open level takes up to RECORDER_LEVEL_MEMORY, which its source must leave of its own share.
+enum { RECORDER_LEVEL_MEMORY = 72 };
+uint32_t recorder_open_level(struct recorder *recorder, enum event_kind event, uint32_t thread,
+                             uint32_t context);
+void recorder_set_level(struct recorder *recorder, uint32_t key,
+                        const uint64_t values[LEVEL_VALUES]);
+void recorder_close_level(struct recorder *recorder, uint32_t key);
+
+// In this generation. The levels' stacks may fill about a quarter of the recorder's memory. Others
+// become `[overflow]`, and are counted in `lost.level_stacks`.
+uint32_t recorder_level_context(const struct recorder *recorder, uint32_t key);
+
+// Its text holds until the next id is made. Empty for `[overflow]`.
+struct function recorder_function_of(const struct recorder *recorder, uint32_t frame);
+
 // Copies the buckets. The counts of what does not fit or cannot be written add to the counter
 // `lost.unwritten_durations`.
 void recorder_add_histogram(struct recorder *recorder, const struct histogram *histogram);

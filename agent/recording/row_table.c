@@ -10,8 +10,14 @@ void row_table_init(struct row_table *table, struct row_shape shape, struct allo
   *table = (struct row_table){.shape = shape, .rows.allowance = allowance, .count = ID_FIRST};
 }
 
-void row_table_release(struct row_table *table) {
+void row_table_drop_index(struct row_table *table) {
   allowance_free(table->rows.allowance, table->slots, table->slot_count * sizeof *table->slots);
+  table->slots = NULL;
+  table->slot_count = 0;
+}
+
+void row_table_release(struct row_table *table) {
+  row_table_drop_index(table);
   buffer_release(&table->rows);
   row_table_init(table, table->shape, table->rows.allowance);
 }

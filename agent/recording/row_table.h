@@ -31,6 +31,9 @@ void row_table_init(struct row_table *table, struct row_shape shape, struct allo
 // Frees the memory and leaves an empty, usable table.
 void row_table_release(struct row_table *table);
 
+// Frees some of the memory. After this, the rows can only be read by id.
+void row_table_drop_index(struct row_table *table);
+
 // Valid until the next row is added.
 static inline uint32_t *row_table_at(const struct row_table *table, uint32_t id) {
   return (uint32_t *)table->rows.data + (size_t)id * table->shape.words;

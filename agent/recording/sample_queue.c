@@ -50,21 +50,27 @@ static void add_overflow(struct sample_queue *queue, const struct sample *sample
     row[ROW_IDS] = row_ids(ID_OVERFLOW, ID_OVERFLOW);
     queue->tallies[sample->event].records++;
   }
-  for (int v = 0; v < SAMPLE_VALUES; v++) row[ROW_VALUES + v] += sample->values[v];
+  for (int v = 0; v < event_amount_count(sample->event); v++) {
+    row[ROW_VALUES + v] += sample->values[v];
+  }
+}
+
+static void fill_row(uint64_t *row, const struct sample *sample) {
+  row[ROW_TIME] = sample->time_ns / NS_PER_MS;
+  row[ROW_IDS] = row_ids(sample->thread, sample->context);
+  memcpy(row + ROW_VALUES, sample->values, (size_t)event_value_count(sample->event) * sizeof *row);
 }
 
 void sample_queue_add(struct sample_queue *queue, const struct sample *sample) {
   struct tally *tally = &queue->tallies[sample->event];
-  for (int v = 0; v < SAMPLE_VALUES; v++) tally->values[v] += sample->values[v];
-  size_t words = row_words(sample->event);
-  uint64_t *row = buffer_extend(&queue->samples[sample->event], words * sizeof *row);
+  for (int v = 0; v < event_amount_count(sample->event); v++) tally->values[v] += sample->values[v];
+  uint64_t *row =
+      buffer_extend(&queue->samples[sample->event], row_words(sample->event) * sizeof *row);
   if (!row) {
     add_overflow(queue, sample);
     return;
   }
-  row[ROW_TIME] = sample->time_ns / NS_PER_MS;
-  row[ROW_IDS] = row_ids(sample->thread, sample->context);
-  for (size_t i = ROW_VALUES; i < words; i++) row[i] = sample->values[i - ROW_VALUES];
+  fill_row(row, sample);
   tally->records++;
 }
 
@@ -141,6 +147,12 @@ static void encode_rows(struct rows rows, struct block_writer *writer) {
   record_end(writer);
 }
 
+void samples_encode(const struct sample *samples, size_t count, struct block_writer *writer) {
+  uint64_t rows[SAMPLE_BATCH * SAMPLE_ROW_WORDS];
+  for (size_t i = 0; i < count; i++) fill_row(rows + i * row_words(samples->event), &samples[i]);
+  encode_rows((struct rows){samples->event, rows, count}, writer);
+}
+
 void sample_queue_encode(const struct sample_queue *queue, struct block_writer *writer) {
   for (int event = 0; event < EVENT_KIND_COUNT; event++) {
     const struct buffer *samples = &queue->samples[event];
@@ -165,8 +177,8 @@ void totals_encode(enum event_kind event, const struct tally *total, const struc
   if (!total->records) return;
   record_begin(writer, RECORD_TOTALS, (size_t)2 * (1 + SAMPLE_VALUES) * MAX_VARINT_BYTES);
   put_varint(writer, event);
-  put_varint(writer, event_value_count(event));
-  put_tally(writer, total, event_value_count(event));
-  put_tally(writer, unwritten, event_value_count(event));
+  put_varint(writer, event_amount_count(event));
+  put_tally(writer, total, event_amount_count(event));
+  put_tally(writer, unwritten, event_amount_count(event));
   record_end(writer);
 }

@@ -21,6 +21,10 @@ static inline void tally_add(struct tally *sum, const struct tally *more) {
 void totals_encode(enum event_kind event, const struct tally *total, const struct tally *unwritten,
                    struct block_writer *writer);
 
+// Writes from 1 to SAMPLE_BATCH samples of one event, past any queue.
+enum { SAMPLE_BATCH = 128 };
+void samples_encode(const struct sample *samples, size_t count, struct block_writer *writer);
+
 // A row is the time in milliseconds, the thread above the context, and the values.
 enum { ROW_TIME, ROW_IDS, ROW_VALUES, SAMPLE_ROW_WORDS = ROW_VALUES + SAMPLE_VALUES };
 

@@ -4,11 +4,7 @@ c_library(
     name = "source",
     hdrs = glob(["*.h"]),
     visibility = [
-        "//agent:__pkg__",
-        "//agent/alloc:__pkg__",
-        "//agent/cpu:__pkg__",
-        "//agent/probes:__pkg__",
-        "//agent/timing:__pkg__",
+        "//agent:__subpackages__",
         "//tests:__subpackages__",
     ],
     deps = [
@@ -17,5 +13,6 @@ c_library(
         "//agent/profile",
         "//agent/threads",
         "//lockfree:pool",
+        "//lockfree:quota",
     ],
 )

@@ -10,12 +10,14 @@
 #include "agent/profile/model.h"
 #include "agent/threads/thread.h"
 #include "lockfree/pool.h"
+#include "lockfree/quota.h"
 
 // What the sources share for one run. Application threads may use it only inside the gate.
 struct source_setting {
   struct pool *blocks;          // for frame tables and rings
   struct doorbell *background;  // wakes the background thread early
   size_t site_memory, exact_memory;
+  struct quota *spare;  // for the sources that are off by default, which give back what they took
   uint32_t depth;
   bool from_jvm_start;   // so all that the threads have done so far belongs to the run
   JNIEnv *start_up_jni;  // then, for the first `configure`

@@ -267,7 +267,7 @@ TEST(Calls, NothingIsLostOrCountedTwiceUnderStress) {
 }
 
 TEST(Methods, ThreadsThatAddTheSameNamesGetTheSameIds) {
-  quota memory = {.limit = 1 << 20, .taken = 0};
+  quota memory = {.limit = 1 << 20, .taken = 0, .whole = nullptr};
   methods *table = methods_create(7, 1 << 19, &memory);
   auto add = [&](int i) {
     std::string name = "m" + std::to_string(i / 2);

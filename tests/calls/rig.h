@@ -35,10 +35,12 @@ class Rig {
     light_prepare();
     fake_now = 1000;
     stamps.clock = [] { return fake_now.load(std::memory_order_relaxed); };
-    setting_ = {memory, depth, nullptr, [](const method *) {
+    setting_ = {memory, depth, nullptr,
+                [](const method *) {
                   questions_to_jvm++;
                   return constructor_is_running;
-                }};
+                },
+                nullptr};
     Open();
   }
   Rig(const Rig &) = delete;

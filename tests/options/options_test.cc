@@ -117,7 +117,7 @@ TEST(Options, NamesTheNearestValidOption) {
       {"cpu=0", "try cpu=off"},
       {"cpu=", "it needs a value; try cpu=10ms"},
       {"alloc=2g", "try alloc=1g"},
-      {"alloc=exact", "has no exact mode"},
+      {"live=5", "expected on or off"},
       {"engine=pref", "expected auto|perf|timer; try engine=perf"},
       {"depth=0", "try depth=1"},
       {"depth=65537", "try depth=65536"},
@@ -129,7 +129,7 @@ TEST(Options, NamesTheNearestValidOption) {
       {"out='a", "its quote is not closed"},
       {"out='a'b", "a comma must follow"},
       {"wall=50ms", "option 'wall' is not available in this version"},
-      {"live", "option 'live' is not available in this version"},
+      {"wall", "option 'wall' is not available in this version"},
       {"cpu=1,depth=0", "'cpu=1'"},
       {"\x1b[2J\ncpu", "'\\x1b[2J\\x0acpu'"},
   };

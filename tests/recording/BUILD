@@ -28,6 +28,7 @@ test_library(
 ) for name in [
     "damage",
     "follow",
+    "levels",
     "memory",
     "notes",
     "pruner",

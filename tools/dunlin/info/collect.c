@@ -64,7 +64,7 @@ static json_t *counters_under(const struct segment *segment, const char *prefix)
 
 static json_t *describe_events(const struct segment *segment, const struct tally *tally) {
   json_t *all = json_object();
-  for (int kind = 0; kind < EVENT_KIND_COUNT; kind++) {
+  for (int kind = 0; kind < REPORTED_EVENTS; kind++) {
     const struct event *event = &events[kind];
     const struct event_totals *totals = &segment->totals[kind];
     json_t *interval =

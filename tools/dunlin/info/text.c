@@ -207,7 +207,7 @@ static void write_losses(FILE *out, json_t *run) {
 static void write_run(FILE *out, json_t *run, bool all) {
   write_identity(out, run);
   write_time(out, run);
-  for (int kind = 0; kind < EVENT_KIND_COUNT; kind++) write_event(out, run, &events[kind]);
+  for (int kind = 0; kind < REPORTED_EVENTS; kind++) write_event(out, run, &events[kind]);
   info_write_timing(out, json_object_get(run, "timing"), all);
   if (json_object_size(json_object_get(run, "counters")) > 0) {
     write_stacks(out, run);

@@ -26,10 +26,12 @@ struct event {
   struct value_type values[SAMPLE_VALUES];  // the default first
 };
 
+enum { REPORTED_EVENTS = EVENT_TIME + 1 };
+
 extern const struct event events[EVENT_KIND_COUNT];
 
 static inline int values_of(const struct event *event) {
-  return event_value_count((enum event_kind)(event - events));
+  return event_amount_count((enum event_kind)(event - events));
 }
 
 // An event's totals: `120 samples, 1.20 s`.

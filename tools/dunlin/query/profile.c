@@ -18,7 +18,7 @@ struct load {
 };
 
 void profile_choose_event(const struct recording *recording, struct query *query) {
-  for (int kind = 0; kind < EVENT_KIND_COUNT && query->event == NULL; kind++) {
+  for (int kind = 0; kind < REPORTED_EVENTS && query->event == NULL; kind++) {
     if (recording_has_event(recording, &events[kind])) query->event = &events[kind];
   }
   if (query->event == NULL) query->event = &events[EVENT_CPU];

@@ -93,9 +93,9 @@ static bool apply(void *target, int index, const char *value, struct refusal *re
 
 struct flag_set query_flags(struct query *query) {
   event_choices = value_choices = (struct choices){{0}};
-  for (int kind = 0; kind < EVENT_KIND_COUNT; kind++) {
+  for (int kind = 0; kind < REPORTED_EVENTS; kind++) {
     choices_add(&event_choices, events[kind].name);
-    for (int i = 0; i < event_value_count(kind); i++)
+    for (int i = 0; i < event_amount_count(kind); i++)
       choices_add(&value_choices, events[kind].values[i].name);
   }
   return (struct flag_set){"Which profile", flags, apply, query};
@@ -107,7 +107,7 @@ static bool will_do(const struct event *event, const struct event *implied) {
 
 // Without --event, a value names the first event that has it and will do.
 static enum status settle_value(struct query *query, const struct event *implied) {
-  for (const struct event *event = events; event < events + EVENT_KIND_COUNT; event++) {
+  for (const struct event *event = events; event < events + REPORTED_EVENTS; event++) {
     if (query->event != NULL ? query->event != event : !will_do(event, implied)) continue;
     for (int i = 0; i < values_of(event); i++) {
       if (!word_is(word_trim(text_of(query->value_name)), event->values[i].name)) continue;

@@ -84,7 +84,7 @@ void summary_write_runs(struct recording *recording, const char *selectors) {
   if (info_collect(recording, &info) == STATUS_DONE) {
     json_t *runs = json_object_get(info, "jvms");
     write_cost(runs);
-    for (const struct event *event = events; event < events + EVENT_KIND_COUNT; event++) {
+    for (const struct event *event = events; event < events + REPORTED_EVENTS; event++) {
       if (is_recorded(runs, event)) write_event(recording, event);
     }
     fputs("\nMore: dunlin report ", stderr);

@@ -137,7 +137,7 @@ struct flag *flags_from_options(void) {
                              row->help,
                              row->initial,
                              .letter = strcmp(row->name, "out") == 0 ? 'o' : 0,
-                             .may_be_bare = row->is_source};
+                             .may_be_bare = row->when_on != NULL};
   }
   return flags;
 }
