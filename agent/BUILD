@@ -28,6 +28,7 @@ c_binary(
         "//agent/native",
         "//agent/options",
         "//agent/os",
+        "//agent/pauses",
         "//agent/recording:recorder",
         "//agent/source",
         "//agent/threads",

@@ -117,6 +117,17 @@ c_library(
 )
 
 c_library(
+    name = "count_table",
+    srcs = ["count_table.c"],
+    hdrs = ["count_table.h"],
+    visibility = _USERS,
+    deps = [
+        ":handover",
+        ":pool",
+    ],
+)
+
+c_library(
     name = "log_buckets",
     hdrs = ["log_buckets.h"],
     visibility = _USERS + ["//tools:__subpackages__"],

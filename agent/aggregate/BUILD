@@ -7,7 +7,11 @@ c_library(
     visibility = [
         "//agent:__pkg__",
         "//agent/alloc:__pkg__",
+        "//agent/counters:__pkg__",
         "//agent/cpu:__pkg__",
+        "//agent/footprint:__pkg__",
+        "//agent/nativemem:__pkg__",
+        "//agent/pauses:__pkg__",
         "//agent/probes:__pkg__",
         "//agent/timing:__pkg__",
         "//tests:__subpackages__",

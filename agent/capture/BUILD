@@ -8,7 +8,9 @@ c_library(
         "//agent:__pkg__",
         "//agent/aggregate:__pkg__",
         "//agent/alloc:__pkg__",
+        "//agent/counters:__pkg__",
         "//agent/cpu:__pkg__",
+        "//agent/nativemem:__pkg__",
         "//tests:__subpackages__",
     ],
     deps = [

@@ -2,6 +2,7 @@
 
 #include <stdatomic.h>
 
+#include "agent/jvm/pause_log.h"
 #include "agent/os/clock.h"
 
 enum { LOCAL_REFERENCES = 16 };
@@ -12,7 +13,6 @@ static const jint JVMTI_BASELINE = JVMTI_VERSION_1_2;
 jvmtiEnv *jvmti;
 
 static JavaVM *java_vm;
-static atomic_bool is_collecting;
 static atomic_bool is_dead;
 static JNIEnv *background_jni;
 static jobject system_group;
@@ -20,12 +20,12 @@ static int64_t next_attach;
 
 static void JNICALL on_collection_start(jvmtiEnv *env) {
   (void)env;
-  atomic_store_explicit(&is_collecting, true, memory_order_relaxed);
+  pause_log_begin(clock_now());
 }
 
 static void JNICALL on_collection_finish(jvmtiEnv *env) {
   (void)env;
-  atomic_store_explicit(&is_collecting, false, memory_order_relaxed);
+  pause_log_end(clock_now());
 }
 
 bool jvm_is_live(JavaVM *vm) {
@@ -79,7 +79,7 @@ void jvm_set_dead(void) {
 }
 
 bool jvm_is_collecting(void) {
-  return atomic_load_explicit(&is_collecting, memory_order_relaxed);
+  return pause_log_is_open();
 }
 
 bool jvm_is_dead(void) {

@@ -45,8 +45,10 @@ static void copy_marked(struct dictionary *fresh, struct dictionary *old) {
   for (uint32_t id = ID_FIRST; id < old->tables[TABLE_CONTEXTS].count; id++) {
     uint32_t *row = row_of(old, TABLE_CONTEXTS, id);
     if (!(row[FRAME] & IS_KEPT)) continue;
-    row[PARENT] = dictionary_context(fresh, new_context(old, row[PARENT]),
-                                     copy_frame(fresh, old, row[FRAME] & ~IS_KEPT));
+    uint32_t frame = copy_frame(fresh, old, row[FRAME] & ~IS_KEPT);
+    row[PARENT] = frame == ID_OVERFLOW
+                      ? ID_OVERFLOW
+                      : dictionary_context(fresh, new_context(old, row[PARENT]), frame);
   }
 }
 

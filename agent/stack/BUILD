@@ -7,8 +7,11 @@ c_library(
     visibility = [
         "//agent:__pkg__",
         "//agent/aggregate:__pkg__",
+        "//agent/alloc:__pkg__",
         "//agent/capture:__pkg__",
+        "//agent/counters:__pkg__",
         "//agent/hotspot:__pkg__",
+        "//agent/nativemem:__pkg__",
         "//agent/threads:__pkg__",
         "//agent/timing:__pkg__",
         "//tests:__subpackages__",

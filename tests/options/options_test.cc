@@ -247,17 +247,38 @@ TEST(Options, AppliesAllOfAListOrNone) {
   EXPECT_EQ(in_force.label_count, 2U);
 }
 
+TEST(Options, ReadsTheSourcesOfMemory) {
+  options bare = Parse("live,nativemem,counters");
+  EXPECT_TRUE(bare.live && bare.counters && !bare.native_is_exact && !bare.alloc_is_exact);
+  EXPECT_EQ(bare.native_interval_bytes, 512U << 10);
+  options exact = Parse("alloc=Exact,nativemem=EXACT");
+  EXPECT_TRUE(exact.alloc_is_exact && exact.native_is_exact && !exact.live && !exact.counters);
+  options off = Parse("alloc=exact,nativemem=exact,live,alloc=1k,nativemem=off,live=no");
+  EXPECT_FALSE(off.alloc_is_exact || off.native_is_exact || off.native_interval_bytes || off.live);
+}
+
 TEST(Options, KnowsOfEachWhetherItNeedsANewRun) {
   const std::map<std::string, std::pair<std::string, bool>> changes = {
-      {"cpu", {"off", false}},      {"alloc", {"1k", false}},
-      {"budget", {"1%", false}},    {"onerror", {"continue", false}},
-      {"time", {"a.*", false}},     {"clock", {"both", false}},
-      {"out", {"x", true}},         {"engine", {"timer", true}},
-      {"signal", {"VTALRM", true}}, {"walker", {"asgct", true}},
-      {"depth", {"5", true}},       {"memory", {"8m", true}},
-      {"disk", {"8m", true}},       {"keep", {"1h", true}},
-      {"share", {"group", true}},   {"service", {"x", true}},
+      {"cpu", {"off", false}},
+      {"alloc", {"1k", false}},
+      {"budget", {"1%", false}},
+      {"onerror", {"continue", false}},
+      {"time", {"a.*", false}},
+      {"clock", {"both", false}},
+      {"out", {"x", true}},
+      {"engine", {"timer", true}},
+      {"signal", {"VTALRM", true}},
+      {"walker", {"asgct", true}},
+      {"depth", {"5", true}},
+      {"memory", {"8m", true}},
+      {"disk", {"8m", true}},
+      {"keep", {"1h", true}},
+      {"share", {"group", true}},
+      {"service", {"x", true}},
       {"label", {"a:2", true}},
+      {"live", {"on", false}},
+      {"nativemem", {"exact", false}},
+      {"counters", {"on", false}},
   };
   options before = Parse("label=a:1,label=b:1");
   for (const option_row *row = option_rows; row->name != nullptr; row++) {

@@ -9,7 +9,7 @@
 #include "tools/dunlin/support/printable.h"
 
 enum { DEFAULT_FRAMES = 4 };
-enum { CPU_SAMPLES = 0, ALLOC_BYTES = 0, ALLOC_OBJECTS = 1 };
+enum { CPU_SAMPLES = 0 };
 
 static bool load_event(struct inquiry *inquiry, const struct event *event, bool may_be_absent) {
   struct query query = inquiry->query;
