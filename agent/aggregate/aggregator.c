@@ -97,6 +97,18 @@ uint32_t aggregator_stack(const uint64_t *words, size_t size) {
   return count ? context : aggregator_mark(MARK_NO_JAVA_FRAME);
 }
 
+uint32_t aggregator_first_frame(const uint64_t *words, size_t size,
+                                bool (*passes_over)(struct text holder, struct text name)) {
+  size_t count = name_stack(words, size);
+  for (size_t i = 0; i < count; i++) {
+    struct function function = recorder_function_of(recorder, frames[i]);
+    if (!passes_over(function.holder, function.name)) {
+      return aggregator_callee(CONTEXT_ROOT, frames[i]);
+    }
+  }
+  return count ? aggregator_callee(CONTEXT_ROOT, frames[0]) : aggregator_mark(MARK_NO_JAVA_FRAME);
+}
+
 uint32_t aggregator_mark(enum mark mark) {
   return recorder_context(recorder, CONTEXT_ROOT, frames_mark(mark));
 }

@@ -21,6 +21,8 @@ static const char *const MARKS[MARK_COUNT] = {
     [MARK_SUSPENDED_FRAMES] = "[unknown: suspended frames]",
     [MARK_UNFINISHED_FRAME] = "[unknown: unfinished frame]",
     [MARK_NO_JAVA_FRAME] = "[unknown: no Java frame]",
+    [MARK_NOT_COUNTED] = "[unknown: not counted]",
+    [MARK_CREATOR] = "[truncated]",
 };
 
 // A cached function is its id with its role in the top bits.

@@ -12,10 +12,12 @@ c_library(
     deps = [
         "//agent/aggregate",
         "//agent/capture",
+        "//agent/hotspot",
         "//agent/jvm",
         "//agent/os",
         "//agent/source",
         "//agent/threads",
+        "//lockfree:pages",
         "//lockfree:site_table",
     ],
 )

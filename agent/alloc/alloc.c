@@ -1,101 +1,194 @@
 #include "agent/alloc/alloc.h"
 
+#include <stdio.h>
+#include <sys/param.h>
+
 #include "agent/aggregate/aggregator.h"
 #include "agent/alloc/callback.h"
+#include "agent/alloc/capturing.h"
+#include "agent/alloc/live.h"
+#include "agent/alloc/missed.h"
+#include "agent/alloc/reporting.h"
 #include "agent/alloc/weight.h"
+#include "agent/hotspot/vm_structs.h"
 #include "agent/jvm/jvm.h"
 #include "agent/os/clock.h"
-#include "agent/threads/registry.h"
 
 static struct alloc_run {
-  struct pool *blocks;
+  struct source_setting setting;
   struct site_table *sites;
-  uint64_t base_interval;  // 0 while off
+  enum callback_mode mode;
+  uint64_t base_interval;  // 0 while the sampler is off
   uint32_t stretch;
-  bool is_adaptive, was_on, has_warned;
-  uint64_t samples_taken;
+  bool was_on, has_counted, was_exact, was_live, has_warned, has_warned_of_live;
 } run;
 
-static bool owns_sampler;
+static bool owns_sampler, has_turned_buffers_off;
 
-// What was sampled since the interval was last chosen.
+// When the interval was last chosen.
 static struct window {
   int64_t start;
-  uint64_t samples, bytes;
+  struct reported before;
 } window;
+
+static jint jvmti_version(void) {
+  jint version = 0;
+  (*jvmti)->GetVersionNumber(jvmti, &version);
+  return version;
+}
 
 // An older JVM ignores a capability that it does not know, and lacks the function.
 static bool jvm_has_sampler(void) {
-  jint version = 0;
-  (*jvmti)->GetVersionNumber(jvmti, &version);
-  return version >= JVMTI_VERSION_11;
+  return jvmti_version() >= JVMTI_VERSION_11;
 }
 
 static const jvmtiCapabilities SAMPLER = {.can_generate_sampled_object_alloc_events = 1};
 
-static bool set_interval(uint64_t interval) {
+static bool set_interval(enum callback_mode mode, uint64_t interval) {
   owns_sampler = owns_sampler || (jvm_has_sampler() && jvm_add_capabilities(SAMPLER));
-  return owns_sampler &&
-         callback_set_interval(interval < LARGEST_INTERVAL ? interval : LARGEST_INTERVAL);
+  return owns_sampler && callback_set(mode, MIN(interval, LARGEST_INTERVAL));
 }
 
 // Only one agent at a time can have it.
 static void give_sampler_back(void) {
   if (!owns_sampler) return;
   jvm_set_event(JVMTI_EVENT_SAMPLED_OBJECT_ALLOC, false);
-  callback_set_interval(JVM_DEFAULT_INTERVAL);
+  callback_set(CALLBACK_FOLLOWS_ONLY, JVM_DEFAULT_INTERVAL);
   (*jvmti)->RelinquishCapabilities(jvmti, &SAMPLER);
   owns_sampler = false;
 }
 
+// The live heap needs all its samples, however fast the program makes garbage.
+static enum callback_mode mode_for(const struct options *options) {
+  if (!options->alloc_interval_bytes) return CALLBACK_FOLLOWS_ONLY;
+  if (options->alloc_is_exact) return CALLBACK_COUNTS_ALL;
+  return options->alloc_interval_given || options->live ? CALLBACK_SAMPLES
+                                                        : CALLBACK_SAMPLES_WARILY;
+}
+
+static uint64_t interval_for(const struct options *options) {
+  if (options->alloc_interval_bytes) return options->alloc_interval_bytes;
+  return options->live ? JVM_DEFAULT_INTERVAL : 0;
+}
+
+// JDK 11 misses many of the objects that go into a thread's buffer.
+static void turn_buffers_off(void) {
+  bool *uses_buffers = vm_flag("UseTLAB");
+  bool is_jdk11 = (jvmti_version() & ~JVMTI_VERSION_MASK_MICRO) == JVMTI_VERSION_11;
+  has_turned_buffers_off = is_jdk11 && uses_buffers && vm_flag_is_default("UseTLAB");
+  if (has_turned_buffers_off) *uses_buffers = false;
+}
+
 void alloc_prepare(const struct options *options) {
-  if (options->alloc_interval_bytes) set_interval(options->alloc_interval_bytes);
+  if (!interval_for(options) || !set_interval(mode_for(options), interval_for(options))) return;
+  if (options->alloc_is_exact) turn_buffers_off();
 }
 
 static void start(const struct source_setting *setting, const struct options *options) {
   (void)options;
   run = (struct alloc_run){
-      .blocks = setting->blocks, .sites = site_table_create(setting->site_memory), .stretch = 1};
-  callback_start(setting, run.sites);
+      .setting = *setting, .sites = site_table_create(setting->site_memory), .stretch = 1};
+  capturing_start(setting, run.sites);
+  reporting_start(setting->blocks, run.sites);
+  callback_start(setting);
   callback_take_strays();
+  if (has_turned_buffers_off) aggregator_set_property("alloc.jvm_flag", "-XX:-UseTLAB");
 }
 
-static void explain_absence(void) {
-  const char *why = !jvm_has_sampler() ? "Allocation sampling is off: it needs JDK 11 or later."
-                    : run.sites
-                        ? "Allocation sampling is off: another agent is using the JVM's sampler."
-                        : "Allocation sampling is off: there is no memory for its table.";
-  if (!run.has_warned) aggregator_warn("note.alloc", why);
-  run.has_warned = true;
+static void explain_absence(const struct options *options) {
+  const char *why = !jvm_has_sampler() ? "it needs JDK 11 or later"
+                    : !run.sites       ? "there is no memory for its table"
+                                       : "another agent is using the JVM's sampler";
+  char sentence[128];
+  snprintf(sentence, sizeof sentence, "Allocation sampling is off: %s.", why);
+  if (options->alloc_interval_bytes && !run.has_warned) aggregator_warn("note.alloc", sentence);
+  run.has_warned |= options->alloc_interval_bytes != 0;
+  snprintf(sentence, sizeof sentence, "The live heap is off: %s.", why);
+  if (options->live && !run.has_warned_of_live) aggregator_warn("note.live", sentence);
+  run.has_warned_of_live |= options->live;
+}
+
+static bool is_exact(void) {
+  return run.base_interval && run.mode == CALLBACK_COUNTS_ALL;
+}
+
+static void look_at_silent_threads(void) {
+  JNIEnv *jni = is_exact() ? jvm_enter() : NULL;
+  if (!jni) return;
+  reporting_add_silent_threads(jni);
+  jvm_leave(jni);
+}
+
+static void begin_exact(void) {
+  JNIEnv *jni = run.setting.start_up_jni;
+  if (jni) {
+    jvm_set_event(JVMTI_EVENT_SAMPLED_OBJECT_ALLOC, true);
+    callback_catch_up(jni);
+    missed_start(jni, true);
+  } else if ((jni = jvm_enter())) {
+    missed_start(jni, false);
+    jvm_leave(jni);
+  }
+}
+
+static void configure_live(bool on) {
+  if (!on) {
+    live_stop(true);
+  } else if (!live_start(run.setting.spare) && !run.has_warned_of_live) {
+    aggregator_warn("note.live", "The live heap is off: there is no memory for its table.");
+    run.has_warned_of_live = true;
+  }
+}
+
+static void describe(void) {
+  bool counts = run.base_interval && run.mode != CALLBACK_FOLLOWS_ONLY;
+  run.has_counted |= counts;
+  run.was_exact |= is_exact();
+  run.was_live |= live_is_on();
+  if (run.has_counted) {
+    aggregator_set_number("alloc.interval_bytes", is_exact() ? 1 : counts ? run.base_interval : 0);
+    aggregator_set_property("alloc.adaptive",
+                            run.mode == CALLBACK_SAMPLES_WARILY ? "true" : "false");
+  }
+  if (run.was_exact) aggregator_set_property("alloc.exact", is_exact() ? "true" : "false");
+  if (run.was_live)
+    aggregator_set_number("live.interval_bytes", live_is_on() ? run.base_interval : 0);
+}
+
+static bool configure_sampler(enum callback_mode mode, uint64_t base, uint32_t stretch) {
+  if (base == run.base_interval && stretch == run.stretch && mode == run.mode) return true;
+  // What the ceiling had chosen still holds when only the stretch changes.
+  bool keeps_choice =
+      base == run.base_interval && mode == run.mode && mode == CALLBACK_SAMPLES_WARILY;
+  uint64_t unstretched = keeps_choice ? callback_interval() / run.stretch : base;
+  look_at_silent_threads();
+  if (mode == CALLBACK_COUNTS_ALL && !is_exact() && jvm_has_sampler()) begin_exact();
+  if (!base) {
+    give_sampler_back();
+  } else if (!run.sites || !set_interval(mode, unstretched * stretch)) {
+    return false;
+  }
+  run.mode = mode;
+  run.base_interval = base;
+  run.stretch = stretch;
+  run.was_on |= base != 0;
+  window = (struct window){clock_now(), reporting_totals()};
+  if (base) jvm_set_event(JVMTI_EVENT_SAMPLED_OBJECT_ALLOC, true);
+  return true;
 }
 
 static void configure(const struct options *options, uint32_t stretch) {
-  uint64_t base = options->alloc_interval_bytes;
-  bool is_adaptive = !options->alloc_interval_given;
-  if (base == run.base_interval && stretch == run.stretch && is_adaptive == run.is_adaptive) return;
-  // What the ceiling had chosen still holds when only the stretch changes.
-  bool keeps_choice = base == run.base_interval && is_adaptive && run.is_adaptive;
-  uint64_t unstretched = keeps_choice ? callback_interval() / run.stretch : base;
-  if (!base) {
-    give_sampler_back();
-  } else if (!run.sites || !set_interval(unstretched * stretch)) {
-    explain_absence();
-    return;
+  if (configure_sampler(mode_for(options), interval_for(options), stretch)) {
+    configure_live(options->live);
+    describe();
+  } else {
+    explain_absence(options);
   }
-  run.base_interval = base;
-  run.stretch = stretch;
-  run.is_adaptive = is_adaptive;
-  run.was_on |= base != 0;
-  window = (struct window){.start = clock_now()};
-  callback_watch_rate(is_adaptive);
-  if (base) jvm_set_event(JVMTI_EVENT_SAMPLED_OBJECT_ALLOC, true);
-  if (!run.was_on) return;
-  aggregator_set_number("alloc.interval_bytes", base);
-  aggregator_set_property("alloc.adaptive", is_adaptive ? "true" : "false");
+  run.setting.start_up_jni = NULL;
 }
 
 static void thread_added(struct thread *thread) {
-  atomic_store_explicit(&thread->alloc.interval, callback_interval(), memory_order_relaxed);
+  atomic_store_explicit(&thread->alloc.interval, callback_jvm_interval(), memory_order_relaxed);
 }
 
 static void thread_exiting(struct thread *thread) {
@@ -103,113 +196,55 @@ static void thread_exiting(struct thread *thread) {
   site_table_leave();
 }
 
-// A site's note holds its context, under the generation that the context belongs to.
-static uint32_t context_of(struct site *site) {
-  uint64_t *note = &site_notes_of(site)->word;
-  if (*note >> 32 != aggregator_generation()) {
-    struct site_key key = site_key_of(site);
-    uint32_t caller = aggregator_stack(key.frames, key.frame_count);
-    uint32_t context = aggregator_allocation(caller, (struct text){key.name, key.name_size});
-    *note = (uint64_t)aggregator_generation() << 32 | context;
-  }
-  return (uint32_t)*note;
-}
-
-static uint64_t smaller(uint64_t a, uint64_t b) {
-  return a < b ? a : b;
-}
-
-// The site's totals are the truth. Events say when and where; none may report more than is left.
-static void report(struct site *site, struct thread *thread, int64_t time,
-                   struct site_totals amount) {
-  struct site_totals totals = site_totals_of(site);
-  struct site_totals *reported = &site_notes_of(site)->reported;
-  uint64_t bytes = smaller(amount.bytes, totals.bytes - reported->bytes);
-  uint64_t objects = smaller(amount.objects, totals.objects - reported->objects);
-  if (!bytes && !objects) return;
-  reported->bytes += bytes;
-  reported->objects += objects;
-  aggregator_make_room();
-  run.samples_taken++;
-  window.samples++;
-  window.bytes += bytes;
-  aggregator_add(thread, time, EVENT_ALLOC, context_of(site), bytes, objects);
-}
-
-static void report_event(void *thread, const struct ring_event *event) {
-  report((struct site *)(uintptr_t)event->subject, thread, (int64_t)event->time,
-         (struct site_totals){event->values[0], event->values[1]});
-}
-
-static void report_rest(void *unused, struct site *site) {
-  (void)unused;
-  report(site, NULL, clock_now(), (struct site_totals){UINT64_MAX, UINT64_MAX});
-}
-
-static void report_overflow(struct thread *thread, struct site_totals amount) {
-  if (!amount.bytes && !amount.objects) return;
-  window.bytes += amount.bytes;
-  aggregator_add(thread, clock_now(), EVENT_ALLOC, aggregator_mark(MARK_OVERFLOW), amount.bytes,
-                 amount.objects);
-}
-
-static bool collect(struct thread *thread) {
-  if (!run.blocks) return true;
-  _Atomic(uint64_t) *overflow = thread->alloc.overflow;
-  report_overflow(thread, (struct site_totals){
-                              atomic_exchange_explicit(&overflow[0], 0, memory_order_relaxed),
-                              atomic_exchange_explicit(&overflow[1], 0, memory_order_relaxed)});
-  return ring_drain(&thread->alloc.events, run.blocks, report_event, thread);
-}
-
-static void drain_thread(struct thread *thread) {
-  ring_drain(&thread->alloc.events, run.blocks, report_event, thread);
-}
-
-static void drain_all(void *unused) {
-  (void)unused;
-  registry_each(drain_thread);
-}
-
 static void keep_under_ceiling(int64_t now) {
-  if (window.samples < MOST_SAMPLES_A_SECOND / 2 && now - window.start < SECOND) return;
+  struct reported all = reporting_totals();
+  if (all.samples - window.before.samples < MOST_SAMPLES_A_SECOND / 2 &&
+      now - window.start < SECOND) {
+    return;
+  }
   uint64_t interval =
-      weight_interval_for(run.base_interval, window.bytes, now - window.start) * run.stretch;
-  if (run.samples_taken >= SAMPLES_BEFORE_CEILING && interval != callback_interval()) {
+      run.stretch *
+      weight_interval_for(run.base_interval, all.bytes - window.before.bytes, now - window.start);
+  if (all.samples >= SAMPLES_BEFORE_CEILING && interval != callback_interval()) {
     JNIEnv *jni = jvm_is_collecting() ? NULL : jvm_enter();
     if (!jni) return;
-    set_interval(interval);
+    set_interval(run.mode, interval);
     jvm_leave(jni);
   }
-  window = (struct window){.start = now};
+  window = (struct window){now, all};
 }
 
 static void maintain(int64_t now) {
   if (!run.was_on) return;
-  site_table_maintain(run.sites, &(struct site_reclaimer){drain_all, report_rest, NULL});
-  if (run.base_interval && run.is_adaptive) keep_under_ceiling(now);
+  reporting_maintain();
+  if (run.base_interval && run.mode == CALLBACK_SAMPLES_WARILY) keep_under_ceiling(now);
+}
+
+static void ask_the_jvm(void) {
+  look_at_silent_threads();
+  live_publish();
 }
 
 static void publish(int64_t now) {
   (void)now;
   if (!run.was_on) return;
-  if (callback_dropped_events()) {
-    drain_all(NULL);
-    site_table_each(run.sites, report_rest, NULL);
-  }
-  report_overflow(NULL, callback_take_strays());
+  reporting_publish();
+  if (!jvm_is_collecting()) ask_the_jvm();
   aggregator_set_counter("alloc.current_interval_bytes",
-                         run.base_interval ? callback_interval() : 0);
+                         run.base_interval ? callback_jvm_interval() : 0);
+  if (run.was_exact) aggregator_set_counter("alloc.missed_bytes", reporting_totals().missed_bytes);
 }
 
 static void release(void) {
   give_sampler_back();
+  live_stop(false);
+  reporting_start(NULL, NULL);
   if (run.sites) site_table_destroy(run.sites);
   run = (struct alloc_run){0};
 }
 
 static size_t memory(void) {
-  return run.sites ? site_table_memory(run.sites) : 0;
+  return (run.sites ? site_table_memory(run.sites) : 0) + live_memory();
 }
 
 const struct source alloc_source = {
@@ -218,9 +253,10 @@ const struct source alloc_source = {
     .thread_exiting = thread_exiting,
     .start = start,
     .configure = configure,
-    .collect = collect,
+    .collect = reporting_collect,
     .maintain = maintain,
     .publish = publish,
+    .stop = ask_the_jvm,
     .release = release,
     .memory = memory,
 };

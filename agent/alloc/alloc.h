@@ -1,4 +1,4 @@
-// Heap allocations, sampled by the JVM and counted by class and stack.
+// Heap allocations, sampled by the JVM or counted exactly, and the live heap.
 #ifndef DUNLIN_AGENT_ALLOC_ALLOC_H
 #define DUNLIN_AGENT_ALLOC_ALLOC_H
 

@@ -1,9 +1,8 @@
 #include "agent/alloc/callback.h"
 
-#include <string.h>
-
+#include "agent/alloc/exact.h"
+#include "agent/alloc/live.h"
 #include "agent/alloc/weight.h"
-#include "agent/capture/capture.h"
 #include "agent/jvm/jvm.h"
 #include "agent/os/clock.h"
 #include "agent/threads/gate.h"
@@ -11,36 +10,40 @@
 
 // How many samples a thread takes before it has the background thread look at the rate.
 enum { SAMPLES_PER_WAKE = MOST_SAMPLES_A_SECOND / 2 };
+// Two readings of the clock would be much of an exact count's cost.
+enum { COUNTS_PER_TIMING = 251 };
 
 static struct source_setting setting;
-static struct site_table *sites;
+static _Atomic(enum callback_mode) current_mode;
 static _Atomic(uint64_t) current_interval = JVM_DEFAULT_INTERVAL;
-static atomic_bool watches_rate;
-static atomic_bool dropped_events;
 static _Atomic(uint64_t) strays[2];
 
-void callback_start(const struct source_setting *shared, struct site_table *table) {
+void callback_start(const struct source_setting *shared) {
   setting = *shared;
-  sites = table;
 }
 
-bool callback_set_interval(uint64_t interval) {
-  if ((*jvmti)->SetHeapSamplingInterval(jvmti, (jint)interval) != JVMTI_ERROR_NONE) return false;
+bool callback_set(enum callback_mode mode, uint64_t interval) {
+  jint for_jvm = mode == CALLBACK_COUNTS_ALL ? 0 : (jint)interval;
+  // The mode comes first, so that no object of the JVM's exact stream is taken for a sample.
+  // Release: pairs with the acquire in mode_now.
+  if (mode == CALLBACK_COUNTS_ALL) atomic_store_explicit(&current_mode, mode, memory_order_release);
+  if ((*jvmti)->SetHeapSamplingInterval(jvmti, for_jvm) != JVMTI_ERROR_NONE) return false;
   atomic_store_explicit(&current_interval, interval, memory_order_relaxed);
+  atomic_store_explicit(&current_mode, mode, memory_order_release);
   return true;
 }
 
-void callback_watch_rate(bool on) {
-  atomic_store_explicit(&watches_rate, on, memory_order_relaxed);
+static enum callback_mode mode_now(void) {
+  // Acquire: pairs with the releases in callback_set.
+  return atomic_load_explicit(&current_mode, memory_order_acquire);
 }
 
 uint64_t callback_interval(void) {
   return atomic_load_explicit(&current_interval, memory_order_relaxed);
 }
 
-bool callback_dropped_events(void) {
-  // Acquire: pairs with the release in count_at_site.
-  return atomic_exchange_explicit(&dropped_events, false, memory_order_acquire);
+uint64_t callback_jvm_interval(void) {
+  return mode_now() == CALLBACK_COUNTS_ALL ? 1 : callback_interval();
 }
 
 struct site_totals callback_take_strays(void) {
@@ -48,75 +51,85 @@ struct site_totals callback_take_strays(void) {
                               atomic_exchange_explicit(&strays[1], 0, memory_order_relaxed)};
 }
 
-static void add_to(_Atomic(uint64_t) totals[2], struct site_totals amount) {
-  atomic_fetch_add_explicit(&totals[0], amount.bytes, memory_order_relaxed);
-  atomic_fetch_add_explicit(&totals[1], amount.objects, memory_order_relaxed);
-}
-
-static bool count_at_site(struct thread *thread, const struct site_key *key, int64_t time,
-                          struct site_totals amount) {
-  site_table_join();
-  site_table_enter();
-  struct site *site = site_table_count(sites, key, thread_tid(thread), amount);
-  struct ring_event event = {(uint64_t)time, (uintptr_t)site, {amount.bytes, amount.objects}};
-  if (site && !ring_push(&thread->alloc.events, setting.blocks, &event)) {
-    thread_count(thread, COUNT_BUFFERS_FULL, 1);
-    // Release: pairs with the acquire in callback_dropped_events.
-    atomic_store_explicit(&dropped_events, true, memory_order_release);
-  }
-  registry_flag(thread);
-  site_table_exit();
-  return site != NULL;
-}
-
-static void store_sample(struct thread *thread, jclass type, int64_t time,
-                         struct site_totals amount) {
-  char *name = NULL;
-  (*jvmti)->GetClassSignature(jvmti, type, &name, NULL);
-  struct raw_stack stack;
-  bool has_stack = name && capture_begin(&stack);
-  bool counted = false;
-  if (has_stack) {
-    capture_caller(&stack);
-    struct site_key key = {name, strlen(name), stack.words, stack.size};
-    counted = count_at_site(thread, &key, time, amount);
-    capture_end(&stack);
-  }
-  jvm_free(name);
-  if (counted) return;
-  add_to(thread->alloc.overflow, amount);
-  thread_count(thread, has_stack ? COUNT_SITES_FULL : COUNT_BUFFERS_FULL, 1);
-  registry_flag(thread);
-}
-
-static void wake_background_if_needed(struct thread *thread) {
-  source_wake_if_crowded(&setting);
+static void take_sample(const struct allocation *allocation, enum callback_mode mode,
+                        uint64_t drawn_with) {
+  struct thread *thread = allocation->thread;
+  struct thread_alloc *own = &thread->alloc;
+  int64_t start = clock_now();
+  struct site_totals weight = weight_of(allocation->size, drawn_with, &own->random);
+  struct site_totals followed = live_admit(weight, &own->random);
+  if (mode == CALLBACK_FOLLOWS_ONLY) weight = (struct site_totals){0};
+  if (weight.bytes || followed.bytes) capturing_store_with_stack(allocation, weight, followed);
+  thread_count(thread, COUNT_ALLOC_SAMPLES, 1);
+  thread_count_cost(thread, COUNT_CALLBACK_NS, start, &own->last_cost);
   uint64_t uncollected =
       atomic_load_explicit(&thread->counts[COUNT_ALLOC_SAMPLES], memory_order_relaxed);
-  bool too_fast =
-      atomic_load_explicit(&watches_rate, memory_order_relaxed) && uncollected == SAMPLES_PER_WAKE;
-  if (too_fast || site_table_is_crowded(sites)) doorbell_ring(setting.background);
+  if (mode == CALLBACK_SAMPLES_WARILY && uncollected == SAMPLES_PER_WAKE) {
+    doorbell_ring(setting.background);
+  }
+}
+
+// The JVM no longer chooses the live heap's samples, so they are drawn here.
+static void count_exactly(const struct allocation *allocation) {
+  struct thread_alloc *own = &allocation->thread->alloc;
+  int64_t start = ++own->counted % COUNTS_PER_TIMING ? 0 : clock_now();
+  exact_count(allocation, &setting);
+  if (start) {
+    int64_t cost = thread_count_cost(allocation->thread, COUNT_CALLBACK_NS, start, &own->last_cost);
+    thread_count(allocation->thread, COUNT_CALLBACK_NS, (uint64_t)cost * (COUNTS_PER_TIMING - 1));
+  }
+  if (!live_is_on()) return;
+  if (!own->to_next_sample)
+    own->to_next_sample = weight_distance(callback_interval(), &own->random);
+  if (own->to_next_sample > allocation->size) {
+    own->to_next_sample -= allocation->size;
+    return;
+  }
+  own->to_next_sample = 0;
+  take_sample(allocation, CALLBACK_FOLLOWS_ONLY, callback_interval());
 }
 
 void JNICALL callback_on_allocation(jvmtiEnv *env, JNIEnv *jni, jthread java, jobject object,
                                     jclass type, jlong size) {
-  (void)env, (void)jni, (void)java, (void)object;
-  int64_t start = clock_now();
-  uint64_t next_interval = callback_interval();
+  (void)env, (void)java;
+  enum callback_mode mode = mode_now();
+  uint64_t next_interval = callback_jvm_interval();
   struct thread *thread = registry_self();
   if (!thread) {
-    add_to(strays, weight_of((uint64_t)size, next_interval, &(uint64_t){(uint64_t)start}));
+    uint64_t random = (uint64_t)clock_now();
+    struct site_totals weight = weight_of((uint64_t)size, next_interval, &random);
+    if (mode != CALLBACK_FOLLOWS_ONLY) thread_alloc_add(strays, weight.bytes, weight.objects);
     return;
   }
-  struct thread_alloc *alloc = &thread->alloc;
-  uint64_t drawn_with =
-      atomic_exchange_explicit(&alloc->interval, next_interval, memory_order_relaxed);
+  struct thread_alloc *own = &thread->alloc;
+  uint64_t drawn_with = atomic_load_explicit(&own->interval, memory_order_relaxed);
+  atomic_store_explicit(&own->interval, next_interval, memory_order_relaxed);
+  if (own->catching_up) {
+    own->catching_up++;
+    return;
+  }
   if (!gate_enter(thread)) return;
-  if (!alloc->random) alloc->random = (uint64_t)start;
-  store_sample(thread, type, start,
-               weight_of((uint64_t)size, drawn_with ? drawn_with : next_interval, &alloc->random));
-  thread_count(thread, COUNT_ALLOC_SAMPLES, 1);
-  thread_count_cost(thread, COUNT_CALLBACK_NS, start, &alloc->last_cost);
-  wake_background_if_needed(thread);
+  if (!own->random) own->random = (uint64_t)clock_now();
+  struct allocation allocation = {thread, jni, object, type, (uint64_t)size};
+  if (mode == CALLBACK_COUNTS_ALL) {
+    count_exactly(&allocation);
+  } else {
+    take_sample(&allocation, mode, drawn_with ? drawn_with : next_interval);
+  }
   gate_leave(thread);
+}
+
+// JDK 17 and 21 look for samples only once the buffer that the thread had before is used up.
+void callback_catch_up(JNIEnv *jni) {
+  enum { STEP = 16 << 10, MOST_STEPS = 4096 };
+  struct thread *thread = registry_self();
+  if (!thread) return;
+  for (int i = 0; i < MOST_STEPS && !(*jni)->ExceptionCheck(jni); i++) {
+    thread->alloc.catching_up = 1;
+    (*jni)->DeleteLocalRef(jni, (*jni)->NewByteArray(jni, 0));
+    if (thread->alloc.catching_up > 1 || (*jni)->ExceptionCheck(jni)) break;
+    (*jni)->DeleteLocalRef(jni, (*jni)->NewByteArray(jni, STEP));
+  }
+  (*jni)->ExceptionClear(jni);
+  thread->alloc.catching_up = 0;
 }

@@ -18,6 +18,18 @@ struct site_totals weight_of(uint64_t size, uint64_t interval, uint64_t *random)
   };
 }
 
+struct site_totals weight_thinned(struct site_totals weight, uint64_t least, uint64_t *random) {
+  if (weight.bytes >= least) return weight;
+  double chance = (double)weight.bytes / (double)least;
+  if (next_fraction(random) >= chance) return (struct site_totals){0};
+  return (struct site_totals){least,
+                              (uint64_t)((double)weight.objects / chance + next_fraction(random))};
+}
+
+uint64_t weight_distance(uint64_t interval, uint64_t *random) {
+  return (uint64_t)(-log1p(-next_fraction(random)) * (double)interval) + 1;
+}
+
 uint64_t weight_interval_for(uint64_t base, uint64_t bytes, int64_t ns) {
   double wanted = (double)bytes * 1e9 / (double)(ns > 0 ? ns : 1) / AIM;
   if (wanted > LARGEST_INTERVAL) return LARGEST_INTERVAL;

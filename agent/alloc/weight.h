@@ -16,6 +16,13 @@ enum { MOST_SAMPLES_A_SECOND = 125, SAMPLES_BEFORE_CEILING = 500 };
 // objects is rounded up or down by chance, drawn from `random`, so that sums stay unbiased.
 struct site_totals weight_of(uint64_t size, uint64_t interval, uint64_t *random);
 
+// Raises a weight of under `least` bytes to that, or by chance drops it, so that sums stay
+// unbiased.
+struct site_totals weight_thinned(struct site_totals weight, uint64_t least, uint64_t *random);
+
+// The bytes to the next sample. At least 1.
+uint64_t weight_distance(uint64_t interval, uint64_t *random);
+
 // The multiple of `base` that keeps a program that allocated `bytes` in `ns` under the ceiling.
 uint64_t weight_interval_for(uint64_t base, uint64_t bytes, int64_t ns);
 

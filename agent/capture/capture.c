@@ -132,13 +132,18 @@ void capture_interrupted(const ucontext_t *context, JNIEnv *jni, struct raw_stac
   }
 }
 
-void capture_caller(struct raw_stack *stack) {
+void capture_top_of_caller(struct raw_stack *stack) {
   if (is_fallback()) {
     fallback_walk_caller(stack);
-    return;
+  } else {
+    hotspot_walk_caller(stack);
   }
-  hotspot_walk_caller(stack);
-  if (self_check_is_due(&callbacks)) self_check_note(&callbacks, self_check_compare(stack));
+}
+
+void capture_caller(struct raw_stack *stack) {
+  capture_top_of_caller(stack);
+  if (!is_fallback() && self_check_is_due(&callbacks))
+    self_check_note(&callbacks, self_check_compare(stack));
 }
 
 void JNICALL capture_on_class_load(jvmtiEnv *env, JNIEnv *jni, jthread thread, jclass loaded) {

@@ -33,6 +33,9 @@ void capture_interrupted(const ucontext_t *context, JNIEnv *jni, struct raw_stac
 // In a JVMTI callback. Java frames only.
 void capture_caller(struct raw_stack *stack);
 
+// The same for a few frames, in a buffer of the caller's.
+void capture_top_of_caller(struct raw_stack *stack);
+
 // The ClassLoad event, which gives the first chances to check the walker.
 void JNICALL capture_on_class_load(jvmtiEnv *env, JNIEnv *jni, jthread thread, jclass loaded);
 

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <pthread.h>
 
+#include "agent/hotspot/heap.h"
 #include "agent/hotspot/java_thread.h"
 #include "agent/hotspot/method_identity.h"
 #include "agent/hotspot/top_frame.h"
@@ -25,7 +26,9 @@ bool hotspot_prepare(JavaVM *vm) {
 
 const char *hotspot_start(JNIEnv *jni, jobject thread) {
   const char *missing = layout_load();
-  return java_thread_start(jni, thread) ? missing : "the current thread";
+  if (!java_thread_start(jni, thread)) return "the current thread";
+  if (!missing) heap_learn_layout();
+  return missing;
 }
 
 // glibc keeps a thread's descriptor at the top of its stack, except for the first thread's.

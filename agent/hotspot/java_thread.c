@@ -62,12 +62,20 @@ bool java_thread_events_are_costly(void) {
   return jni_functions && layout.release >= 21 && layout.release < 25;
 }
 
+uintptr_t java_thread_of_jni(JNIEnv *jni) {
+  return (uintptr_t)jni - jni_offset;
+}
+
+uintptr_t java_thread_address(JNIEnv *jni, jobject thread) {
+  return address_field ? (uintptr_t)(*jni)->GetLongField(jni, thread, address_field) : 0;
+}
+
 uint32_t java_thread_tid(JNIEnv *jni, jobject thread) {
-  if (!address_field || layout.thread.os_thread <= 0 || layout.os_thread_id == VM_ABSENT) return 0;
-  uintptr_t address = (uintptr_t)(*jni)->GetLongField(jni, thread, address_field);
+  if (layout.thread.os_thread <= 0 || layout.os_thread_id == VM_ABSENT) return 0;
+  uintptr_t address = java_thread_address(jni, thread);
   if (!address) return 0;
   uint32_t tid =
       safe_read_u32(safe_read_u64(address + layout.thread.os_thread) + layout.os_thread_id);
-  bool ran_meanwhile = (uintptr_t)(*jni)->GetLongField(jni, thread, address_field) == address;
+  bool ran_meanwhile = java_thread_address(jni, thread) == address;
   return ran_meanwhile ? tid : 0;
 }

@@ -20,6 +20,12 @@ JNIEnv *java_thread_current_jni(JNIEnv *from_event);
 // such.
 bool java_thread_events_are_costly(void);
 
+// After java_thread_start has succeeded.
+uintptr_t java_thread_of_jni(JNIEnv *jni);
+
+// Of a running platform thread, or 0. Calls JNI.
+uintptr_t java_thread_address(JNIEnv *jni, jobject thread);
+
 // The kernel's id for a running platform thread, or 0. Calls JNI.
 uint32_t java_thread_tid(JNIEnv *jni, jobject thread);
 

@@ -29,6 +29,8 @@ enum mark {
   MARK_SUSPENDED_FRAMES,
   MARK_UNFINISHED_FRAME,
   MARK_NO_JAVA_FRAME,
+  MARK_NOT_COUNTED,
+  MARK_CREATOR,  // not a frame: it ends the few that were taken to find an object's creator
   MARK_COUNT
 };
 

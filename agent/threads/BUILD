@@ -22,6 +22,7 @@ c_library(
         "//agent/jvm",
         "//agent/os",
         "//agent/stack",
+        "//lockfree:count_table",
         "//lockfree:flag_set",
         "//lockfree:frame_table",
         "//lockfree:pool",

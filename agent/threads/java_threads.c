@@ -102,6 +102,11 @@ bool java_threads_read_name(JNIEnv *jni, struct thread *thread, struct java_name
   return true;
 }
 
+uintptr_t java_threads_address(JNIEnv *jni, struct thread *thread) {
+  jthread java = java_of(thread);
+  return java ? java_thread_address(jni, java) : 0;
+}
+
 void java_threads_release(JNIEnv *jni, struct thread *thread) {
   // Acquire: pairs with the release in tie.
   jthread java = atomic_exchange_explicit(&thread->java, NULL, memory_order_acquire);

@@ -29,4 +29,7 @@ void java_threads_release(JNIEnv *jni, struct thread *thread);
 // Anywhere.
 bool java_threads_holds(struct thread *thread);
 
+// Its JavaThread, which may be freed at any moment, or 0.
+uintptr_t java_threads_address(JNIEnv *jni, struct thread *thread);
+
 #endif

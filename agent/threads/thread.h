@@ -9,6 +9,7 @@
 #include "agent/calls/carrier.h"
 #include "agent/os/clock.h"
 #include "agent/os/tasks.h"
+#include "lockfree/count_table.h"
 #include "lockfree/frame_table.h"
 #include "lockfree/ring.h"
 
@@ -62,14 +63,31 @@ struct thread_cpu {
   bool needs_timer;
 };
 
+// See alloc/missed.h.
+struct thread_missed {
+  _Atomic(int64_t) origin;  // a place on the JVM's counter of the thread's bytes
+  _Atomic(uint64_t) bytes;  // found by the thread, taken by the background thread
+  int64_t known, last_gap;  // the thread's own
+};
+
 struct thread_alloc {
   struct ring events;
+  struct ring followed;  // for the live heap: an event's time is a weak reference instead
+  struct count_table counts;
+  struct thread_missed missed;
   _Atomic(uint64_t) overflow[2];  // bytes and objects, with no room for their site
   _Atomic(uint64_t) interval;     // the mean that its next sample was drawn with
   // The thread's own.
   uint64_t random;
   int64_t last_cost;
+  uint64_t to_next_sample;
+  uint32_t counted, catching_up;
 };
+
+static inline void thread_alloc_add(_Atomic(uint64_t) totals[2], uint64_t bytes, uint64_t objects) {
+  atomic_fetch_add_explicit(&totals[0], bytes, memory_order_relaxed);
+  atomic_fetch_add_explicit(&totals[1], objects, memory_order_relaxed);
+}
 
 // All zero when registered.
 struct thread {

@@ -1,0 +1,182 @@
+#include "agent/alloc/live.h"
+
+#include <sys/param.h>
+
+#include "agent/aggregate/aggregator.h"
+#include "agent/alloc/weight.h"
+#include "agent/hotspot/vm_structs.h"
+#include "agent/jvm/jvm.h"
+#include "agent/jvm/pause_log.h"
+#include "lockfree/pages.h"
+
+struct object {
+  jweak reference;
+  uint64_t bytes;
+  uint32_t objects, generation;
+  uint32_t level;
+  bool has_survived;
+};
+
+// The JVM keeps two words for each reference.
+enum { MEMORY_PER_OBJECT = sizeof(struct object) + RECORDER_LEVEL_MEMORY + 16 };
+enum { FEWEST_OBJECTS = 256, SHARE_OF_SPARE = 6 };
+
+static _Atomic(uint64_t) threshold;  // 0 while off
+
+static struct table {
+  struct object *objects;
+  size_t count, capacity, most_used;
+  struct quota *spare;
+  bool pauses_collect;  // otherwise a pause is only a step of a concurrent collection
+  uint64_t swept_at_pause;
+  uint32_t passed_over_before;  // older generations have been through a collection
+  uint64_t thinnings, random;
+} table;
+
+static void set_threshold(uint64_t bytes) {
+  atomic_store_explicit(&threshold, bytes, memory_order_relaxed);
+}
+
+static uint64_t threshold_now(void) {
+  return atomic_load_explicit(&threshold, memory_order_relaxed);
+}
+
+bool live_is_on(void) {
+  return threshold_now() != 0;
+}
+
+struct site_totals live_admit(struct site_totals weight, uint64_t *random) {
+  uint64_t least = threshold_now();
+  return least ? weight_thinned(weight, least, random) : (struct site_totals){0};
+}
+
+bool live_start(struct quota *spare) {
+  if (table.objects) return true;
+  size_t capacity = MIN(spare->limit / SHARE_OF_SPARE, quota_left(spare)) / MEMORY_PER_OBJECT;
+  capacity = MIN(capacity, 1 << 18);
+  if (capacity < FEWEST_OBJECTS || !quota_take(spare, capacity * MEMORY_PER_OBJECT)) return false;
+  table = (struct table){
+      .objects = pages_reserve(capacity * sizeof(struct object)),
+      .capacity = capacity,
+      .spare = spare,
+      .pauses_collect = !vm_flag_is_on("UseZGC") && !vm_flag_is_on("UseShenandoahGC"),
+      .random = (uint64_t)clock_now(),
+  };
+  if (!table.objects) quota_give(spare, capacity * MEMORY_PER_OBJECT);
+  set_threshold(table.objects != NULL);
+  return live_is_on();
+}
+
+static void record(const struct object *object) {
+  aggregator_set_level(
+      object->level, (uint64_t[]){[LIVE_BYTES] = object->bytes,
+                                  [LIVE_OBJECTS] = object->objects,
+                                  [LIVE_SURVIVED_BYTES] = object->has_survived ? object->bytes : 0,
+                                  [LIVE_GENERATION] = object->generation});
+}
+
+static void forget(JNIEnv *jni, struct object *object) {
+  (*jni)->DeleteWeakGlobalRef(jni, object->reference);
+  aggregator_close_level(object->level);
+  *object = table.objects[--table.count];
+}
+
+// ZGC clears weak references only in its major collections, of which JVMTI does not tell. But one
+// object's end shows that all older ones have been looked at.
+static void sweep(JNIEnv *jni) {
+  uint64_t pause = pause_log_latest();
+  if (pause == (table.pauses_collect ? table.swept_at_pause : 0)) return;
+  table.swept_at_pause = pause;
+  uint32_t before = table.pauses_collect ? (uint32_t)pause : table.passed_over_before;
+  for (size_t i = table.count; i--;) {
+    if (!(*jni)->IsSameObject(jni, table.objects[i].reference, NULL)) continue;
+    if (!table.pauses_collect) before = MAX(before, table.objects[i].generation + 1);
+    forget(jni, &table.objects[i]);
+  }
+  table.passed_over_before = before;
+  for (struct object *each = table.objects; each < table.objects + table.count; each++) {
+    if (each->has_survived || each->generation >= before) continue;
+    each->has_survived = true;
+    record(each);
+  }
+}
+
+static void thin(JNIEnv *jni) {
+  uint64_t lightest = UINT64_MAX;
+  for (size_t i = 0; i < table.count; i++) lightest = MIN(lightest, table.objects[i].bytes);
+  set_threshold(2 * MAX(lightest, threshold_now()));
+  table.thinnings++;
+  for (size_t i = table.count; i--;) {
+    struct object *object = &table.objects[i];
+    struct site_totals weight =
+        live_admit((struct site_totals){object->bytes, object->objects}, &table.random);
+    object->bytes = weight.bytes;
+    object->objects = (uint32_t)MIN(weight.objects, UINT32_MAX);
+    record(object);
+    if (!weight.bytes) forget(jni, object);
+  }
+}
+
+static void make_room(void) {
+  JNIEnv *jni = jvm_enter();
+  if (!jni) return;
+  sweep(jni);
+  while (table.count > table.capacity / 4 * 3) thin(jni);
+  jvm_leave(jni);
+}
+
+static void drop(jweak reference) {
+  JNIEnv *jni = jvm_enter();
+  if (!jni) return;
+  (*jni)->DeleteWeakGlobalRef(jni, reference);
+  jvm_leave(jni);
+}
+
+void live_add(jweak reference, struct site_totals weight, uint32_t latest_pause, uint32_t thread,
+              uint32_t context) {
+  if (table.objects && table.count == table.capacity) make_room();
+  weight = live_admit(weight, &table.random);
+  if (!weight.bytes || table.count == table.capacity) {
+    drop(reference);
+    return;
+  }
+  struct object *object = &table.objects[table.count++];
+  *object =
+      (struct object){reference, weight.bytes, (uint32_t)MIN(weight.objects, UINT32_MAX),
+                      latest_pause, .level = aggregator_open_level(EVENT_LIVE, thread, context)};
+  record(object);
+  table.most_used = MAX(table.most_used, table.count);
+  // It may have been collected before the latest sweep.
+  if (latest_pause < table.swept_at_pause) table.swept_at_pause = 0;
+}
+
+void live_publish(void) {
+  if (!table.objects) return;
+  JNIEnv *jni = jvm_enter();
+  if (jni) {
+    sweep(jni);
+    jvm_leave(jni);
+  }
+  if (table.count < table.capacity / 4) set_threshold(MAX(1, threshold_now() / 2));
+  aggregator_set_counter("live.followed", table.count);
+  aggregator_set_counter("live.thinnings", table.thinnings);
+  aggregator_set_counter("live.threshold_bytes", threshold_now());
+}
+
+void live_stop(bool has_recording) {
+  if (!table.objects) return;
+  set_threshold(0);
+  JNIEnv *jni = jvm_enter();
+  for (size_t i = 0; i < table.count; i++) {
+    if (jni) (*jni)->DeleteWeakGlobalRef(jni, table.objects[i].reference);
+    if (has_recording) aggregator_close_level(table.objects[i].level);
+  }
+  if (jni) jvm_leave(jni);
+  pages_release(table.objects, table.capacity * sizeof(struct object));
+  quota_give(table.spare, table.capacity * MEMORY_PER_OBJECT);
+  table = (struct table){0};
+}
+
+size_t live_memory(void) {
+  return table.most_used * sizeof(struct object);
+}
