@@ -117,9 +117,21 @@ struct call_node *call_table_add_child(struct call_table *table, struct call_sto
 
 struct call_node *call_table_overflow(struct call_table *table, struct call_store *store,
                                       uint32_t method) {
+  enum { CACHED = 256 };
+  uint32_t *cached = (uint32_t *)call_store_at(store, table->overflow_cache) + method % CACHED;
+  // With no cache, or no node in it, this reads the block of zeros.
+  struct call_node *node = call_store_at(store, *cached);
+  if (node->branch.method == method) return node;
+
   struct call_node *mark =
       find_or_add(table, store, call_store_at(store, table->root), CALL_OVERFLOW);
-  return mark ? find_or_add(table, store, mark, method) : NULL;
+  node = mark ? find_or_add(table, store, mark, method) : NULL;
+  if (node && table->overflow_cache) {
+    *cached = metered_pool_offset(&store->blocks, node);
+  } else if (node && table->node_count > CACHED) {
+    table->overflow_cache = add_piece(table, store, CACHED * sizeof *cached);
+  }
+  return node;
 }
 
 void call_table_flush(struct call_table *table, struct call_store *store) {

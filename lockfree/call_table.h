@@ -75,6 +75,7 @@ struct call_table {
   uint32_t histograms, latest_histogram;
   uint32_t first_block, last_block;
   uint32_t root;
+  uint32_t overflow_cache;  // nodes under `[overflow]`, by their methods' low bits
 };
 
 // NULL when the store is full.

@@ -1,4 +1,4 @@
-load("//tools/build:c.bzl", "c_library")
+load("//tools/build:c.bzl", "HOT_PATH_FLAGS", "c_library")
 
 c_library(
     name = "carrier",
@@ -11,7 +11,7 @@ c_library(
     name = "calls",
     srcs = glob(["*.c"]),
     hdrs = glob(["*.h"]),
-    copts = ["-fomit-frame-pointer"],
+    copts = HOT_PATH_FLAGS,
     visibility = [
         "//agent/probes:__pkg__",
         "//agent/timing:__pkg__",

@@ -1,4 +1,4 @@
-load("//tools/build:c.bzl", "c_library")
+load("//tools/build:c.bzl", "HOT_PATH_FLAGS", "c_library")
 load("//tools/build:java.bzl", "embedded_classes", "java_jar")
 
 java_jar(
@@ -19,7 +19,7 @@ c_library(
     name = "probes",
     srcs = glob(["*.c"]),
     hdrs = glob(["*.h"]),
-    copts = ["-fomit-frame-pointer"],
+    copts = HOT_PATH_FLAGS,
     textual_hdrs = ["class_files.inc"],
     visibility = [
         "//agent:__pkg__",

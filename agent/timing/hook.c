@@ -12,6 +12,10 @@
 static jvmtiEnv *own;
 static bool is_jdk8;
 
+// The thread that is in hook_retransform, and how many of its classes have come by.
+static _Atomic(JNIEnv *) retransformer;
+static jint classes_reached;
+
 static struct method_names names_of(const struct class_method *method) {
   return (struct method_names){method->holder, method->name, method->descriptor,
                                method->source_file};
@@ -135,7 +139,9 @@ static void JNICALL on_class_file(jvmtiEnv *env, JNIEnv *jni, jclass redefined, 
                                   const char *name, jobject domain, jint size,
                                   const unsigned char *bytes, jint *new_size,
                                   unsigned char **new_bytes) {
-  (void)env, (void)redefined, (void)domain;
+  (void)env, (void)domain;
+  if (redefined && jni == atomic_load_explicit(&retransformer, memory_order_relaxed))
+    classes_reached++;
   struct text file = {(const char *)bytes, (size_t)size};
   struct text holder = name ? text_of(name) : class_file_name(file.bytes, file.size);
   if (holder.size == 0 || (!name && is_hidden_in_jdk8(holder)) || !is_planned(holder, file)) return;
@@ -175,6 +181,11 @@ bool hook_set(JNIEnv *jni, bool on) {
                                           NULL) == JVMTI_ERROR_NONE;
 }
 
-bool hook_retransform(jint count, const jclass *classes) {
-  return (*own)->RetransformClasses(own, count, classes) == JVMTI_ERROR_NONE;
+bool hook_retransform(JNIEnv *jni, jint count, const jclass *classes, jint *reached) {
+  classes_reached = 0;
+  atomic_store_explicit(&retransformer, jni, memory_order_relaxed);
+  jvmtiError error = (*own)->RetransformClasses(own, count, classes);
+  atomic_store_explicit(&retransformer, NULL, memory_order_relaxed);
+  *reached = classes_reached;
+  return error == JVMTI_ERROR_NONE;
 }

@@ -11,6 +11,7 @@ bool hook_set(JNIEnv *jni, bool on);
 
 // Has the JVM pass the classes' original files through the hook, and load what comes out. All of
 // them change or none. Any Java thread, after hook_set.
-bool hook_retransform(jint count, const jclass *classes);
+// `*reached` is how many the JVM had begun with. From one thread at a time.
+bool hook_retransform(JNIEnv *jni, jint count, const jclass *classes, jint *reached);
 
 #endif

@@ -14,7 +14,7 @@
 static const int64_t AIMED_STEP = 15 * MILLISECOND;
 // For a class that had passed the hook, but was not among the loaded ones yet.
 static const int64_t TIME_TO_FINISH_LOADING = 10 * MILLISECOND;
-enum { FIRST_BATCH = 4, LARGEST_BATCH = 128, LOCAL_REFERENCES = 16 };
+enum { FIRST_BATCH = 4, FREE_BATCH = 64, LARGEST_BATCH = 128, LOCAL_REFERENCES = 16 };
 
 static struct job {
   struct class_marks *marks;
@@ -26,21 +26,30 @@ static struct job {
 
 static atomic_bool is_cancelled, has_ended;
 
+// An old JVM goes through all its classes for each one that it swaps, and a newer one once a step.
+static jint smallest_batch(void) {
+  enum { JDK_17 = JVMTI_VERSION_INTERFACE_JVMTI | 17 << JVMTI_VERSION_SHIFT_MAJOR };
+  jint version = 0;
+  (*jvmti)->GetVersionNumber(jvmti, &version);
+  return version >= JDK_17 ? FREE_BATCH : 1;
+}
+
 // A step has a fixed cost that grows with the JVM's classes and code. Where that alone is near the
 // aim, smaller steps would only mean more pauses.
 static void choose_batch(jint done, int64_t took) {
   job.shortest_step_ns = MIN(job.shortest_step_ns, took);
   int64_t aim = MAX(AIMED_STEP, job.shortest_step_ns * 3 / 2);
-  job.batch = (jint)MAX(1, MIN(MIN(2 * done, LARGEST_BATCH), done * aim / MAX(took, 1)));
+  job.batch =
+      (jint)MAX(smallest_batch(), MIN(MIN(2 * done, LARGEST_BATCH), done * aim / MAX(took, 1)));
 }
 
-static bool take_step(const jclass *classes, jint count) {
+static bool take_step(JNIEnv *jni, const jclass *classes, jint count, jint *reached) {
   int64_t start = clock_now();
-  bool is_done = hook_retransform(count, classes);
+  bool is_done = hook_retransform(jni, count, classes, reached);
   int64_t took = clock_now() - start;
   job.outcome.longest_step_ns = MAX(job.outcome.longest_step_ns, took);
   if (is_done) choose_batch(count, took);
-  if (job.when_ended) clock_sleep(MIN(took / 2, AIMED_STEP));
+  if (job.when_ended && is_done) clock_sleep(MIN(took / 2, AIMED_STEP));
   return is_done;
 }
 
@@ -48,13 +57,19 @@ static bool goes_on(void) {
   return !atomic_load_explicit(&is_cancelled, memory_order_relaxed) && !jvm_is_dead();
 }
 
-static void retransform(const jclass *classes, jint count) {
-  for (jint first = 0, size; first < count && goes_on(); first += size) {
-    size = MIN(job.batch, count - first);
-    if (take_step(classes + first, size)) continue;
-    for (jint i = first; i < first + size && goes_on(); i++) {
-      if (size == 1 || !take_step(classes + i, 1)) loaded_list_refused(classes[i]);
+// A step that fails makes no pause. It mostly fails at a class that cannot be linked, so that one
+// is tried alone, and the others stay together.
+static void retransform(JNIEnv *jni, jclass *classes, jint count) {
+  for (jint first = 0; first < count && goes_on();) {
+    jint size = MIN(job.batch, count - first), reached;
+    if (take_step(jni, classes + first, size, &reached)) {
+      first += size;
+      continue;
     }
+    jclass *place = &classes[first + MAX(0, MIN(reached, size) - 1)];
+    jclass suspect = *place;
+    *place = classes[first++];
+    if (size == 1 || !take_step(jni, &suspect, 1, &reached)) loaded_list_refused(suspect);
   }
 }
 
@@ -62,7 +77,7 @@ static bool pass(JNIEnv *jni, uint32_t passed_over) {
   if ((*jni)->PushLocalFrame(jni, LOCAL_REFERENCES) != JNI_OK) return false;
   struct class_list chosen = {0};
   bool has_list = loaded_choose(jni, job.marks, passed_over, &chosen);
-  retransform(chosen.classes, chosen.count);
+  retransform(jni, chosen.classes, chosen.count);
   loaded_release(jni, &chosen);
   (*jni)->PopLocalFrame(jni, NULL);
   return has_list && goes_on();
@@ -98,7 +113,7 @@ static void begin(struct class_marks *marks, struct doorbell *when_ended, jint b
 }
 
 bool switcher_start(struct class_marks *marks, struct doorbell *when_ended) {
-  begin(marks, when_ended, FIRST_BATCH);
+  begin(marks, when_ended, MAX(FIRST_BATCH, smallest_batch()));
   return own_thread_start(work);
 }
 

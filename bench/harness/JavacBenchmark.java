@@ -16,7 +16,7 @@ final class JavacBenchmark {
 
   static void run(Setup setup) throws IOException, InterruptedException {
     Table.title("javac compiling java.xml, JDK " + setup.options().jdk());
-    List<String> arguments = unpackSources(setup);
+    List<String> arguments = unpackSources(setup, "java.xml");
     Rounds<Profiler, ProfiledRun> rounds = Rounds.interleave(
         setup.rounds(3), Profiler.ALL, profiler -> compile(setup, profiler, arguments));
     Comparison<ProfiledRun> comparison = new Comparison<>(rounds, run -> run);
@@ -26,8 +26,9 @@ final class JavacBenchmark {
   }
 
   static void timed(Setup setup) throws IOException, InterruptedException {
-    Table.title("javac with all its methods timed, JDK " + setup.options().jdk());
-    List<String> arguments = unpackSources(setup);
+    Table.title(
+        "javac compiling java.sql with all its methods timed, JDK " + setup.options().jdk());
+    List<String> arguments = unpackSources(setup, "java.sql");
     Rounds<Boolean, TimedRun> rounds = Rounds.interleave(
         setup.rounds(3), List.of(false, true), isTimed -> compileTimed(setup, isTimed, arguments));
     Table.row(
@@ -60,12 +61,13 @@ final class JavacBenchmark {
   }
 
   /** Returns the JVM arguments that compile them. */
-  private static List<String> unpackSources(Setup setup) throws IOException, InterruptedException {
+  private static List<String> unpackSources(Setup setup, String name)
+      throws IOException, InterruptedException {
     Path folder = setup.newFolder("sources");
     Child.run(setup, folder,
         List.of(setup.jdk().resolve("bin/jar").toString(), "xf",
-            setup.jdk().resolve("lib/src.zip").toString(), "java.xml/"));
-    Path module = folder.resolve("java.xml");
+            setup.jdk().resolve("lib/src.zip").toString(), name + "/"));
+    Path module = folder.resolve(name);
     Files.delete(module.resolve("module-info.java"));
     Path list = folder.resolve("sources");
     try (Stream<Path> paths = Files.walk(module)) {
@@ -74,7 +76,7 @@ final class JavacBenchmark {
       Files.write(list, sources.stream().limit(setup.scaled(sources.size())).toList());
     }
     return List.of("-cp", setup.library("workloads.jar"), "workloads.Javac", "-nowarn",
-        "-proc:none", "-implicit:none", "--patch-module", "java.xml=" + module, "-d", "classes",
+        "-proc:none", "-implicit:none", "--patch-module", name + "=" + module, "-d", "classes",
         "@" + list);
   }
 

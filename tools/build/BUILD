@@ -23,3 +23,9 @@ constraint_value(
     name = "fuzzing_only",
     constraint_setting = ":requirement",
 )
+
+config_setting(
+    name = "gcc",
+    flag_values = {"@bazel_tools//tools/cpp:compiler": "gcc"},
+    visibility = ["//agent:__subpackages__"],
+)

@@ -4,6 +4,13 @@ _WARNINGS = ["-Wall", "-Wextra", "-Werror"]
 
 _C_FLAGS = _WARNINGS + ["-std=c11", "-D_GNU_SOURCE", "-Wshadow", "-fvisibility=hidden"]
 
+# For code that runs in each timed call. Skylake and its heirs decode a jump slowly when it crosses a
+# 32-byte boundary.
+HOT_PATH_FLAGS = ["-fomit-frame-pointer"] + select({
+    "//tools/build:gcc": ["-Wa,-mbranches-within-32B-boundaries"],
+    "//conditions:default": [],
+})
+
 # C++23's <stdatomic.h> lets tests include C headers that hold atomics.
 _TEST_FLAGS = _WARNINGS + ["-std=c++2b", "-include", "stdatomic.h", "-O0", "-g1"]
 

@@ -2,7 +2,7 @@
 
 def _flags(ctx, context):
     flags = ctx.actions.args()
-    flags.add_all(ctx.rule.attr.copts)
+    flags.add_all([flag for flag in ctx.rule.attr.copts if not flag.startswith("-Wa,")])
     flags.add_all(depset(transitive = [context.defines, context.local_defines]), format_each = "-D%s")
     flags.add_all(context.quote_includes, before_each = "-iquote")
     flags.add_all(context.includes, before_each = "-I")
