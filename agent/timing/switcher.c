@@ -57,6 +57,17 @@ static bool goes_on(void) {
   return !atomic_load_explicit(&is_cancelled, memory_order_relaxed) && !jvm_is_dead();
 }
 
+// Some JVMs link all the classes first, in order, and some link each when they have read it.
+static jint find_suspect(const jclass *classes, jint count, jint reached) {
+  if (reached > 0) return MIN(reached, count) - 1;
+  for (jint i = 0; i < count; i++) {
+    jint status = 0;
+    (*jvmti)->GetClassStatus(jvmti, classes[i], &status);
+    if (!(status & JVMTI_CLASS_STATUS_PREPARED)) return i;
+  }
+  return 0;
+}
+
 // A step that fails makes no pause. It mostly fails at a class that cannot be linked, so that one
 // is tried alone, and the others stay together.
 static void retransform(JNIEnv *jni, jclass *classes, jint count) {
@@ -66,7 +77,7 @@ static void retransform(JNIEnv *jni, jclass *classes, jint count) {
       first += size;
       continue;
     }
-    jclass *place = &classes[first + MAX(0, MIN(reached, size) - 1)];
+    jclass *place = &classes[first + find_suspect(classes + first, size, reached)];
     jclass suspect = *place;
     *place = classes[first++];
     if (size == 1 || !take_step(jni, &suspect, 1, &reached)) loaded_list_refused(suspect);
