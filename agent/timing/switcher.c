@@ -14,7 +14,7 @@
 static const int64_t AIMED_STEP = 15 * MILLISECOND;
 // For a class that had passed the hook, but was not among the loaded ones yet.
 static const int64_t TIME_TO_FINISH_LOADING = 10 * MILLISECOND;
-enum { FIRST_BATCH = 4, FREE_BATCH = 64, LARGEST_BATCH = 128, LOCAL_REFERENCES = 16 };
+enum { FIRST_BATCH = 4, CHEAP_BATCH = 12, LARGEST_BATCH = 128, LOCAL_REFERENCES = 16 };
 
 static struct job {
   struct class_marks *marks;
@@ -31,7 +31,7 @@ static jint smallest_batch(void) {
   enum { JDK_17 = JVMTI_VERSION_INTERFACE_JVMTI | 17 << JVMTI_VERSION_SHIFT_MAJOR };
   jint version = 0;
   (*jvmti)->GetVersionNumber(jvmti, &version);
-  return version >= JDK_17 ? FREE_BATCH : 1;
+  return version >= JDK_17 ? CHEAP_BATCH : 1;
 }
 
 // A step has a fixed cost that grows with the JVM's classes and code. Where that alone is near the
