@@ -1,4 +1,5 @@
 // `dunlin export`
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "tools/dunlin/commands.h"
@@ -45,7 +46,8 @@ static enum status settle_format(struct request *request) {
   return BAD_USAGE("which format? Give --format %s", format_choices.text);
 }
 
-static void explain(const struct profile *profile, const struct scope *scope) {
+static void explain(const struct profile *profile, const struct scope *scope,
+                    const struct format *format) {
   if (profile->query->is_estimate) {
     say("nothing here was timed, so this is an estimate from CPU samples; time=PATTERN times "
         "calls");
@@ -53,6 +55,21 @@ static void explain(const struct profile *profile, const struct scope *scope) {
     say("the interval varies, so the values are nanoseconds; --value samples gives the counts");
   } else if (profile_is_skewed(profile)) {
     say("the interval varies, so counts of samples are out of proportion; --value ns is not");
+  }
+  struct builder line = {0};
+  profile_describe_exactness(profile, &line);
+  if (line.size > 0 && !exactness_holds(&profile->exactness))
+    say("the counts are %s", builder_text(&line).bytes);
+  bool has_state = query_is_of_state(profile->query) || format != &collapsed_format;
+  for (int i = 0; has_state && i < STATE_REMARKS; i++) {
+    line.size = 0;
+    profile_remark_on_state(profile, i, &line);
+    if (line.size > 0) say("%s", builder_text(&line).bytes);
+  }
+  free(line.bytes);
+  if (profile->query->event == &events[EVENT_NATIVE] &&
+      profile->query->value == NATIVE_ROW_PEAK_BYTES) {
+    say("each site has its own peak, so a sum of several is an upper bound");
   }
   profile_explain_if_empty(profile, scope);
 }
@@ -75,6 +92,13 @@ static enum status export_from(struct request *request, const char *operand) {
   enum status status = settle_format(request);
   if (status == STATUS_DONE) status = inquiry_open(inquiry, operand, NULL);
   if (status != STATUS_DONE) return status;
+  if (inquiry->query.event == &events[EVENT_GC]) {
+    return BAD_USAGE(
+        "pauses have no stacks to export; 'dunlin report --event gc --json' lists them");
+  }
+  if (inquiry->query.event == &events[EVENT_COUNTER] && request->format == &hprof_text_format) {
+    return BAD_USAGE("hprof-text has no table for counters; try --format collapsed");
+  }
   const struct format *format = request->format;
   if (!(format->load != NULL ? format->load : load_stacks)(inquiry)) return STATUS_FAILED;
   struct output output;
@@ -84,7 +108,7 @@ static enum status export_from(struct request *request, const char *operand) {
     return BAD_USAGE("%s is binary and would garble the terminal; give -o FILE", format->name);
   }
   format->write(output.stream, inquiry);
-  if (inquiry->count == 1) explain(&inquiry->profiles[0], &inquiry->scope);
+  if (inquiry->count == 1) explain(&inquiry->profiles[0], &inquiry->scope, format);
   return output_close(&output);
 }
 
@@ -101,6 +125,7 @@ int command_export(char **words) {
       .examples =
           "  dunlin export rec --format collapsed | flamegraph.pl > cpu.svg\n"
           "  dunlin export rec --event alloc -o heap.pb.gz && go tool pprof -top heap.pb.gz\n"
+          "  dunlin export rec --event nativemem --value live-bytes -o native.collapsed\n"
           "  dunlin export rec --format hprof-text --frames 8 --cutoff 0.1%\n",
       .sets = {{"Output", flags, apply, &request},
                query_flags(&request.inquiry.query),

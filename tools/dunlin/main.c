@@ -20,7 +20,7 @@ static const struct command {
     {"stop", "End the recording of a JVM", command_stop},
     {"check", "Try whether the agent and its options work here", command_check},
     {"info", "Show what was recorded, what it cost and what was lost", command_info},
-    {"report", "Show where the CPU, the allocations and the timed calls went", command_report},
+    {"report", "Show where the CPU, the memory and the timed calls went", command_report},
     {"export", "Write a profile for flame graph tools, pprof or HPROF's readers", command_export},
     {"save", "Copy part of a recording, to keep it", command_save},
     {.name = NULL},

@@ -11,6 +11,8 @@ enum { ROWS_KEPT_FOR_THEIR_TOTAL = 10 };
 // Timed methods were chosen by hand, so this many are all shown.
 enum { FEW_TIMED_ROWS = 50 };
 
+enum { MOST_ROWS_UNDER_A_TITLE = 20 };
+
 enum { VIEW, SORT, JSON };
 enum sort { SORT_SELF, SORT_TOTAL };
 
@@ -25,7 +27,7 @@ static struct choices view_choices;
 
 static const struct flag flags[] = {
     [VIEW] = {"view", view_choices.text, .help = "The table to show",
-              .initial = "sites for alloc, else flat"},
+              .initial = "sites for alloc, live and nativemem, else flat"},
     [SORT] = {"sort", "self|total",
               .help = "The order of the flat view, and of timed callers and sites",
               .initial = "self"},
@@ -50,9 +52,15 @@ static struct arrangement arrangement_of(const struct request *request, const st
       .cutoff_percent = query->cutoff_percent,
       .by_self = view->sorts_by_self && request->sort == SORT_SELF,
       .most_extra = ROWS_KEPT_FOR_THEIR_TOTAL,
+      .has_titles = view->has_titles,
   };
   if (query->has_cutoff || request->json) return arrangement;
-  arrangement.heeds_calls = query_is_exact_time(query);
+  if (query_is_exact_time(query)) arrangement.other_value = TIME_CALLS;
+  // A slow leak is a small part of all that is allocated.
+  if (query->event == &events[EVENT_NATIVE] && !query_is_of_state(query)) {
+    arrangement.other_value = NATIVE_ROW_LIVE_BYTES;
+  }
+  if (view->has_titles) arrangement.most_rows = MOST_ROWS_UNDER_A_TITLE;
   if (!query_is_exact_time(query) || profile->tree.count > FEW_TIMED_ROWS) {
     arrangement.cutoff_percent = view->default_cutoff_percent;
   }
@@ -91,11 +99,15 @@ int command_report(char **words) {
   const struct syntax syntax = {
       .command = "report",
       .operands = "DIR [options]",
-      .about = "Shows where the CPU, the allocations or the timed calls of a recording went.",
+      .about = "Shows where the CPU, the memory or the timed calls of a recording went.",
       .examples =
           "  dunlin report rec                             the hottest methods\n"
           "  dunlin report rec --view sites                what is allocated, and where\n"
           "  dunlin report rec --event time                calls, self and total time, latency\n"
+          "  dunlin report rec --event live                what is alive on the heap, and how old\n"
+          "  dunlin report rec --event nativemem --value live-bytes\n"
+          "  dunlin report rec --event gc                  each pause, and what was allocated "
+          "before\n"
           "  dunlin report rec --view tree --level package --last 15m\n"
           "  dunlin report rec@03:10..03:20 --view callers --thread 'http-*'\n",
       .sets = {{"Output", flags, apply, &request},

@@ -61,6 +61,11 @@ static enum status aim_at_process(struct scope *scope, const char *pid, struct r
 }
 
 static enum status watch(struct top *top, struct scope *scope, const char *operand) {
+  const struct event *event = top->query.event;
+  if (event != NULL && event >= events + TOP_EVENTS) {
+    return BAD_USAGE("top shows cpu, alloc and time; try 'dunlin report DIR --event %s'",
+                     event->name);
+  }
   struct reply reply;
   bool is_pid = operand[0] != '\0' && operand[strspn(operand, "0123456789")] == '\0';
   enum status status =
@@ -90,6 +95,7 @@ int command_top(char **words) {
                borrow(&of_scope, scope_flags(&scope),
                       (const char *[MOST_BORROWED]){"thread", "jvm", "service", "label"})},
   };
+  of_query.flags[0].argument = "cpu|alloc|time";
   enum status status;
   char **operand = flags_parse(&syntax, words, &status);
   if (operand != NULL) status = query_settle(&top.query, NULL);

@@ -6,15 +6,18 @@
 
 static const double DEFAULT_CUTOFF_PERCENT = 0.01;
 
-// Unless the user gave the cutoff, a method that is called a lot stays however quick it is.
+// Unless the user gave the cutoff, a method that is called a lot stays however quick it is, and so
+// does a site that allocates a lot however little of it lives.
 static bool reaches_cutoff(const struct hprof_table *table, const struct node *node) {
   const struct query *query = table->profile->query;
   double share = percent_of(node->self[table->value], table->total);
   if (query->has_cutoff) return share >= query->cutoff_percent;
-  uint64_t calls = table->profile->tree.nodes[TREE_ROOT].total[TIME_CALLS];
+  int other = query_is_exact_time(query) ? TIME_CALLS
+              : hprof_is_sites(query)    ? ALLOC_BYTES
+                                         : table->value;
+  uint64_t whole = table->profile->tree.nodes[TREE_ROOT].total[other];
   return share >= DEFAULT_CUTOFF_PERCENT ||
-         (query_is_exact_time(query) &&
-          percent_of(node->self[TIME_CALLS], calls) >= DEFAULT_CUTOFF_PERCENT);
+         percent_of(node->self[other], whole) >= DEFAULT_CUTOFF_PERCENT;
 }
 
 // Names settle ties, so that the order does not depend on how the recording was laid out.
@@ -24,6 +27,10 @@ static int compare_rows(const void *left, const void *right, void *state) {
   const struct node *nodes = profile->tree.nodes;
   uint32_t a = ((const struct hprof_row *)left)->node, b = ((const struct hprof_row *)right)->node;
   uint64_t x = nodes[a].self[table->value], y = nodes[b].self[table->value];
+  if (x == y && hprof_is_sites(profile->query)) {
+    x = nodes[a].self[ALLOC_BYTES];
+    y = nodes[b].self[ALLOC_BYTES];
+  }
   int order = (x < y) - (x > y);
   for (; order == 0 && a != b; a = nodes[a].parent, b = nodes[b].parent) {
     order = strcmp(profile_symbol(profile, a)->name.bytes, profile_symbol(profile, b)->name.bytes);
@@ -52,7 +59,9 @@ static uint32_t number_trace(const struct profile *profile, uint32_t leaf,
   uint32_t node = leaf;
   for (; nodes[node].parent != TREE_ROOT; node = nodes[node].parent) {
     const struct symbol *symbol = profile_symbol(profile, node);
-    if (symbol->kind != FRAME_CLASS) add_frame(&frames, symbol);
+    bool is_allocator = node == leaf && profile->query->event == &events[EVENT_NATIVE] &&
+                        symbol->kind == FRAME_NATIVE;
+    if (symbol->kind != FRAME_CLASS && !is_allocator) add_frame(&frames, symbol);
   }
   const struct symbol *group = profile_symbol(profile, node);
   if (grouping == BY_THREAD) {

@@ -17,6 +17,10 @@ struct hprof_row {
   uint32_t trace;
 };
 
+static inline bool hprof_is_sites(const struct query *query) {
+  return query->event == &events[EVENT_ALLOC] || query->event == &events[EVENT_NATIVE];
+}
+
 // Set the first two, and free `rows`.
 struct hprof_table {
   const struct profile *profile;  // its stacks are as long as traces are

@@ -13,15 +13,21 @@ enum { CPU_SAMPLES = 0 };
 
 static bool load_event(struct inquiry *inquiry, const struct event *event, bool may_be_absent) {
   struct query query = inquiry->query;
-  query.event = event;
-  query.may_be_absent = may_be_absent;
+  bool is_live = event == &events[EVENT_LIVE];
+  query.event = is_live ? &events[EVENT_ALLOC] : event;
+  query.adds_live = query.event == &events[EVENT_ALLOC];
+  if (is_live) query.value = FIRST_LEVEL_VALUE;
+  query.may_be_absent = may_be_absent || is_live;
   query.lines = query.level == LEVEL_METHOD;
   query.splits_overloads = query_is_exact_time(&query);
   query.kinds = false;
   if (query.frames == 0) query.frames = DEFAULT_FRAMES;
-  // The allocated class is no part of a trace.
-  query.frames += event == &events[EVENT_ALLOC];
-  return inquiry_load(inquiry, query, NULL) != NULL;
+  // The allocated class, or the allocator, is no part of a trace.
+  query.frames += hprof_is_sites(&query);
+  const struct profile *profile = inquiry_load(inquiry, query, NULL);
+  if (profile == NULL) return false;
+  return !is_live || profile->census.was_ever_on ||
+         profile_refuse(profile, event, inquiry->scope.path) == STATUS_DONE;
 }
 
 static bool load_events(struct inquiry *inquiry) {
@@ -36,7 +42,10 @@ static bool load_events(struct inquiry *inquiry) {
 // A CPU clock that covers only some of the calls would mislead.
 static int value_of(const struct profile *profile) {
   const struct query *query = profile->query;
-  if (query->event == &events[EVENT_ALLOC]) return ALLOC_BYTES;
+  if (hprof_is_sites(query)) {
+    bool asks_for_sums = query->value_name != NULL && !query_is_of_state(query);
+    return profile->census.runs > 0 && !asks_for_sums ? FIRST_LEVEL_VALUE : ALLOC_BYTES;
+  }
   if (!query_is_exact_time(query)) return query->value;
   if (query->value_name != NULL && (query->value == TIME_NS || query->value == TIME_CPU_NS)) {
     return query->value;
@@ -52,6 +61,31 @@ static struct phrase date_of(const struct profile *profile) {
   return date;
 }
 
+static void write_sites_remark(FILE *out, const struct profile *profile) {
+  struct builder line = {0};
+  if (profile->query->event == &events[EVENT_NATIVE])
+    fputs("SITES has native memory, by allocator. ", out);
+  profile_describe_exactness(profile, &line);
+  if (line.size > 0) {
+    fprintf(out, "The allocations in SITES are %s.", builder_text(&line).bytes);
+  } else {
+    fputs("SITES is scaled up from samples.", out);
+  }
+  if (!profile->census.was_ever_on) {
+    fputs(" Live objects are not recorded, and show as 0.", out);
+  } else {
+    fprintf(out, "\n  The live columns are %s for %s.",
+            profile->query->adds_live ? "estimates" : "those",
+            human_moment(profile->census.moment_ns).text);
+  }
+  for (int i = 0; i < STATE_REMARKS; i++) {
+    line.size = 0;
+    profile_remark_on_state(profile, i, &line);
+    if (line.size > 0) fprintf(out, "\n  Note: %s.", builder_text(&line).bytes);
+  }
+  free(line.bytes);
+}
+
 static void write_remark(FILE *out, const struct hprof_table *table) {
   const struct query *query = table->profile->query;
   if (query->is_estimate) {
@@ -63,8 +97,8 @@ static void write_remark(FILE *out, const struct hprof_table *table) {
         "CPU TIME is wall time here, and counts calls. It is self time without GC pauses.\n"
         "  The CPU clock takes the agent option clock=both, throughout the range.",
         out);
-  } else if (query->event == &events[EVENT_ALLOC]) {
-    fputs("SITES is scaled up from samples. Live objects are not recorded, and show as 0.", out);
+  } else if (hprof_is_sites(query)) {
+    write_sites_remark(out, table->profile);
   } else {
     fputs("CPU SAMPLES counts samples of the threads that were running.", out);
   }
@@ -88,14 +122,14 @@ static void write_names(FILE *out, const struct hprof_names *names) {
   }
 }
 
-static uint64_t count_in(const struct query *query, const uint64_t values[SAMPLE_VALUES]) {
+static uint64_t count_in(const struct query *query, const uint64_t values[ROW_VALUES]) {
   if (query->is_estimate) return 0;
   return values[query_is_exact_time(query) ? TIME_CALLS : CPU_SAMPLES];
 }
 
 static void write_rows(FILE *out, const struct hprof_table *table) {
   const struct profile *profile = table->profile;
-  bool is_sites = profile->query->event == &events[EVENT_ALLOC];
+  bool is_sites = hprof_is_sites(profile->query);
   struct builder name = {0};
   uint64_t so_far = 0;
   for (size_t i = 0; i < table->count && !ferror(out); i++) {
@@ -104,7 +138,9 @@ static void write_rows(FILE *out, const struct hprof_table *table) {
     fprintf(out, "%*zu %5.2f%% %5.2f%% ", is_sites ? 5 : 4, i + 1,
             percent_of(self[table->value], table->total), percent_of(so_far, table->total));
     if (is_sites) {
-      fprintf(out, "%9d %4d %9" PRIu64 " %5" PRIu64, 0, 0, self[ALLOC_BYTES], self[ALLOC_OBJECTS]);
+      fprintf(out, "%9" PRIu64 " %4" PRIu64 " %9" PRIu64 " %5" PRIu64,
+              self[FIRST_LEVEL_VALUE + LIVE_BYTES], self[FIRST_LEVEL_VALUE + LIVE_OBJECTS],
+              self[ALLOC_BYTES], self[ALLOC_OBJECTS]);
     } else {
       fprintf(out, "%7" PRIu64, count_in(profile->query, self));
     }
@@ -119,14 +155,14 @@ static void write_rows(FILE *out, const struct hprof_table *table) {
 static void write_table(FILE *out, const struct hprof_table *table) {
   const struct profile *profile = table->profile;
   bool is_time = query_is_about_time(profile->query);
-  bool is_sites = profile->query->event == &events[EVENT_ALLOC];
+  bool is_sites = hprof_is_sites(profile->query);
   const char *title = is_sites ? "SITES" : is_time ? "CPU TIME (ms)" : "CPU SAMPLES";
   if (is_sites) {
     fprintf(out,
-            "%s BEGIN (ordered by allocated bytes) %s\n"
+            "%s BEGIN (ordered by %s bytes) %s\n"
             "          percent          live          alloc'ed  stack class\n"
             " rank   self  accum     bytes objs     bytes  objs trace name\n",
-            title, date_of(profile).text);
+            title, table->value == ALLOC_BYTES ? "allocated" : "live", date_of(profile).text);
   } else {
     uint64_t total = is_time ? (table->total + NS_PER_MS / 2) / NS_PER_MS
                              : profile->tree.nodes[TREE_ROOT].total[CPU_SAMPLES];

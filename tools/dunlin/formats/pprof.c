@@ -15,7 +15,7 @@ struct writer {
   const struct profile *profile;
   z_stream gzip;
   struct builder pending;
-  int values[SAMPLE_VALUES];  // the event's, in the order of the sample types
+  int values[ROW_VALUES];  // the event's, in the order of the sample types
   int value_count;
   int64_t string_count;
   int64_t *names;  // by symbol: its string, or 0 before it has been written
@@ -83,7 +83,7 @@ static void write_head(struct writer *writer) {
   const struct event *event = query->event;
   Pprof__Profile head = PPROF__PROFILE__INIT;
   write_text(writer, text_of(""));
-  Pprof__ValueType types[SAMPLE_VALUES], *type_list[SAMPLE_VALUES];
+  Pprof__ValueType types[ROW_VALUES], *type_list[ROW_VALUES];
   for (int place = 0; place < writer->value_count; place++) {
     int value = writer->values[place];
     bool is_estimate = query->is_estimate && value == event->measure;
@@ -97,6 +97,12 @@ static void write_head(struct writer *writer) {
   Pprof__ValueType period =
       value_type(writer, event->pprof_period_type, event->values[event->measure].pprof_unit);
   int64_t comment;
+  if (event == &events[EVENT_NATIVE]) {
+    comment =
+        write_text(writer, text_of("peak_space adds up each site's own peak: an upper bound."));
+    head.n_comment = 1;
+    head.comment = &comment;
+  }
   if (query->is_estimate) {
     comment = write_text(writer, text_of("An estimate from CPU samples: nothing here was timed."));
     head.n_comment = 1;
@@ -145,7 +151,7 @@ static void write_sample(struct writer *writer, const struct walk *walk, Pprof__
        i++, node = nodes[node].parent) {
     writer->stack[i] = nodes[node].symbol;
   }
-  int64_t values[SAMPLE_VALUES];
+  int64_t values[ROW_VALUES];
   sample.n_value = writer->value_count;
   for (int place = 0; place < (int)sample.n_value; place++) {
     values[place] = (int64_t)nodes[walk->node].self[writer->values[place]];

@@ -3,16 +3,18 @@
 #include "agent/options/words.h"
 #include "tools/dunlin/info/info.h"
 #include "tools/dunlin/query/coverage.h"
-#include "tools/dunlin/query/events.h"
+#include "tools/dunlin/query/exactness.h"
 #include "tools/dunlin/query/runs.h"
-#include "tools/dunlin/query/tree.h"
+#include "tools/dunlin/query/snapshots.h"
 
 // What is added up over the segments of the run being read.
 struct tally {
   struct segment_identity first;
   uint64_t segments;
   uint64_t bytes;
-  uint64_t selected[EVENT_KIND_COUNT][SAMPLE_VALUES];
+  uint64_t selected[EVENT_KIND_COUNT][ROW_VALUES];  // with the last state of the levels
+  struct exactness exactness[EVENT_KIND_COUNT];
+  bool was_on[EVENT_KIND_COUNT];
 };
 
 struct collector {
@@ -62,19 +64,33 @@ static json_t *counters_under(const struct segment *segment, const char *prefix)
   return object;
 }
 
+// Levels have no totals, so the selected state stands in both.
+static json_t *describe_event(const struct segment *segment, const struct tally *tally,
+                              const struct event *event) {
+  enum event_kind kind = kind_of(event);
+  const struct event_totals *totals = &segment->totals[kind];
+  uint64_t total[ROW_VALUES] = {0}, unwritten[ROW_VALUES] = {0};
+  memcpy(total, totals->values, sizeof totals->values);
+  memcpy(unwritten, totals->unwritten, sizeof totals->unwritten);
+  for (int i = first_level_value(event); event->levels != NULL && i < ROW_VALUES; i++) {
+    total[i] = tally->selected[kind][i];
+  }
+  bool has_interval = kind != EVENT_TIME && kind != EVENT_GC && kind != EVENT_COUNTER;
+  bool recorded = segment_records(segment, event) || totals->records > 0 ||
+                  (event->levels != NULL && tally->was_on[kind]);
+  json_t *facts = json_pack(
+      "{sb so so so so}", "recorded", recorded, "interval",
+      has_interval ? number_or_null(segment, event->interval_property) : json_null(), "total",
+      event_json(event, total), "selected", event_json(event, tally->selected[kind]), "unwritten",
+      event_json(event, unwritten));
+  if (event->exact_property != NULL) exactness_add_to_json(&tally->exactness[kind], facts);
+  return facts;
+}
+
 static json_t *describe_events(const struct segment *segment, const struct tally *tally) {
   json_t *all = json_object();
-  for (int kind = 0; kind < REPORTED_EVENTS; kind++) {
-    const struct event *event = &events[kind];
-    const struct event_totals *totals = &segment->totals[kind];
-    json_t *interval =
-        kind == EVENT_TIME ? json_null() : number_or_null(segment, event->interval_property);
-    bool recorded = segment_records(segment, event) || totals->records > 0;
-    set(all, event->name,
-        json_pack("{sb so so so so}", "recorded", recorded, "interval", interval, "total",
-                  event_json(event, totals->values), "selected",
-                  event_json(event, tally->selected[kind]), "unwritten",
-                  event_json(event, totals->unwritten)));
+  for (const struct event *const *event = named_events; *event != NULL; event++) {
+    set(all, (*event)->name, describe_event(segment, tally, *event));
   }
   return all;
 }
@@ -141,11 +157,36 @@ static void describe_run(json_t *run, const struct segment *segment) {
   set(run, "counters", counters_under(segment, ""));
 }
 
+static void take_state(struct collector *collector, struct segment *segment,
+                       const struct event *event, const bool *chosen) {
+  uint64_t until_ns = segment_last_on(segment, event, collector->recording->wanted.to_ns);
+  if (until_ns == 0) return;
+  uint64_t *values = collector->tally.selected[kind_of(event)];
+  for (int i = first_level_value(event); i < ROW_VALUES; i++) values[i] = 0;
+  collector->tally.was_on[kind_of(event)] = true;
+  struct snapshot snapshot = snapshot_take(segment, until_ns);
+  for (size_t i = 0; i < snapshot.state.count; i++) {
+    const struct sample *level = &snapshot.state.levels[i];
+    if (&events[level->event] != event->levels || !chosen[level->thread]) continue;
+    values_add_sample(values, first_level_value(event), level);
+  }
+  level_state_release(&snapshot.state);
+}
+
 static void count_samples(struct collector *collector, struct segment *segment) {
-  bool *chosen = scope_choose_threads(collector->recording->scope, segment);
+  const struct recording *recording = collector->recording;
+  bool *chosen = scope_choose_threads(recording->scope, segment);
   for (struct sample sample; segment_next_sample(segment, &sample);) {
-    if (!chosen[sample.thread] || !recording_wants(collector->recording, &sample)) continue;
-    values_add(collector->tally.selected[sample.event], sample.values);
+    if (event_is_level(sample.event) || !recording_wants(recording, &sample)) continue;
+    if (!chosen[sample.thread] && sample.event != EVENT_GC) continue;
+    values_add_sample(collector->tally.selected[sample.event], 0, &sample);
+  }
+  for (const struct event *const *event = named_events; *event != NULL; event++) {
+    struct exactness *exactness = &collector->tally.exactness[kind_of(*event)];
+    exactness_add(exactness, segment, *event, recording->scope, recording->wanted);
+    exactness->has_losses |=
+        segment->identity.sequence - collector->tally.first.sequence >= collector->tally.segments;
+    if ((*event)->levels != NULL) take_state(collector, segment, *event, chosen);
   }
   free(chosen);
 }

@@ -1,6 +1,8 @@
+#include <stdlib.h>
+
 #include "tools/dunlin/info/info.h"
 #include "tools/dunlin/info/lines.h"
-#include "tools/dunlin/query/events.h"
+#include "tools/dunlin/query/exactness.h"
 #include "tools/dunlin/query/runs.h"
 #include "tools/dunlin/support/printable.h"
 
@@ -60,7 +62,7 @@ static void write_time(FILE *out, json_t *run) {
 }
 
 static struct phrase amounts_of(const struct event *event, const json_t *object) {
-  uint64_t values[SAMPLE_VALUES] = {0};
+  uint64_t values[ROW_VALUES] = {0};
   for (int i = 0; i < values_of(event); i++) values[i] = count_at(object, event->values[i].name);
   if (event == &events[EVENT_TIME]) values[TIME_NS] += values[TIME_GC_NS];
   return event_amounts(event, values);
@@ -68,8 +70,11 @@ static struct phrase amounts_of(const struct event *event, const json_t *object)
 
 static void write_event(FILE *out, json_t *run, const struct event *event) {
   json_t *facts = json_object_get(json_object_get(run, "events"), event->name);
-  start_line(out, event->title);
-  if (!json_is_true(json_object_get(facts, "recorded"))) {
+  json_t *properties = json_object_get(run, "properties");
+  bool is_recorded = json_is_true(json_object_get(facts, "recorded"));
+  if (!is_recorded && event == &events[EVENT_GC]) return;
+  start_line(out, event == &events[EVENT_NATIVE] ? "Native" : event->title);
+  if (!is_recorded) {
     bool has_note = json_object_get(json_object_get(run, "notes"), event->name) != NULL;
     fprintf(out, has_note ? "off; see the note\n" : "off; the %s option records this\n",
             event->name);
@@ -78,23 +83,38 @@ static void write_event(FILE *out, json_t *run, const struct event *event) {
   json_t *total = json_object_get(facts, "total");
   json_t *selected = json_object_get(facts, "selected");
   uint64_t interval = count_at(facts, "interval");
+  bool is_counting = event->exact_property != NULL &&
+                     text_equal(text_at(properties, event->exact_property), text_of("true"));
   fputs(amounts_of(event, total).text, out);
   if (event == &events[EVENT_TIME]) {
     json_t *enabled = json_object_get(json_object_get(run, "timing"), "enabled");
     if (!json_is_true(enabled)) fputs("; then turned off", out);
-  } else if (interval == 0) {
+  } else if (strtoull(text_at(properties, event->interval_property).bytes, NULL, 10) == 0) {
     fputs("; then turned off", out);
-  } else {
+  } else if (interval != 0 && !is_counting) {
     fprintf(out, "; sampled every %s", event->values[event->measure].format(interval).text);
   }
   uint64_t now = count_at(json_object_get(run, "counters"), "alloc.current_interval_bytes");
-  if (event == &events[EVENT_ALLOC] && interval != 0 && now > interval) {
+  if (event == &events[EVENT_ALLOC] && interval != 0 && now > interval && !is_counting) {
     fprintf(out, ", lately stretched to %s", human_bytes(now).text);
   }
   fputc('\n', out);
-  if (json_equal(total, selected)) return;
-  start_line(out, "");
-  fprintf(out, "of which on disk and selected: %s\n", amounts_of(event, selected).text);
+  bool is_whole = json_equal(total, selected);
+  if (!is_whole) {
+    start_line(out, "");
+    fprintf(out, "of which on disk and selected: %s\n", amounts_of(event, selected).text);
+  }
+  struct builder line = {0};
+  builder_add_string(&line, is_whole ? "the counts are " : "those counts are ");
+  size_t lead = line.size;
+  exactness_describe(&line, facts);
+  if (line.size > lead) write_line(out, "", builder_text(&line));
+  free(line.bytes);
+  if (event == &events[EVENT_ALLOC] && text_at(properties, "alloc.jvm_flag").size > 0) {
+    start_line(out, "");
+    write_fact(out, "to see every object, the agent set ", properties, "alloc.jvm_flag");
+    fputc('\n', out);
+  }
 }
 
 static void write_stacks(FILE *out, json_t *run) {
@@ -131,6 +151,9 @@ static void write_cost(FILE *out, json_t *run) {
           human_duration(count_at(cost, "thread_ns")).text);
   if (count_at(cost, "probe_ns") > 0) {
     fprintf(out, ", probes %s", human_duration(count_at(cost, "probe_ns")).text);
+  }
+  if (count_at(cost, "hook_ns") > 0) {
+    fprintf(out, ", native hooks %s", human_duration(count_at(cost, "hook_ns")).text);
   }
   fputc('\n', out);
   json_t *memory = json_object_get(run, "memory");
@@ -180,6 +203,7 @@ static const char *explain_loss(const char *reason) {
       {"time_contexts", "calls that are counted under [overflow]; raise memory"},
       {"time_durations", "calls that are counted, but in no latency; raise memory"},
       {"time_stacks", "calls that are counted, but not timed; raise memory"},
+      {"level_stacks", "live memory that is counted under [overflow]; raise memory"},
       {"unwritten_durations", "calls whose latency could not be written"},
   };
   for (size_t i = 0; i < sizeof explanations / sizeof *explanations; i++) {
@@ -207,8 +231,10 @@ static void write_losses(FILE *out, json_t *run) {
 static void write_run(FILE *out, json_t *run, bool all) {
   write_identity(out, run);
   write_time(out, run);
-  for (int kind = 0; kind < REPORTED_EVENTS; kind++) write_event(out, run, &events[kind]);
-  info_write_timing(out, json_object_get(run, "timing"), all);
+  for (const struct event *const *event = named_events; *event != NULL; event++) {
+    write_event(out, run, *event);
+    if (*event == &events[EVENT_TIME]) info_write_timing(out, json_object_get(run, "timing"), all);
+  }
   if (json_object_size(json_object_get(run, "counters")) > 0) {
     write_stacks(out, run);
     write_cost(out, run);

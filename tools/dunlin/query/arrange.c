@@ -49,12 +49,12 @@ static void omit(struct arranger *arranger, uint32_t row) {
   }
 }
 
-static bool reaches(const struct arranger *arranger, const uint64_t values[SAMPLE_VALUES],
-                    const uint64_t whole[SAMPLE_VALUES], double cutoff_percent) {
+static bool reaches(const struct arranger *arranger, const uint64_t values[ROW_VALUES],
+                    const uint64_t whole[ROW_VALUES], double cutoff_percent) {
   int value = arranger->profile->query->value;
+  int other = arranger->arrangement->other_value;
   return percent_of(values[value], whole[value]) >= cutoff_percent ||
-         (arranger->arrangement->heeds_calls &&
-          percent_of(values[TIME_CALLS], whole[TIME_CALLS]) >= cutoff_percent);
+         (other != 0 && percent_of(values[other], whole[other]) >= cutoff_percent);
 }
 
 static void gather_children(struct arranger *arranger, uint32_t parent, const uint64_t *whole,
@@ -119,8 +119,13 @@ struct omitted profile_arrange(struct profile *profile, const struct arrangement
   gather_children(&arranger, TREE_ROOT, whole, cuts_groups ? arrangement->cutoff_percent : 0);
   link_rows(&arranger, TREE_ROOT);
   for (struct walk walk = {.tree = &profile->tree}; walk_next(&walk);) {
-    if (walk.depth == 1) whole = profile->tree.nodes[walk.node].total;
-    arrange_children(&arranger, walk.node, whole);
+    if (walk.depth <= 1U + arrangement->has_titles) whole = profile->tree.nodes[walk.node].total;
+    if (walk.depth == 1 && arrangement->has_titles) {
+      gather_children(&arranger, walk.node, whole, 0);
+      link_rows(&arranger, walk.node);
+    } else {
+      arrange_children(&arranger, walk.node, whole);
+    }
   }
   free(arranger.rows);
   return arranger.omitted;

@@ -9,7 +9,8 @@ struct arrangement {
   bool by_self;           // rows are sorted and cut by their self value, not by their total
   size_t most_extra;      // with by_self: how many rows may stay on the strength of their total
   size_t most_rows;       // below one parent; 0 for no limit
-  bool heeds_calls;       // a timed row also stays for its share of the calls
+  int other_value;        // a row also stays for its share of this one; 0 for none
+  bool has_titles;        // the top rows all stay, and those below are cut by their share of them
 };
 
 struct omitted {

@@ -11,6 +11,7 @@ const struct event events[EVENT_KIND_COUNT] =
                 .default_view = "flat",
                 .interval_property = "cpu.interval_ns",
                 .note_property = "note.cpu",
+                .missing = "cpu samples",
                 .pprof_period_type = "cpu",
                 .measure = 1,
                 .values = {{"samples", "Samples", "sample", human_count, "samples", "count"},
@@ -23,6 +24,8 @@ const struct event events[EVENT_KIND_COUNT] =
                 .default_view = "sites",
                 .interval_property = "alloc.interval_bytes",
                 .note_property = "note.alloc",
+                .exact_property = "alloc.exact",
+                .missing = "alloc samples",
                 .pprof_period_type = "space",
                 .measure = 0,
                 .values = {{"bytes", "Bytes", NULL, human_bytes, "alloc_space", "bytes"},
@@ -35,6 +38,7 @@ const struct event events[EVENT_KIND_COUNT] =
                 .default_view = "flat",
                 .interval_property = "time.enabled",
                 .note_property = "note.time",
+                .missing = "timed calls",
                 .pprof_period_type = "wall",
                 .measure = TIME_NS,
                 .values = {{"ns", "Time", NULL, human_duration, "wall", "nanoseconds"},
@@ -43,9 +47,72 @@ const struct event events[EVENT_KIND_COUNT] =
                            {"gc-ns", "GC", NULL, human_duration, "gc", "nanoseconds"},
                            {"probe-ns", "Probes", NULL, human_duration, "probes", "nanoseconds"}},
             },
+        [EVENT_LIVE] =
+            {
+                .name = "live",
+                .title = "Live heap",
+                .default_view = "sites",
+                .interval_property = "live.interval_bytes",
+                .note_property = "note.live",
+                .missing = "live objects",
+                .levels = &events[EVENT_LIVE],
+                .pprof_period_type = "space",
+                .values = {{"bytes", "Bytes", NULL, human_bytes, "inuse_space", "bytes"},
+                           {"objects", "Objects", "object", human_count, "inuse_objects", "count"},
+                           {"survived-bytes", "Survived", NULL, human_bytes, "survived_space",
+                            "bytes"}},
+            },
+        [EVENT_NATIVE] =
+            {
+                .name = "nativemem",
+                .title = "Native memory",
+                .default_view = "sites",
+                .interval_property = "nativemem.interval_bytes",
+                .note_property = "note.nativemem",
+                .exact_property = "nativemem.exact",
+                .missing = "native allocations",
+                .levels = &events[EVENT_NATIVE_LIVE],
+                .pprof_period_type = "space",
+                .values = {{"bytes", "Bytes", NULL, human_bytes, "alloc_space", "bytes"},
+                           {"calls", "Calls", "call", human_count, "alloc_objects", "count"},
+                           {"live-bytes", "Live", NULL, human_bytes, "inuse_space", "bytes"},
+                           {"live-blocks", "Blocks", "block", human_count, "inuse_objects", "count",
+                            .is_minor = true},
+                           {"peak-bytes", "Peak", NULL, human_bytes, "peak_space", "bytes"},
+                           {"resident-bytes", "Resident", NULL, human_bytes, "resident_space",
+                            "bytes", .is_minor = true}},
+            },
+        [EVENT_NATIVE_LIVE] = {.interval_property = "nativemem.interval_bytes"},
+        [EVENT_GC] =
+            {
+                .name = "gc",
+                .title = "GC pauses",
+                .default_view = "flat",
+                .interval_property = "gc.enabled",
+                .note_property = "note.gc",
+                .missing = "GC pauses",
+                .values = {{"ns", "Time", NULL, human_duration},
+                           {"pauses", "Pauses", "pause", human_count}},
+            },
+        [EVENT_COUNTER] =
+            {
+                .name = "counters",
+                .title = "Counters",
+                .default_view = "tree",
+                .interval_property = "counters.enabled",
+                .note_property = "note.counters",
+                .missing = "counts of VM events",
+                .pprof_period_type = "events",
+                .values = {{"count", "Count", "event", human_count, "events", "count"}},
+            },
+        [EVENT_FOOTPRINT] = {.interval_property = "footprint.enabled"},
 };
 
-static struct phrase timed_amounts(const uint64_t values[SAMPLE_VALUES]) {
+const struct event *const named_events[] = {
+    &events[EVENT_CPU],    &events[EVENT_ALLOC],   &events[EVENT_TIME], &events[EVENT_LIVE],
+    &events[EVENT_NATIVE], &events[EVENT_COUNTER], &events[EVENT_GC],   NULL};
+
+static struct phrase timed_amounts(const uint64_t values[ROW_VALUES]) {
   struct phrase pauses = {""}, cpu = {""}, all;
   if (values[TIME_GC_NS] > 0) {
     snprintf(pauses.text, sizeof pauses.text, " with %.16s in GC pauses",
@@ -60,8 +127,35 @@ static struct phrase timed_amounts(const uint64_t values[SAMPLE_VALUES]) {
   return all;
 }
 
-struct phrase event_amounts(const struct event *event, const uint64_t values[SAMPLE_VALUES]) {
+static struct phrase live_amounts(const uint64_t values[ROW_VALUES]) {
+  struct phrase all;
+  snprintf(all.text, sizeof all.text, "%.16s, %.40s; %.16s has survived a collection",
+           human_bytes(values[LIVE_BYTES]).text, human_counted(values[LIVE_OBJECTS], "object").text,
+           human_bytes(values[LIVE_SURVIVED_BYTES]).text);
+  return all;
+}
+
+static struct phrase native_amounts(const uint64_t values[ROW_VALUES]) {
+  struct phrase all;
+  snprintf(all.text, sizeof all.text, "%.16s in %.36s; %.16s live in %.36s",
+           human_bytes(values[NATIVE_BYTES]).text, human_counted(values[NATIVE_CALLS], "call").text,
+           human_bytes(values[NATIVE_ROW_LIVE_BYTES]).text,
+           human_counted(values[NATIVE_ROW_LIVE_BLOCKS], "block").text);
+  return all;
+}
+
+static struct phrase pause_amounts(const uint64_t values[ROW_VALUES]) {
+  struct phrase all;
+  snprintf(all.text, sizeof all.text, "%.40s, %.16s",
+           human_counted(values[GC_PAUSES], "pause").text, human_duration(values[GC_NS]).text);
+  return all;
+}
+
+struct phrase event_amounts(const struct event *event, const uint64_t values[ROW_VALUES]) {
   if (event == &events[EVENT_TIME]) return timed_amounts(values);
+  if (event == &events[EVENT_LIVE]) return live_amounts(values);
+  if (event == &events[EVENT_NATIVE]) return native_amounts(values);
+  if (event == &events[EVENT_GC]) return pause_amounts(values);
   struct phrase all = {{0}};
   for (int i = 0; i < values_of(event); i++) {
     const struct value_type *type = &event->values[i];
@@ -73,7 +167,7 @@ struct phrase event_amounts(const struct event *event, const uint64_t values[SAM
   return all;
 }
 
-json_t *event_json(const struct event *event, const uint64_t values[SAMPLE_VALUES]) {
+json_t *event_json(const struct event *event, const uint64_t values[ROW_VALUES]) {
   json_t *object = json_object();
   for (int i = 0; i < values_of(event); i++) {
     json_object_set_new(object, event->values[i].name, json_from_count(values[i]));

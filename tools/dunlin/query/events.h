@@ -6,6 +6,17 @@
 #include "tools/dunlin/support/human.h"
 #include "tools/dunlin/support/json.h"
 
+// A row has an event's amounts, and may have those of a level event after them.
+enum { ROW_VALUES = 6, FIRST_LEVEL_VALUE = 2 };
+
+enum native_value {
+  NATIVE_BYTES,
+  NATIVE_CALLS,
+  NATIVE_ROW_LIVE_BYTES = FIRST_LEVEL_VALUE + NATIVE_LIVE_BYTES,
+  NATIVE_ROW_LIVE_BLOCKS = FIRST_LEVEL_VALUE + NATIVE_LIVE_BLOCKS,
+  NATIVE_ROW_PEAK_BYTES = FIRST_LEVEL_VALUE + NATIVE_PEAK_BYTES,
+};
+
 struct value_type {
   const char *name;     // for --value and JSON
   const char *heading;  // over its column
@@ -13,6 +24,7 @@ struct value_type {
   struct phrase (*format)(uint64_t value);
   const char *pprof_type;
   const char *pprof_unit;
+  bool is_minor;  // has a column only when it is asked for
 };
 
 struct event {
@@ -21,23 +33,45 @@ struct event {
   const char *default_view;
   const char *interval_property;  // above 0 while the event is recorded
   const char *note_property;      // why it is not
+  const char *exact_property;     // true while nothing is sampled; NULL if there is no such mode
+  const char *missing;            // what a recording lacks without it
+  const struct event *levels;     // the level event that gives its later values, or itself, or NULL
   const char *pprof_period_type;
-  int measure;                              // the value that the interval is counted in
-  struct value_type values[SAMPLE_VALUES];  // the default first
+  int measure;                           // the value that the interval is counted in
+  struct value_type values[ROW_VALUES];  // the default first
 };
-
-enum { REPORTED_EVENTS = EVENT_TIME + 1 };
 
 extern const struct event events[EVENT_KIND_COUNT];
 
+// Those that --event names, in the order of preference. Ends with NULL.
+extern const struct event *const named_events[];
+
+static inline enum event_kind kind_of(const struct event *event) {
+  return (enum event_kind)(event - events);
+}
+
 static inline int values_of(const struct event *event) {
-  return event_amount_count((enum event_kind)(event - events));
+  int count = 0;
+  while (count < ROW_VALUES && event->values[count].name != NULL) count++;
+  return count;
+}
+
+// Where the values of a level event start in the rows of `event`.
+static inline int first_level_value(const struct event *event) {
+  return event_is_level(kind_of(event)) ? 0 : FIRST_LEVEL_VALUE;
+}
+
+// Adds a sample's amounts to a row's values, from `first` on.
+static inline void values_add_sample(uint64_t values[ROW_VALUES], int first,
+                                     const struct sample *sample) {
+  for (int i = 0; i < event_amount_count(sample->event); i++)
+    values[first + i] += sample->values[i];
 }
 
 // An event's totals: `120 samples, 1.20 s`.
-struct phrase event_amounts(const struct event *event, const uint64_t values[SAMPLE_VALUES]);
+struct phrase event_amounts(const struct event *event, const uint64_t values[ROW_VALUES]);
 
 // All of its values as an object, by name.
-json_t *event_json(const struct event *event, const uint64_t values[SAMPLE_VALUES]);
+json_t *event_json(const struct event *event, const uint64_t values[ROW_VALUES]);
 
 #endif

@@ -15,7 +15,8 @@ struct sum {
   uint32_t group;
   uint32_t context;
   uint32_t next;  // in the same group
-  uint64_t values[SAMPLE_VALUES];
+  uint32_t cohort;
+  uint64_t values[ROW_VALUES];
 };
 
 struct group {
@@ -41,6 +42,7 @@ struct merge {
   const struct query *query;
   struct symbols *symbols;
   struct tree *stacks;
+  struct cohorts *cohorts;
   struct builder scratch;
 
   enum verdict *threads;
@@ -91,31 +93,39 @@ static uint32_t find_group(struct merge *merge, uint64_t key, const struct sampl
   return id;
 }
 
-// 0 for a time or thread that is out of scope.
+// 0 for a thread that is out of scope. A pause stops them all.
 static uint32_t group_of(struct merge *merge, const struct sample *sample) {
-  if (!recording_wants(merge->recording, sample)) return 0;
   enum grouping grouping = merge->query->grouping;
   enum verdict *verdict = &merge->threads[sample->thread];
   if (*verdict == UNSEEN) {
     const struct thread *thread = &merge->segment->threads[sample->thread];
     *verdict = scope_has_thread(merge->recording->scope, thread) ? CHOSEN : PASSED_OVER;
   }
-  if (*verdict == PASSED_OVER) return 0;
+  if (*verdict == PASSED_OVER && sample->event != EVENT_GC) return 0;
   if (grouping == BY_MINUTE) return find_group(merge, sample->time_ns / NS_PER_MINUTE, sample);
   return find_group(merge, grouping == BY_THREAD ? sample->thread : 0, sample);
 }
 
+static uint32_t cohort_of(const struct merge *merge, const struct sample *sample) {
+  if (merge->cohorts == NULL) return 0;
+  return (uint32_t)
+      sample->values[sample->event == EVENT_LIVE ? LIVE_GENERATION : ALLOC_PAUSES_BEFORE];
+}
+
 // A context that goes back and forth between groups gets several sums, which costs less than
 // hashing.
-static void add_sample(struct merge *merge, uint32_t group, const struct sample *sample) {
+static void add_sample(struct merge *merge, const struct sample *sample, int first_value) {
+  uint32_t group = group_of(merge, sample), cohort = cohort_of(merge, sample);
+  if (group == 0) return;
   uint32_t id = merge->latest_sums[sample->context];
-  if (id == 0 || merge->sums[id].group != group) {
+  if (id == 0 || merge->sums[id].group != group || merge->sums[id].cohort != cohort) {
     id = merge->latest_sums[sample->context] = (uint32_t)++merge->sum_count;
     merge->sums = reserve(merge->sums, &merge->sum_capacity, id + 1, sizeof *merge->sums);
-    merge->sums[id] = (struct sum){group, sample->context, .next = merge->groups[group].first_sum};
+    merge->sums[id] = (struct sum){group, sample->context, .next = merge->groups[group].first_sum,
+                                   .cohort = cohort};
     merge->groups[group].first_sum = id;
   }
-  values_add(merge->sums[id].values, sample->values);
+  values_add_sample(merge->sums[id].values, first_value, sample);
 }
 
 static struct named_frame name_anew(struct merge *merge, const struct frame *frame) {
@@ -142,7 +152,7 @@ static struct named_frame name_frame(struct merge *merge, uint32_t id) {
 static uint32_t descend(struct merge *merge, uint32_t node, struct named_frame frame) {
   const struct node *caller = &merge->stacks->nodes[node];
   bool folds = merge->query->level != LEVEL_METHOD && frame.kind != FRAME_MARK &&
-               caller->symbol == frame.symbol;
+               frame.kind != FRAME_LABEL && caller->symbol == frame.symbol;
   return folds ? node : tree_child(merge->stacks, node, frame.symbol);
 }
 
@@ -171,6 +181,13 @@ static uint32_t place_stackless(struct merge *merge, uint32_t top) {
   return tree_child(merge->stacks, top, symbols_add(merge->symbols, &mark));
 }
 
+static void add_cohort(struct cohorts *cohorts, uint32_t node, const struct sum *sum) {
+  cohorts->items =
+      reserve(cohorts->items, &cohorts->capacity, cohorts->count + 1, sizeof *cohorts->items);
+  cohorts->items[cohorts->count++] = (struct cohort){
+      cohorts->base + sum->cohort, node, sum->values[ALLOC_BYTES], sum->values[ALLOC_OBJECTS]};
+}
+
 static void merge_group(struct merge *merge, uint32_t group) {
   uint32_t top = tree_child(merge->stacks, TREE_ROOT, merge->groups[group].symbol);
   uint32_t matches = merge->query->includes.count == 0 ? INCLUDED : 0;
@@ -180,14 +197,15 @@ static void merge_group(struct merge *merge, uint32_t group) {
     if (placed.matches != INCLUDED) continue;
     if (placed.node == top) placed.node = place_stackless(merge, top);
     values_add(merge->stacks->nodes[placed.node].self, merge->sums[id].values);
+    if (merge->cohorts != NULL) add_cohort(merge->cohorts, placed.node, &merge->sums[id]);
   }
 }
 
 static void merge_histograms(struct merge *merge, struct latencies *latencies) {
   for (struct histogram histogram; segment_next_histogram(merge->segment, &histogram);) {
     if (&events[histogram.event] != merge->query->event) continue;
-    uint32_t group =
-        group_of(merge, &(struct sample){.time_ns = histogram.time_ns, .thread = histogram.thread});
+    struct sample origin = {.time_ns = histogram.time_ns, .thread = histogram.thread};
+    uint32_t group = recording_wants(merge->recording, &origin) ? group_of(merge, &origin) : 0;
     if (group == 0) continue;
     latencies_add(latencies, merge->groups[group].symbol, name_frame(merge, histogram.frame).symbol,
                   &histogram);
@@ -202,15 +220,15 @@ static void merge_release(struct merge *merge) {
   for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++) free(arrays[i]);
 }
 
-uint64_t merge_segment(struct segment *segment, const struct recording *recording,
-                       const struct query *query, struct symbols *symbols, struct tree *stacks,
-                       struct latencies *latencies) {
+static struct merge merge_start(struct segment *segment, const struct recording *recording,
+                                const struct query *query, struct merge_target target) {
   struct merge merge = {
       .segment = segment,
       .recording = recording,
       .query = query,
-      .symbols = symbols,
-      .stacks = stacks,
+      .symbols = target.symbols,
+      .stacks = target.stacks,
+      .cohorts = target.cohorts,
       .threads = allocate(segment->thread_count, sizeof *merge.threads),
       .group_ids = map_create(),
       .latest_sums = allocate(segment->context_count, sizeof *merge.latest_sums),
@@ -221,15 +239,34 @@ uint64_t merge_segment(struct segment *segment, const struct recording *recordin
   };
   merge.groups = reserve(NULL, &merge.group_capacity, 1, sizeof *merge.groups);
   merge.sums = reserve(NULL, &merge.sum_capacity, 1, sizeof *merge.sums);
+  return merge;
+}
+
+uint64_t merge_segment(struct segment *segment, const struct recording *recording,
+                       const struct query *query, struct merge_target target) {
+  struct merge merge = merge_start(segment, recording, query, target);
   uint64_t found = 0;
   for (struct sample sample; segment_next_sample(segment, &sample);) {
     if (&events[sample.event] != query->event) continue;
     found++;
-    uint32_t group = group_of(&merge, &sample);
-    if (group != 0) add_sample(&merge, group, &sample);
+    if (recording_wants(recording, &sample)) add_sample(&merge, &sample, 0);
   }
   for (uint32_t group = 1; group <= merge.group_count; group++) merge_group(&merge, group);
-  if (latencies != NULL) merge_histograms(&merge, latencies);
+  if (target.latencies != NULL) merge_histograms(&merge, target.latencies);
   merge_release(&merge);
   return found;
+}
+
+void merge_snapshot(const struct snapshot *snapshot, uint64_t time_ns,
+                    const struct recording *recording, const struct query *query,
+                    struct merge_target target) {
+  struct merge merge = merge_start(snapshot->segment, recording, query, target);
+  for (size_t i = 0; i < snapshot->state.count; i++) {
+    struct sample level = snapshot->state.levels[i];
+    if (level.time_ns == 0 || &events[level.event] != query_levels(query)) continue;
+    level.time_ns = time_ns;
+    add_sample(&merge, &level, first_level_value(query->event));
+  }
+  for (uint32_t group = 1; group <= merge.group_count; group++) merge_group(&merge, group);
+  merge_release(&merge);
 }

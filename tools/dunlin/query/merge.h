@@ -3,16 +3,28 @@
 #ifndef DUNLIN_TOOLS_DUNLIN_QUERY_MERGE_H
 #define DUNLIN_TOOLS_DUNLIN_QUERY_MERGE_H
 
+#include "tools/dunlin/query/cohorts.h"
 #include "tools/dunlin/query/latency.h"
 #include "tools/dunlin/query/query.h"
-#include "tools/dunlin/query/recording.h"
+#include "tools/dunlin/query/snapshots.h"
 #include "tools/dunlin/query/symbols.h"
 #include "tools/dunlin/query/tree.h"
 
-// Sets self values only. Returns how many samples of the event the segment has, chosen or not.
-// `latencies` may be NULL.
+// The last two may be NULL.
+struct merge_target {
+  struct symbols *symbols;
+  struct tree *stacks;  // gets self values only
+  struct latencies *latencies;
+  struct cohorts *cohorts;
+};
+
+// Returns how many samples of the event the segment has, chosen or not.
 uint64_t merge_segment(struct segment *segment, const struct recording *recording,
-                       const struct query *query, struct symbols *symbols, struct tree *stacks,
-                       struct latencies *latencies);
+                       const struct query *query, struct merge_target target);
+
+// Adds the query's levels instead. By minute, they count for that of `time_ns`.
+void merge_snapshot(const struct snapshot *snapshot, uint64_t time_ns,
+                    const struct recording *recording, const struct query *query,
+                    struct merge_target target);
 
 #endif

@@ -5,18 +5,14 @@ const char *frame_kind_name(enum frame_kind kind) {
       [FRAME_MARK] = "mark",       [FRAME_JAVA] = "java",   [FRAME_INTERPRETED] = "interpreted",
       [FRAME_C1] = "c1",           [FRAME_C2] = "c2",       [FRAME_INLINED] = "inlined",
       [FRAME_JAVA_NATIVE] = "jni", [FRAME_STUB] = "stub",   [FRAME_JVM] = "jvm",
-      [FRAME_NATIVE] = "native",   [FRAME_CLASS] = "class",
+      [FRAME_NATIVE] = "native",   [FRAME_CLASS] = "class", [FRAME_LABEL] = "label",
   };
   return names[kind];
 }
 
-static bool is_java(enum frame_kind kind) {
-  return kind >= FRAME_JAVA && kind <= FRAME_JAVA_NATIVE;
-}
-
 struct frame frame_simplify(struct frame frame, const struct query *query) {
   if (!query->lines) frame.line = 0;
-  if (!query->kinds && is_java(frame.kind)) frame.kind = FRAME_JAVA;
+  if (!query->kinds && frame_is_java(frame.kind)) frame.kind = FRAME_JAVA;
   return frame;
 }
 
@@ -77,7 +73,7 @@ void add_result(struct builder *name, struct text descriptor) {
 static void add_function_name(struct builder *name, const struct function *function,
                               enum frame_kind kind) {
   bool has_name = function->name.size > 0;
-  if (is_java(kind) || !has_name) builder_add(name, function->holder);
+  if (frame_is_java(kind) || !has_name) builder_add(name, function->holder);
   if (has_name && name->size > 0) builder_add_string(name, ".");
   builder_add(name, function->name);
 }
@@ -92,7 +88,7 @@ static size_t package_prefix(struct text class_name) {
 static struct text holder_at(enum level level, const struct function *function,
                              enum frame_kind kind) {
   struct text holder = function->holder;
-  if (!is_java(kind)) {
+  if (!frame_is_java(kind)) {
     return holder.size > 0 ? holder : text_of(kind == FRAME_STUB ? "(JVM stubs)" : "(native code)");
   }
   if (level == LEVEL_CLASS) return holder;
@@ -103,7 +99,8 @@ static struct text holder_at(enum level level, const struct function *function,
 struct symbol frame_symbol(const struct function *function, const struct frame *frame,
                            const struct query *query, struct builder *scratch) {
   struct symbol symbol = {.kind = frame->kind, .line = frame->line};
-  bool is_code = frame->kind != FRAME_MARK && frame->kind != FRAME_CLASS;
+  bool is_code =
+      frame->kind != FRAME_MARK && frame->kind != FRAME_CLASS && frame->kind != FRAME_LABEL;
   scratch->size = 0;
   if (is_code && query->level != LEVEL_METHOD) {
     builder_add(scratch, holder_at(query->level, function, frame->kind));
@@ -132,7 +129,7 @@ bool frame_matches(const struct function *function, const struct frame *frame,
   if (patterns->count == 0) return false;
   struct text holder = function->holder;
   bool has_package =
-      is_java(frame->kind) || (frame->kind == FRAME_CLASS && function->name.size == 0);
+      frame_is_java(frame->kind) || (frame->kind == FRAME_CLASS && function->name.size == 0);
   size_t package = has_package ? package_prefix(holder) : 0;
   scratch->size = 0;
   add_function_name(scratch, function, frame->kind);

@@ -1,6 +1,7 @@
 #include "tools/dunlin/query/profile.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "agent/options/table.h"
 #include "tools/dunlin/query/merge.h"
@@ -15,11 +16,16 @@ struct load {
   const struct recording *recording;
   reducer *reduce;
   struct tree stacks;
+  struct cohorts cohorts;
+  bool reads_range;  // and not only the segments with the state
 };
 
 void profile_choose_event(const struct recording *recording, struct query *query) {
-  for (int kind = 0; kind < REPORTED_EVENTS && query->event == NULL; kind++) {
-    if (recording_has_event(recording, &events[kind])) query->event = &events[kind];
+  // Pauses are in every recording, so they say nothing of what the user wants.
+  for (const struct event *const *event = named_events; *event != NULL && query->event == NULL;
+       event++) {
+    if (*event != &events[EVENT_GC] && recording_has_event(recording, *event))
+      query->event = *event;
   }
   if (query->event == NULL) query->event = &events[EVENT_CPU];
 }
@@ -35,7 +41,7 @@ static void note_process(struct profile *profile, const struct segment *segment)
   free(key.bytes);
 }
 
-static void note_facts(struct load *load, const struct segment *segment) {
+static void note_facts(struct load *load, const struct segment *segment, struct range range) {
   struct profile *profile = load->profile;
   const struct event *event = profile->query->event;
   struct builder name = {0};
@@ -52,11 +58,11 @@ static void note_facts(struct load *load, const struct segment *segment) {
     builder_add(&profile->note, run_property(segment, event->note_property));
   }
   if (query_is_about_time(profile->query)) {
-    timing_add_segment(&profile->timing, segment, load->recording->wanted);
+    timing_add_segment(&profile->timing, segment, range);
   }
 
   profile->is_recorded |= segment_records(segment, event);
-  coverage_add(&profile->coverage, segment, event, load->recording->wanted);
+  coverage_add(&profile->coverage, segment, event, range);
 }
 
 static void finish_stacks(struct profile *profile, struct tree *stacks) {
@@ -67,45 +73,126 @@ static void finish_stacks(struct profile *profile, struct tree *stacks) {
 }
 
 static void reduce_stacks(struct load *load) {
-  struct tree *stacks = &load->stacks;
   struct tree *result = &load->profile->tree;
-  finish_stacks(load->profile, stacks);
-  tree_link(stacks);
-  for (uint32_t group = stacks->nodes[TREE_ROOT].first_child; group != NO_NODE;
-       group = stacks->nodes[group].next_sibling) {
-    uint32_t into = tree_child(result, TREE_ROOT, stacks->nodes[group].symbol);
-    values_add(result->nodes[into].total, stacks->nodes[group].total);
-    load->reduce(stacks, group, load->profile->query->frames, result, into);
+  uint32_t frames = load->profile->query->frames;
+  finish_stacks(load->profile, &load->stacks);
+  tree_reduce(&load->stacks, load->reduce, frames, result);
+  cohorts_count_generations(&load->cohorts, &load->stacks, load->reduce, frames, result);
+  tree_clear(&load->stacks);
+}
+
+static void reduce_if_large(struct load *load) {
+  bool is_large = load->stacks.count > MOST_NODES_HELD || load->cohorts.count > MOST_NODES_HELD;
+  if (load->reduce != NULL && is_large) reduce_stacks(load);
+}
+
+static struct merge_target target_of(struct load *load) {
+  struct profile *profile = load->profile;
+  return (struct merge_target){
+      &profile->symbols, load->reduce != NULL ? &load->stacks : &profile->tree,
+      profile->query->wants_latency ? &profile->latencies : NULL,
+      profile->query->event == &events[EVENT_LIVE] ? &load->cohorts : NULL};
+}
+
+static void add_snapshot(struct load *load, const struct snapshot *snapshot, uint64_t until_ns) {
+  load->cohorts.base += UINT64_C(1) << 32;
+  merge_snapshot(snapshot, until_ns - 1, load->recording, load->profile->query, target_of(load));
+  reduce_if_large(load);
+}
+
+static void add_minute(void *load, const struct snapshot *snapshot) {
+  add_snapshot(load, snapshot, snapshot->until_ns);
+}
+
+static void add_last_state(void *state, const struct snapshot *snapshot) {
+  struct load *load = state;
+  if (!load->reads_range) {
+    uint64_t until_ns = MIN(snapshot->until_ns, snapshot->segment->identity.end_ns);
+    note_facts(load, snapshot->segment, (struct range){until_ns - 1, until_ns});
   }
-  values_add(result->nodes[TREE_ROOT].total, stacks->nodes[TREE_ROOT].total);
-  tree_clear(stacks);
+  add_snapshot(load, snapshot, load->profile->census.moment_ns);
 }
 
 static void add_segment(void *state, const struct segment_entry *entry, struct segment *segment) {
   (void)entry;
   struct load *load = state;
   struct profile *profile = load->profile;
-  struct tree *stacks = load->reduce != NULL ? &load->stacks : &profile->tree;
-  note_facts(load, segment);
-  struct latencies *latencies = profile->query->wants_latency ? &profile->latencies : NULL;
-  profile->is_recorded |= merge_segment(segment, load->recording, profile->query, &profile->symbols,
-                                        stacks, latencies) > 0;
-  if (load->stacks.count > MOST_NODES_HELD) reduce_stacks(load);
+  const struct query *query = profile->query;
+  struct range wanted = load->recording->wanted;
+  note_facts(load, segment, wanted);
+  exactness_add(&profile->exactness, segment, query->event, load->recording->scope, wanted);
+  if (!event_is_level(kind_of(query->event))) {
+    profile->is_recorded |= merge_segment(segment, load->recording, query, target_of(load)) > 0;
+    reduce_if_large(load);
+  }
+  if (query->grouping == BY_MINUTE && profile->census.was_ever_on) {
+    wanted.to_ns = profile->census.moment_ns;
+    snapshots_at_steps(segment, wanted, NS_PER_MINUTE, add_minute, load);
+  }
 }
 
-static enum status refuse_unrecorded(struct profile *profile, const char *path) {
-  const struct event *event = profile->query->event;
-  bool is_time = query_is_exact_time(profile->query);
-  struct phrase missing = {"timed calls"};
-  if (!is_time) snprintf(missing.text, sizeof missing.text, "%s samples", event->name);
-  if (profile->note.size > 0) {
-    return FAIL("%s has no %s: %s", path, missing.text, builder_text(&profile->note).bytes);
+// A state needs only one segment of each run.
+static enum status read_segments(struct load *load, struct recording *recording) {
+  struct profile *profile = load->profile;
+  const struct query *query = profile->query;
+  if (query_levels(query) != NULL) {
+    profile->census = census_take(recording, query_levels(query),
+                                  query->grouping == BY_JVM      ? CENSUS_ALL
+                                  : query->grouping == BY_MINUTE ? CENSUS_RECORDING
+                                                                 : CENSUS_RUNNING);
+    profile->is_recorded = profile->census.was_ever_on;
   }
-  if (profile->damage_count > 0) return FAIL("what is intact of %s has no %s", path, missing.text);
-  const char *value = is_time ? "PATTERN" : option_find(text_of(event->name))->initial;
+  load->reads_range = !event_is_level(kind_of(query->event)) || query->grouping == BY_MINUTE ||
+                      profile->census.runs == 0;
+  enum status status = STATUS_DONE;
+  if (load->reads_range) {
+    status = recording_visit(recording, add_segment, load);
+    profile->damage_count = json_array_size(recording->damage);
+    profile->gaps_ns = recording_gaps_ns(recording);
+    profile->exactness.has_losses |= recording_has_lost_data(recording);
+  }
+  if (status == STATUS_DONE && profile->census.runs > 0) {
+    status = census_visit(&profile->census, recording, add_last_state, load);
+    profile->damage_count = MAX(profile->damage_count, json_array_size(recording->damage));
+  }
+  return status;
+}
+
+static void set_totals(struct profile *profile) {
+  const struct query *query = profile->query;
+  const struct node *nodes = profile->tree.nodes;
+  memcpy(profile->totals, nodes[TREE_ROOT].total, sizeof profile->totals);
+  if (query->grouping != BY_MINUTE || query_levels(query) == NULL) return;
+  uint64_t minute = (profile->census.moment_ns - 1) / NS_PER_MINUTE;
+  uint32_t last = NO_NODE;
+  for (uint32_t id = TREE_ROOT + 1; id < profile->tree.count; id++) {
+    if (nodes[id].parent == TREE_ROOT && profile_symbol(profile, id)->rank == minute) last = id;
+  }
+  for (int i = first_level_value(query->event); i < ROW_VALUES; i++) {
+    profile->totals[i] = last != NO_NODE ? nodes[last].total[i] : 0;
+  }
+}
+
+enum status profile_refuse(const struct profile *profile, const struct event *event,
+                           const char *path) {
+  if (profile->note.size > 0 && event == profile->query->event) {
+    return FAIL("%s has no %s: %.*s", path, event->missing, (int)profile->note.size,
+                profile->note.bytes);
+  }
+  if (profile->damage_count > 0)
+    return FAIL("what is intact of %s has no %s", path, event->missing);
+  const struct option_row *option = option_find(text_of(event->name));
+  if (option == NULL)
+    return FAIL("%s has no %s: an earlier version of Dunlin recorded it", path, event->missing);
+  if (event->levels != NULL || event == &events[EVENT_COUNTER]) {
+    return FAIL("%s has no %s; record them with the agent option %s, or 'dunlin run --%s'", path,
+                event->missing, event->name, event->name);
+  }
+  bool is_time = event == &events[EVENT_TIME];
+  const char *value = is_time ? "PATTERN" : option->initial;
   return FAIL("%s has no %s; record them with the agent option %s=%s, or 'dunlin run --%s %s'%s",
-              path, missing.text, event->name, value, event->name, value,
-              profile->query->value == TIME_CPU_NS ? ", and clock=both" : "");
+              path, event->missing, event->name, value, event->name, value,
+              is_time && profile->query->value == TIME_CPU_NS ? ", and clock=both" : "");
 }
 
 static void finish_timing(struct profile *profile) {
@@ -126,7 +213,6 @@ static enum status read_profile(struct profile *profile, struct recording *recor
       .runs = json_object(),
       .engines = json_object(),
       .processes = json_object(),
-      .gaps_ns = recording_gaps_ns(recording),
       .timing = {.patterns = json_object()},
       .latencies = latencies_create(),
   };
@@ -137,15 +223,22 @@ static enum status read_profile(struct profile *profile, struct recording *recor
       .stacks = tree_create(),
   };
   if (load.reduce == tree_trim) profile->shape = SHAPE_TRIMMED;
-  enum status status = recording_visit(recording, add_segment, &load);
-  profile->damage_count = json_array_size(recording->damage);
+  load.stacks.symbols = &profile->symbols;
+  enum status status = read_segments(&load, recording);
   if (load.reduce != NULL) {
     reduce_stacks(&load);
   } else {
     finish_stacks(profile, &profile->tree);
+    cohorts_count_generations(&load.cohorts, &profile->tree, NULL, 0, &profile->tree);
   }
+  free(load.cohorts.items);
   tree_release(&load.stacks);
   if (query_is_exact_time(query)) finish_timing(profile);
+  // `enabled` is no interval either.
+  if (query->event == &events[EVENT_GC] || query->event == &events[EVENT_COUNTER]) {
+    profile->coverage.shortest_interval = profile->coverage.longest_interval = 0;
+  }
+  set_totals(profile);
   if (query->splits_overloads) overloads_tell_apart(&profile->symbols);
   return status;
 }
@@ -183,7 +276,8 @@ enum status profile_load(struct profile *profile, struct recording *recording, s
   if (profile_is_empty(profile) && can_be_estimated(query)) {
     try_estimate(profile, recording, query, reduce);
   }
-  if (!profile->is_recorded && !query->may_be_absent) return refuse_unrecorded(profile, path);
+  if (!profile->is_recorded && !query->may_be_absent)
+    return profile_refuse(profile, query->event, path);
   if (query_is_exact_time(query) && query->value == TIME_CPU_NS &&
       !(profile->timing.clocks & CLOCKS_BOTH)) {
     return FAIL("the calls in %s have wall time only; the agent option clock=both adds CPU time",
@@ -206,6 +300,35 @@ bool profile_was_weighed(const struct profile *profile) {
          !profile->query->is_estimate;
 }
 
+void profile_describe_exactness(const struct profile *profile, struct builder *line) {
+  json_t *facts = json_object();
+  exactness_add_to_json(&profile->exactness, facts);
+  exactness_describe(line, facts);
+  json_decref(facts);
+}
+
+void profile_remark_on_state(const struct profile *profile, int remark, struct builder *line) {
+  const struct census *census = &profile->census;
+  if (!census->was_ever_on) return;
+  const char *name = profile->query->adds_live ? "live" : profile->query->event->name;
+  if (remark == 0 && census->runs == 0) {
+    builder_format(line, "%s was not on at %s, so nothing is known to be live then", name,
+                   human_instant(census->moment_ns).text);
+  } else if (remark == 0 && census->switched_off == census->runs) {
+    builder_format(line, "%s was switched off at %s, so this is its last state", name,
+                   human_instant(census->moment_ns).text);
+  } else if (remark == 0 && census->switched_off > 0) {
+    builder_format(line, "%s was switched off in %s, whose last state is used", name,
+                   human_counted(census->switched_off, "JVM").text);
+  } else if (remark == 1 && census->left_out > 0) {
+    builder_format(line, "what was live in %s that had ended is left out; --jvm chooses one",
+                   human_counted(census->left_out, "run").text);
+  } else if (remark == 2 && census->earlier > 0) {
+    builder_format(line, "the total includes the last state of %s that had ended",
+                   human_counted(census->earlier, "run").text);
+  }
+}
+
 void profile_explain_if_empty(const struct profile *profile, const struct scope *scope) {
   const struct query *query = profile->query;
   if (!profile_is_empty(profile)) return;
@@ -216,7 +339,7 @@ void profile_explain_if_empty(const struct profile *profile, const struct scope 
   } else if (query_is_exact_time(query)) {
     say("no timed method ran in this part of the recording; 'dunlin info' says what was timed");
   } else {
-    say("there are no %s samples in this part of the recording", query->event->name);
+    say("there are no %s in this part of the recording", query->event->missing);
   }
 }
 
@@ -229,4 +352,5 @@ void profile_release(struct profile *profile) {
   timing_release(&profile->timing);
   latencies_release(&profile->latencies);
   free(profile->note.bytes);
+  free(profile->census.until_ns);
 }

@@ -3,9 +3,10 @@
 #define DUNLIN_TOOLS_DUNLIN_QUERY_PROFILE_H
 
 #include "tools/dunlin/query/coverage.h"
+#include "tools/dunlin/query/exactness.h"
 #include "tools/dunlin/query/latency.h"
 #include "tools/dunlin/query/query.h"
-#include "tools/dunlin/query/recording.h"
+#include "tools/dunlin/query/snapshots.h"
 #include "tools/dunlin/query/symbols.h"
 #include "tools/dunlin/query/timing.h"
 #include "tools/dunlin/query/tree.h"
@@ -22,6 +23,7 @@ struct profile {
   struct symbols symbols;
   struct tree tree;  // with totals, and not linked
   enum shape shape;
+  uint64_t totals[ROW_VALUES];  // the root's, except that the states of minutes are not added up
 
   struct range range;
   json_t *runs;       // their names, by run id
@@ -34,6 +36,9 @@ struct profile {
   bool is_recorded;
   bool has_timed_calls;  // in the runs, whatever the query's event
   struct builder note;   // the agent's reason for not recording the event
+
+  struct exactness exactness;
+  struct census census;  // for a query with levels
 
   // For the time event only.
   struct timing timing;
@@ -49,6 +54,10 @@ void profile_choose_event(const struct recording *recording, struct query *query
 // Where nothing that the query chooses was timed, it may turn the query into an estimate.
 enum status profile_load(struct profile *profile, struct recording *recording, struct query *query,
                          reducer *reduce);
+
+// Says that the event was not recorded, and how to record it.
+enum status profile_refuse(const struct profile *profile, const struct event *event,
+                           const char *path);
 
 static inline const struct symbol *profile_symbol(const struct profile *profile, uint32_t node) {
   return &profile->symbols.items[profile->tree.nodes[node].symbol];
@@ -72,6 +81,13 @@ bool profile_is_skewed(const struct profile *profile);
 
 // Whether the measure took the place of such a count.
 bool profile_was_weighed(const struct profile *profile);
+
+// Adds `exact`, `not exact: WHY` or nothing.
+void profile_describe_exactness(const struct profile *profile, struct builder *line);
+
+// Adds one of the things that a reader should know of the levels' state, if it applies.
+enum { STATE_REMARKS = 3 };
+void profile_remark_on_state(const struct profile *profile, int remark, struct builder *line);
 
 // Says on standard error why a profile may be empty.
 void profile_explain_if_empty(const struct profile *profile, const struct scope *scope);

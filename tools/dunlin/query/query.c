@@ -16,7 +16,7 @@ static struct choices value_choices;
 static const struct flag flags[] = {
     [EVENT] = {"event", event_choices.text, .help = "What to show", .initial = "cpu, if recorded"},
     [VALUE] = {"value", value_choices.text, .help = "What to measure",
-               .initial = "samples for cpu, bytes for alloc, ns for time"},
+               .initial = "samples for cpu, ns for time, else bytes"},
     [LEVEL] = {"level", "method|class|package", .help = "Roll methods up", .initial = "method"},
     [BY] = {"by", "thread|jvm|minute", .help = "Keep these apart"},
     [INCLUDE] = {"include", "PATTERN",
@@ -58,7 +58,7 @@ static bool apply(void *target, int index, const char *value, struct refusal *re
       query->event_name = value;
       if (strcmp(value, "time") != 0 && option_is_reserved(text_of(value))) break;
       valid = value_among(value, event_choices.text, &choice, refusal);
-      query->event = &events[choice];
+      query->event = named_events[choice];
       break;
     case VALUE:
       query->value_name = value;
@@ -93,21 +93,23 @@ static bool apply(void *target, int index, const char *value, struct refusal *re
 
 struct flag_set query_flags(struct query *query) {
   event_choices = value_choices = (struct choices){{0}};
-  for (int kind = 0; kind < REPORTED_EVENTS; kind++) {
-    choices_add(&event_choices, events[kind].name);
-    for (int i = 0; i < event_amount_count(kind); i++)
-      choices_add(&value_choices, events[kind].values[i].name);
+  for (const struct event *const *event = named_events; *event != NULL; event++) {
+    choices_add(&event_choices, (*event)->name);
+    for (int i = 0; i < values_of(*event); i++)
+      choices_add(&value_choices, (*event)->values[i].name);
   }
   return (struct flag_set){"Which profile", flags, apply, query};
 }
 
 static bool will_do(const struct event *event, const struct event *implied) {
-  return implied == NULL || event == implied || event == &events[EVENT_TIME];
+  return implied == NULL || event == implied || event == &events[EVENT_TIME] ||
+         event->levels != NULL;
 }
 
 // Without --event, a value names the first event that has it and will do.
 static enum status settle_value(struct query *query, const struct event *implied) {
-  for (const struct event *event = events; event < events + REPORTED_EVENTS; event++) {
+  for (const struct event *const *each = named_events; *each != NULL; each++) {
+    const struct event *event = *each;
     if (query->event != NULL ? query->event != event : !will_do(event, implied)) continue;
     for (int i = 0; i < values_of(event); i++) {
       if (!word_is(word_trim(text_of(query->value_name)), event->values[i].name)) continue;
@@ -119,8 +121,10 @@ static enum status settle_value(struct query *query, const struct event *implied
   const struct event *event = query->event != NULL ? query->event
                               : implied != NULL    ? implied
                                                    : events;
-  return BAD_USAGE("the %s event has no value '%s'; try --value %s or --value %s", event->name,
-                   query->value_name, event->values[0].name, event->values[1].name);
+  struct choices known = {{0}};
+  for (int i = 0; i < values_of(event); i++) choices_add(&known, event->values[i].name);
+  return BAD_USAGE("the %s event has no value '%s'; try --value %s", event->name, query->value_name,
+                   known.text);
 }
 
 enum status query_settle(struct query *query, const struct event *implied) {
@@ -130,7 +134,7 @@ enum status query_settle(struct query *query, const struct event *implied) {
                 query->event_name, query->event_name);
   }
   if (query->event != NULL && !will_do(query->event, implied)) {
-    return BAD_USAGE("this view shows only --event %s and --event time", implied->name);
+    return BAD_USAGE("this view shows only --event %s, live, nativemem and time", implied->name);
   }
   if (query->level != LEVEL_METHOD && (query->lines || query->signatures)) {
     return BAD_USAGE("--%s needs --level method", query->lines ? "lines" : "signatures");

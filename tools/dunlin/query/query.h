@@ -31,6 +31,7 @@ struct query {
   bool splits_overloads;  // also without `signatures`, and then only their names grow
   bool wants_latency;
   bool may_be_absent;  // an event that was not recorded gives an empty profile
+  bool adds_live;      // allocations get the live event's values, from FIRST_LEVEL_VALUE on
 
   // Set by query_settle. Without an event, profile_load takes the first that was recorded.
   const struct event *event;
@@ -48,9 +49,20 @@ static inline bool query_is_about_time(const struct query *query) {
   return query_is_exact_time(query) || query->is_estimate;
 }
 
+// The level event whose state is part of the answer, or NULL.
+static inline const struct event *query_levels(const struct query *query) {
+  return query->adds_live ? &events[EVENT_LIVE] : query->event->levels;
+}
+
+// Whether the query's value is a state, and not a sum over the range.
+static inline bool query_is_of_state(const struct query *query) {
+  return query_levels(query) != NULL && query->value >= first_level_value(query->event);
+}
+
 struct flag_set query_flags(struct query *query);
 
-// Checks the flags against each other. `implied` is the only event but time that will do, or NULL.
+// Checks the flags against each other. With `implied`, only events that have sites will do,
+// and that one is the default.
 enum status query_settle(struct query *query, const struct event *implied);
 
 void query_release(struct query *query);

@@ -54,12 +54,20 @@ static void choose(struct recording *recording, size_t index) {
   if (identity->end_ns > recorded->to_ns) recorded->to_ns = identity->end_ns;
 }
 
-static void choose_runs(struct recording *recording) {
+size_t recording_run_end(const struct recording *recording, size_t first) {
   const struct segment_entry *entries = recording->list.entries;
+  size_t end = first;
+  while (end < recording->list.count &&
+         entries[end].identity.run_id == entries[first].identity.run_id)
+    end++;
+  return end;
+}
+
+static void choose_runs(struct recording *recording) {
   size_t count = recording->list.count;
   recording->chosen = allocate(count, sizeof *recording->chosen);
   for (size_t first = 0, end = 0; first < count; first = end) {
-    while (end < count && entries[end].identity.run_id == entries[first].identity.run_id) end++;
+    end = recording_run_end(recording, first);
     if (!is_run_in_scope(recording, first, end)) continue;
     for (size_t i = first; i < end; i++) choose(recording, i);
   }
@@ -167,6 +175,17 @@ static void add_skipped(struct recording *recording, const char *path, struct da
   free(message.bytes);
 }
 
+static const char STILL_WRITTEN[] =
+    "its last block is torn (the JVM was killed, or is still writing it)";
+
+bool recording_has_lost_data(const struct recording *recording) {
+  for (size_t i = 0; i < json_array_size(recording->damage); i++) {
+    struct text cause = text_at(json_array_get(recording->damage, i), "cause");
+    if (!text_equal(cause, text_of(STILL_WRITTEN))) return true;
+  }
+  return false;
+}
+
 static void check_segment(struct recording *recording, size_t index,
                           const struct segment *segment) {
   const struct segment_entry *entry = &recording->list.entries[index];
@@ -176,9 +195,7 @@ static void check_segment(struct recording *recording, size_t index,
   uint64_t torn = segment->unfinished_bytes;
   if (torn == 0) return;
   bool is_last = !same_run(&recording->list, index, index + 1);
-  const char *cause = is_last
-                          ? "its last block is torn (the JVM was killed, or is still writing it)"
-                          : "its last block is torn";
+  const char *cause = is_last ? STILL_WRITTEN : "its last block is torn";
   add_skipped(recording, entry->path,
               (struct damage){entry->bytes - earlier(entry->bytes, torn), torn, cause});
 }
@@ -212,15 +229,26 @@ static void finish_warnings(struct recording *recording, uint64_t unknown_record
   }
 }
 
+bool recording_wants_entry(const struct recording *recording, size_t index) {
+  const struct segment_identity *identity = &recording->list.entries[index].identity;
+  return recording->chosen[index] &&
+         overlaps(recording->wanted, identity->start_ns, identity->end_ns);
+}
+
 enum status recording_visit(struct recording *recording, segment_visitor *visit, void *state) {
+  return recording_visit_some(recording, NULL, visit, state);
+}
+
+enum status recording_visit_some(struct recording *recording, const bool *needed,
+                                 segment_visitor *visit, void *state) {
   size_t read = 0, failed = 0;
   uint64_t unknown_records = 0;
   json_array_clear(recording->damage);
   for (size_t i = 0; i < recording->list.count; i++) {
     if (!recording->chosen[i]) continue;
-    check_sequence(recording, i);
+    if (needed == NULL) check_sequence(recording, i);
     const struct segment_entry *entry = &recording->list.entries[i];
-    if (!overlaps(recording->wanted, entry->identity.start_ns, entry->identity.end_ns)) continue;
+    if (needed != NULL ? !needed[i] : !recording_wants_entry(recording, i)) continue;
     struct segment *segment;
     struct read_error error;
     enum read_status status = segment_read(entry->path, &segment, &error);

@@ -37,6 +37,19 @@ typedef void segment_visitor(void *state, const struct segment_entry *entry,
 // Fails when none could be read.
 enum status recording_visit(struct recording *recording, segment_visitor *visit, void *state);
 
+// The same for the entries that are `needed`, whether or not they are in range.
+enum status recording_visit_some(struct recording *recording, const bool *needed,
+                                 segment_visitor *visit, void *state);
+
+// Whether the last visit found damage other than a torn last block, as a running JVM may have.
+bool recording_has_lost_data(const struct recording *recording);
+
+// The entry after the last of the run that starts at `first`.
+size_t recording_run_end(const struct recording *recording, size_t first);
+
+// Whether the entry's run is in scope, and part of its time in range.
+bool recording_wants_entry(const struct recording *recording, size_t index);
+
 static inline bool recording_wants(const struct recording *recording, const struct sample *sample) {
   return sample->time_ns >= recording->wanted.from_ns && sample->time_ns < recording->wanted.to_ns;
 }

@@ -7,7 +7,7 @@
 #include "agent/options/words.h"
 
 const char *const cost_counters[] = {"cost.handler_ns", "cost.callback_ns", "cost.thread_ns",
-                                     "cost.probe_ns", NULL};
+                                     "cost.probe_ns",   "cost.hook_ns",     NULL};
 
 struct phrase run_id(const struct segment *segment) {
   struct phrase id;

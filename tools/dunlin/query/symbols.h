@@ -8,6 +8,10 @@
 // The kind of a thread, JVM or minute.
 #define SYMBOL_GROUP FRAME_KIND_COUNT
 
+static inline bool frame_is_java(enum frame_kind kind) {
+  return kind >= FRAME_JAVA && kind <= FRAME_JAVA_NATIVE;
+}
+
 struct symbol {
   struct text name;        // as shown
   size_t function_size;    // how much of `name` is left without its line and kind

@@ -80,6 +80,17 @@ bool walk_next(struct walk *walk) {
   return false;
 }
 
+void tree_reduce(struct tree *stacks, reducer *reduce, uint32_t frames, struct tree *result) {
+  tree_link(stacks);
+  for (uint32_t group = stacks->nodes[TREE_ROOT].first_child; group != NO_NODE;
+       group = stacks->nodes[group].next_sibling) {
+    uint32_t into = tree_child(result, TREE_ROOT, stacks->nodes[group].symbol);
+    values_add(result->nodes[into].total, stacks->nodes[group].total);
+    reduce(stacks, group, frames, result, into);
+  }
+  values_add(result->nodes[TREE_ROOT].total, stacks->nodes[TREE_ROOT].total);
+}
+
 static void copy_ends(const struct tree *stacks, uint32_t group, uint32_t frames, bool inverted,
                       struct tree *result, uint32_t into) {
   uint32_t *path = NULL;

@@ -4,9 +4,11 @@
 #define DUNLIN_TOOLS_DUNLIN_QUERY_TREE_H
 
 #include "agent/base/id_map.h"
-#include "agent/profile/model.h"
+#include "tools/dunlin/query/events.h"
 
 enum { TREE_ROOT = 0, NO_NODE = 0 };
+
+struct symbols;
 
 struct node {
   uint32_t parent;  // less than the node's own id
@@ -15,8 +17,8 @@ struct node {
   uint32_t first_child;  // these two are set by tree_link
   uint32_t next_sibling;
   uint32_t scratch;  // for the reducer that made the node
-  uint64_t self[SAMPLE_VALUES];
-  uint64_t total[SAMPLE_VALUES];
+  uint64_t self[ROW_VALUES];
+  uint64_t total[ROW_VALUES];
 };
 
 struct tree {
@@ -24,6 +26,7 @@ struct tree {
   size_t count;
   size_t capacity;
   struct id_map children;
+  const struct symbols *symbols;  // of stacks, for the reducers that go by names
 };
 
 struct tree tree_create(void);
@@ -33,13 +36,13 @@ void tree_release(struct tree *tree);
 // Finds or adds.
 uint32_t tree_child(struct tree *tree, uint32_t parent, uint32_t symbol);
 
-static inline void values_add(uint64_t to[SAMPLE_VALUES], const uint64_t values[SAMPLE_VALUES]) {
-  for (int i = 0; i < SAMPLE_VALUES; i++) to[i] += values[i];
+static inline void values_add(uint64_t to[ROW_VALUES], const uint64_t values[ROW_VALUES]) {
+  for (int i = 0; i < ROW_VALUES; i++) to[i] += values[i];
 }
 
-static inline bool values_any(const uint64_t values[SAMPLE_VALUES]) {
+static inline bool values_any(const uint64_t values[ROW_VALUES]) {
   uint64_t any = 0;
-  for (int i = 0; i < SAMPLE_VALUES; i++) any |= values[i];
+  for (int i = 0; i < ROW_VALUES; i++) any |= values[i];
   return any != 0;
 }
 
@@ -65,6 +68,9 @@ bool walk_next(struct walk *walk);
 // 0.
 typedef void reducer(const struct tree *stacks, uint32_t group, uint32_t frames,
                      struct tree *result, uint32_t into);
+
+// Links `stacks`, which have their totals, and adds each group to `result`.
+void tree_reduce(struct tree *stacks, reducer *reduce, uint32_t frames, struct tree *result);
 
 // The stacks' last frames, outermost first.
 reducer tree_trim;

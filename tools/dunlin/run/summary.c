@@ -40,8 +40,10 @@ static void write_cost(json_t *runs) {
 
 // The largest rows of the event's usual view.
 static void write_event(struct recording *recording, const struct event *event) {
-  struct query query = {
-      .event = event, .frames = event == &events[EVENT_ALLOC], .may_be_absent = true};
+  struct query query = {.event = event,
+                        .frames = event == &events[EVENT_ALLOC] || event == &events[EVENT_LIVE],
+                        .may_be_absent = true};
+  if (event == &events[EVENT_NATIVE]) query.frames = 1;
   const struct view *view = view_prepare(NULL, &query);
   struct profile profile;
   if (profile_load(&profile, recording, &query, view->reduce) == STATUS_DONE) {
@@ -52,6 +54,10 @@ static void write_event(struct recording *recording, const struct event *event) 
     profile_arrange(&profile, &largest);
     const struct node *root = &profile.tree.nodes[TREE_ROOT];
     fprintf(stderr, "\n%s: %s", event->title, event_amounts(event, root->total).text);
+    struct builder exactness = {0};
+    profile_describe_exactness(&profile, &exactness);
+    if (exactness.size > 0) fprintf(stderr, "; %s", builder_text(&exactness).bytes);
+    free(exactness.bytes);
     if (event == &events[EVENT_CPU]) {
       fputs("; engine ", stderr);
       write_engines(stderr, &profile);
@@ -62,6 +68,36 @@ static void write_event(struct recording *recording, const struct event *event) 
     write_timing_legend(stderr, &profile, page.marks);
   }
   profile_release(&profile);
+}
+
+// Only each histogram's total.
+static void write_counters(struct recording *recording) {
+  struct query query = {.event = &events[EVENT_COUNTER], .may_be_absent = true};
+  struct profile profile;
+  if (profile_load(&profile, recording, &query, NULL) == STATUS_DONE) {
+    histograms_view.finish(&profile);
+    profile_arrange(&profile, &(struct arrangement){0});
+    if (!profile_is_empty(&profile)) fputs("\nCounters:\n", stderr);
+    for (struct walk walk = {.tree = &profile.tree}; walk_next(&walk);) {
+      if (walk.depth != 2) continue;
+      fprintf(stderr, "%16s  ", human_count(profile_total(&profile, walk.node)).text);
+      printable_write(stderr, profile_symbol(&profile, walk.node)->name);
+      fputc('\n', stderr);
+    }
+  }
+  profile_release(&profile);
+}
+
+static void write_pauses(json_t *runs) {
+  uint64_t values[ROW_VALUES] = {0};
+  for (size_t i = 0; i < json_array_size(runs); i++) {
+    json_t *selected = NULL;
+    json_unpack(json_array_get(runs, i), "{s{s{so}}}", "events", "gc", "selected", &selected);
+    values[GC_NS] += count_at(selected, "ns");
+    values[GC_PAUSES] += count_at(selected, "pauses");
+  }
+  if (values[GC_PAUSES] > 0)
+    fprintf(stderr, "\nGC: %s\n", event_amounts(&events[EVENT_GC], values).text);
 }
 
 // In a form that can be pasted into a shell.
@@ -84,13 +120,24 @@ void summary_write_runs(struct recording *recording, const char *selectors) {
   if (info_collect(recording, &info) == STATUS_DONE) {
     json_t *runs = json_object_get(info, "jvms");
     write_cost(runs);
-    for (const struct event *event = events; event < events + REPORTED_EVENTS; event++) {
-      if (is_recorded(runs, event)) write_event(recording, event);
+    struct choices others = {{0}};
+    for (const struct event *const *each = named_events; *each != NULL; each++) {
+      enum event_kind kind = kind_of(*each);
+      if (!is_recorded(runs, *each)) continue;
+      if (kind == EVENT_GC) {
+        write_pauses(runs);
+      } else if (kind == EVENT_COUNTER) {
+        write_counters(recording);
+      } else {
+        write_event(recording, *each);
+      }
+      if (kind > EVENT_ALLOC) choices_add(&others, (*each)->name);
     }
     fputs("\nMore: dunlin report ", stderr);
     write_word(recording->scope->path);
-    fprintf(stderr, "%s%s [--view tree|callers|sites]\n", selectors,
-            is_recorded(runs, &events[EVENT_TIME]) ? " [--event time]" : "");
+    fputs(selectors, stderr);
+    if (*others.text != '\0') fprintf(stderr, " [--event %s]", others.text);
+    fputs(" [--view tree|callers|sites]\n", stderr);
   }
   json_decref(info);
 }

@@ -144,5 +144,8 @@ struct flag *flags_from_options(void) {
 
 void choices_add(struct choices *choices, const char *name) {
   size_t used = strlen(choices->text);
+  for (const char *at = choices->text; at < choices->text + used; at += strcspn(at, "|") + 1) {
+    if (text_equal((struct text){at, strcspn(at, "|")}, text_of(name))) return;
+  }
   snprintf(choices->text + used, sizeof choices->text - used, "%s%s", used > 0 ? "|" : "", name);
 }

@@ -48,6 +48,7 @@ struct choices {
   char text[256];
 };
 
+// Unless it is there.
 void choices_add(struct choices *choices, const char *name);
 
 #endif

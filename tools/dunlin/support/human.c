@@ -105,6 +105,11 @@ struct phrase human_instant(uint64_t ns) {
                    (int)(ns / NS_PER_MS % 1000), offset_of(local).text);
 }
 
+struct phrase human_moment(uint64_t ns) {
+  struct tm local = local_time(ns);
+  return phrase_of("%s %s %s", date_of(local).text, clock_of(local).text, zone_of(local).text);
+}
+
 struct phrase human_range(uint64_t from_ns, uint64_t to_ns) {
   struct tm from = local_time(from_ns);
   struct tm to = local_time(to_ns);

@@ -25,6 +25,7 @@ double percent_of(uint64_t part, uint64_t whole);
 // These take nanoseconds since the Unix epoch, and write local time.
 struct phrase human_minute(uint64_t ns);                      // 2026-03-01T14:05+01:00
 struct phrase human_instant(uint64_t ns);                     // 2026-03-01T14:05:09.250+01:00
+struct phrase human_moment(uint64_t ns);                      // 2026-03-01 14:05:09 +01:00 CET
 struct phrase human_range(uint64_t from_ns, uint64_t to_ns);  // with its zone and length
 
 #endif

@@ -20,7 +20,7 @@ static void update(struct top *top, bool *chooses_event) {
   top->vitals = vitals_measure(&top->feed);
   if (*chooses_event && top->vitals.latest != NULL) {
     *chooses_event = false;
-    for (int kind = REPORTED_EVENTS; kind-- > 0;) {
+    for (int kind = TOP_EVENTS; kind-- > 0;) {
       if (top->vitals.is_on[kind]) top->query.event = &events[kind];
     }
   }
@@ -41,7 +41,7 @@ static long rows_scrolled_by(const struct top *top, int key) {
 static bool change_view(struct top *top, int key) {
   struct query *query = &top->query;
   if (key == 'e' || key == '\t') {
-    long kinds = top->vitals.is_on[EVENT_TIME] ? REPORTED_EVENTS : EVENT_TIME;
+    long kinds = top->vitals.is_on[EVENT_TIME] ? TOP_EVENTS : EVENT_TIME;
     long next = query->event - events + 1;
     query->event = &events[next < kinds ? next : EVENT_CPU];
     top->order = 0;

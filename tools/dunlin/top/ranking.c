@@ -66,7 +66,8 @@ void ranking_update(struct ranking *ranking, const struct feed *feed, const stru
   struct tree rows = tree_create();
   for (size_t i = 0; i < feed->count; i++) {
     segment_rewind(feed->items[i].segment);
-    merge_segment(feed->items[i].segment, &window, query, &ranking->symbols, &stacks, NULL);
+    merge_segment(feed->items[i].segment, &window, query,
+                  (struct merge_target){&ranking->symbols, .stacks = &stacks});
   }
   tree_add_up(&stacks);
   if (query_is_exact_time(query)) timing_add_pauses_to_totals(&stacks);

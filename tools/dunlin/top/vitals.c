@@ -25,7 +25,7 @@ static void add_run(struct vitals *vitals, const struct followed *first,
   vitals->runs++;
   vitals->live_runs += last->is_live;
   vitals->has_losses |= run_has_losses(segment);
-  for (int kind = 0; kind < REPORTED_EVENTS; kind++) {
+  for (int kind = 0; kind < TOP_EVENTS; kind++) {
     vitals->is_on[kind] |= run_number(segment, events[kind].interval_property) != 0;
   }
   vitals->has_rates |= add_rate(&vitals->process_ns, first->segment, segment, "process.cpu_ns");

@@ -4,6 +4,9 @@
 
 #include "tools/dunlin/top/feed.h"
 
+// The events that `top` has a page for are those before this.
+enum { TOP_EVENTS = EVENT_TIME + 1 };
+
 struct vitals {
   const struct segment *latest;  // holds until the feed changes; NULL when it is empty
   size_t runs;

@@ -30,6 +30,14 @@ void write_timing_settings(FILE *out, const struct profile *profile);
 void write_timing_notes(FILE *out, const struct profile *profile);
 void write_timing_legend(FILE *out, const struct profile *profile, unsigned marks);
 
+// Those of the events of memory.
+void write_exactness(FILE *out, const struct profile *profile);
+void write_state_notes(FILE *out, const struct profile *profile);
+void write_memory_legend(FILE *out, const struct profile *profile);
+
+// One line of a heading, or several if it is long. Writes nothing for no text, and empties it.
+void write_headed(FILE *out, const char *heading, struct builder *text);
+
 void write_keys(FILE *out, json_t *object, const char *between);
 
 // `perf`, or `perf and timer` when runs differ. Writes nothing when there is none.

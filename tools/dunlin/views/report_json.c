@@ -42,6 +42,14 @@ static json_t *describe_timing(const struct profile *profile) {
                    json_from_count(timing->lost_durations));
 }
 
+static json_t *describe_state(const struct profile *profile) {
+  const struct census *census = &profile->census;
+  return json_pack("{ss so so so so}", "at", human_instant(census->moment_ns).text, "runs",
+                   json_from_count(census->runs), "switched_off",
+                   json_from_count(census->switched_off), "ended", json_from_count(census->earlier),
+                   "left_out", json_from_count(census->left_out));
+}
+
 static json_t *describe_report(const struct report *report) {
   const struct profile *profile = report->profile;
   const struct query *query = profile->query;
@@ -55,6 +63,11 @@ static json_t *describe_report(const struct report *report) {
     json_object_set_new(head, "estimated", json_boolean(query->is_estimate));
     json_object_set_new(head, "timing", describe_timing(profile));
   }
+  if (query->event->exact_property != NULL) exactness_add_to_json(&profile->exactness, head);
+  if (query_levels(query) != NULL) json_object_set_new(head, "state", describe_state(profile));
+  if (query->event == &events[EVENT_LIVE]) {
+    json_object_set_new(head, "generations", json_from_count(profile->totals[LIVE_GENERATION]));
+  }
   json_object_set_new(head, "jvms", keys_of(profile->runs));
   json_object_set_new(head, "engines", keys_of(profile->engines));
   json_object_set_new(head, "interval", json_from_count(profile->coverage.shortest_interval));
@@ -64,9 +77,8 @@ static json_t *describe_report(const struct report *report) {
   json_object_set_new(head, "gaps_ns", json_from_count(profile->gaps_ns));
   json_object_set_new(head, "frames",
                       query->frames != 0 ? json_integer(query->frames) : json_null());
-  json_object_set_new(head, "total", json_from_count(profile_total(profile, TREE_ROOT)));
-  json_object_set_new(head, "total_values",
-                      event_json(query->event, profile->tree.nodes[TREE_ROOT].total));
+  json_object_set_new(head, "total", json_from_count(profile->totals[query->value]));
+  json_object_set_new(head, "total_values", event_json(query->event, profile->totals));
   json_object_set_new(head, "has_losses", json_boolean(profile->has_losses));
   json_object_set_new(head, "has_damage", json_boolean(profile->damage_count > 0));
   json_object_set_new(
@@ -80,7 +92,7 @@ static json_t *describe_report(const struct report *report) {
 }
 
 static void add_values(json_t *row, const char *const keys[3], const struct profile *profile,
-                       const uint64_t values[SAMPLE_VALUES], uint32_t group) {
+                       const uint64_t values[ROW_VALUES], uint32_t group) {
   uint64_t value = values[profile->query->value];
   json_object_set_new(row, keys[0], json_from_count(value));
   json_object_set_new(row, keys[1], json_real(percent_of(value, profile_total(profile, group))));
@@ -129,7 +141,15 @@ static json_t *describe_row(const struct report *report, uint32_t id, uint32_t g
     json_object_set_new(row, "group", json_from_text(profile_symbol(profile, group)->name));
   }
   if (report->view->has_self) add_values(row, self_keys, profile, node->self, group);
-  add_values(row, total_keys, profile, node->total, group);
+  uint32_t whole = group;
+  if (report->view->has_titles) {
+    for (whole = id; profile->tree.nodes[whole].parent != group;)
+      whole = profile->tree.nodes[whole].parent;
+  }
+  add_values(row, total_keys, profile, node->total, whole);
+  if (profile->query->event == &events[EVENT_LIVE]) {
+    json_object_set_new(row, "generations", json_from_count(node->total[LIVE_GENERATION]));
+  }
   if (query_is_about_time(profile->query)) add_timing(row, report, id, group);
   return row;
 }

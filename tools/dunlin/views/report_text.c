@@ -40,11 +40,16 @@ static void write_interval(FILE *out, const struct profile *profile) {
   const struct event *event = profile->query->event;
   const struct coverage *coverage = &profile->coverage;
   const struct value_type *measure = &event->values[event->measure];
-  if (coverage->shortest_interval == 0) return;
-  fprintf(out, "Interval  %s", measure->format(coverage->shortest_interval).text);
-  if (coverage_is_uneven(coverage)) {
+  bool was_counting = profile->exactness.was_counting;
+  if (coverage->shortest_interval == 0 || (was_counting && !profile->exactness.was_sampling))
+    return;
+  fprintf(out, "Interval  %s",
+          measure->format(was_counting ? coverage->longest_interval : coverage->shortest_interval)
+              .text);
+  if (coverage_is_uneven(coverage) && !was_counting) {
     fprintf(out, " to %s", measure->format(coverage->longest_interval).text);
   }
+  if (event->levels != NULL) fputs(", so the numbers are estimates", out);
   if (profile_was_weighed(profile)) fputs(", so shares are of time and not of samples", out);
   if (profile_is_skewed(profile)) fputs(", which skews shares of samples; use --value ns", out);
   fputc('\n', out);
@@ -57,8 +62,8 @@ static void write_interruptions(FILE *out, const struct profile *profile) {
     fprintf(out, "Note      timing was off for %s of this range%s; that part is left out\n",
             off.text, over);
   } else if (profile->coverage.off_ns > 0) {
-    fprintf(out, "Note      %s sampling was off for %s of this range%s\n",
-            profile->query->event->name, off.text, over);
+    fprintf(out, "Note      %s%s was off for %s of this range%s\n", profile->query->event->name,
+            kind_of(profile->query->event) <= EVENT_ALLOC ? " sampling" : "", off.text, over);
   }
   if (profile->gaps_ns > 0) {
     fprintf(out, "Note      nothing was recorded for %s of this range\n",
@@ -75,7 +80,8 @@ static void write_sampling(FILE *out, const struct profile *profile) {
   if (query_is_about_time(profile->query)) write_timing_settings(out, profile);
   if (query_is_exact_time(profile->query)) return;
   write_interval(out, profile);
-  if (json_object_size(profile->engines) == 0) return;
+  write_exactness(out, profile);
+  if (json_object_size(profile->engines) == 0 || kind_of(event) > EVENT_ALLOC) return;
   fputs("Engine    ", out);
   write_engines(out, profile);
   fputs(event == &events[EVENT_CPU] ? "\n" : " (for CPU samples)\n", out);
@@ -93,13 +99,21 @@ static void write_heading(FILE *out, const struct report *report) {
   const struct profile *profile = report->profile;
   const struct query *query = profile->query;
   write_title(out, report);
-  fprintf(out, "Range     %s\n", human_range(profile->range.from_ns, profile->range.to_ns).text);
+  if (!event_is_level(kind_of(query->event)) || query->grouping == BY_MINUTE) {
+    fprintf(out, "Range     %s\n", human_range(profile->range.from_ns, profile->range.to_ns).text);
+  }
+  if (query_levels(query) != NULL) {
+    fprintf(out, "Live at   %s%s\n", human_moment(profile->census.moment_ns).text,
+            query->grouping == BY_MINUTE ? ", and at the end of each minute" : "");
+  }
   write_sampling(out, profile);
   write_filter(out, "Threads", &report->scope->threads);
   write_filter(out, "With", &query->includes);
   write_filter(out, "Without", &query->excludes);
-  fprintf(out, "Total     %s\n",
-          event_amounts(query->event, profile->tree.nodes[TREE_ROOT].total).text);
+  if (!report->view->has_titles) {
+    fprintf(out, "Total     %s\n", event_amounts(query->event, profile->totals).text);
+  }
+  write_state_notes(out, profile);
   write_timing_notes(out, profile);
   write_interruptions(out, profile);
   if (profile->has_losses || profile->damage_count > 0) {
@@ -113,28 +127,44 @@ static void write_group_heading(FILE *out, const struct profile *profile, uint32
       [BY_THREAD] = "Thread", [BY_JVM] = "JVM", [BY_MINUTE] = "Minute"};
   fprintf(out, "%s ", headings[profile->query->grouping]);
   printable_write(out, profile_symbol(profile, group)->name);
-  fprintf(out, ": %s (%s of all)\n",
-          event_amounts(profile->query->event, profile->tree.nodes[group].total).text,
-          human_share(profile_total(profile, group), profile_total(profile, TREE_ROOT)).text);
+  const struct query *query = profile->query;
+  if (query->event != &events[EVENT_COUNTER]) {
+    fprintf(out, ": %s", event_amounts(query->event, profile->tree.nodes[group].total).text);
+  }
+  if (query->event != &events[EVENT_COUNTER] &&
+      !(query->grouping == BY_MINUTE && query_is_of_state(query))) {
+    fprintf(out, " (%s of all)",
+            human_share(profile_total(profile, group), profile_total(profile, TREE_ROOT)).text);
+  }
+  fputc('\n', out);
 }
 
 static void write_footing(FILE *out, const struct report *report) {
   const struct omitted *omitted = &report->omitted;
   uint32_t frames = report->profile->query->frames;
-  if (omitted->rows > 0) {
+  if (omitted->rows > 0 && report->view->has_titles) {
+    fprintf(out, "\nNot shown: %s, which the totals include. --cutoff 0 shows all.\n",
+            human_counted(omitted->rows, "smaller row").text);
+  } else if (omitted->rows > 0) {
     fputs("\nNot shown: ", out);
     if (omitted->groups > 0) fprintf(out, "%s and ", human_counted(omitted->groups, "thread").text);
-    bool by_calls_too =
-        report->arrangement.heeds_calls && report->profile->query->value != TIME_CALLS;
+    int other = report->arrangement.other_value;
+    const char *both = other == 0 || other == report->profile->query->value ? ""
+                       : other == TIME_CALLS ? " of both time and calls"
+                                             : " of both allocated and live";
     fprintf(out, "%s under %g%%%s, together %s of the total. --cutoff 0 shows all.\n",
-            human_counted(omitted->rows, "row").text, report->arrangement.cutoff_percent,
-            by_calls_too ? " of both time and calls" : "",
+            human_counted(omitted->rows, "row").text, report->arrangement.cutoff_percent, both,
             human_share(omitted->self, profile_total(report->profile, TREE_ROOT)).text);
   }
-  if (frames != 0) {
-    fprintf(out, "%sStacks are grouped by their last %s; --frames N changes that.\n",
-            omitted->rows > 0 ? "" : "\n", human_counted(frames, "frame").text);
+  if (omitted->rows == 0 && (frames != 0 || query_levels(report->profile->query) != NULL))
+    fputc('\n', out);
+  if (report->view == &native_sites_view) {
+    fputs("Wrappers and the JDK's inner frames are passed over; --view callers shows them.\n", out);
+  } else if (frames != 0) {
+    fprintf(out, "Stacks are grouped by their last %s; --frames N changes that.\n",
+            human_counted(frames, "frame").text);
   }
+  write_memory_legend(out, report->profile);
 }
 
 void report_write_text(FILE *out, const struct report *report) {
@@ -147,7 +177,15 @@ void report_write_text(FILE *out, const struct report *report) {
        group = nodes[group].next_sibling) {
     fputc('\n', out);
     if (profile->query->grouping != BY_NOTHING) write_group_heading(out, profile, group);
-    table_write(&page, &report->view->table, profile, group);
+    if (!report->view->has_titles) {
+      table_write(&page, &report->view->table, profile, group);
+      continue;
+    }
+    for (uint32_t title = nodes[group].first_child; title != NO_NODE;
+         title = nodes[title].next_sibling) {
+      if (title != nodes[group].first_child) fputc('\n', out);
+      table_write(&page, &report->view->table, profile, title);
+    }
   }
   write_timing_legend(out, profile, page.marks);
   if (!profile_is_empty(profile)) write_footing(out, report);

@@ -22,7 +22,7 @@ struct writer {
   const struct table *table;
   const struct profile *profile;
   uint32_t group;
-  int widths[SAMPLE_VALUES];
+  int widths[ROW_VALUES];
   struct timed_columns timed;
   bool shortens_names;
   uint32_t *levels;  // of the row's ancestors, by depth
@@ -48,8 +48,8 @@ static void write_numbers(struct writer *writer, uint32_t row) {
                : is_blank     ? "-"
                               : share.text);
     for (int i = 0; i < values_of(query->event); i++) {
-      if (i != query->value && !columns->every_value) continue;
       const struct value_type *type = &query->event->values[i];
+      if (i != query->value && (!columns->every_value || type->is_minor)) continue;
       struct phrase value = type->format(values[i]);
       cell_write(writer->out, writer->widths[i],
                  row == NO_NODE ? type->heading
@@ -57,6 +57,9 @@ static void write_numbers(struct writer *writer, uint32_t row) {
                                 : value.text);
     }
   }
+  if (query->event != &events[EVENT_LIVE]) return;
+  cell_write(writer->out, SHARE_WIDTH,
+             row == NO_NODE ? "Gens" : human_count(node->total[LIVE_GENERATION]).text);
 }
 
 static bool is_only_child(const struct node *nodes, uint32_t row) {
@@ -92,7 +95,12 @@ static void write_headings(struct writer *writer) {
     writer->widths[i] = width > LEAST_VALUE_WIDTH ? width : LEAST_VALUE_WIDTH;
   }
   write_numbers(writer, NO_NODE);
-  if (writer->table->names_classes_first && query->frames == 1) {
+  if (writer->profile->tree.nodes[writer->group].parent != TREE_ROOT) {
+    printable_write(writer->out, profile_symbol(writer->profile, writer->group)->name);
+    fputc('\n', writer->out);
+  } else if (writer->table->whole_name_heading != NULL) {
+    fprintf(writer->out, "%s\n", writer->table->whole_name_heading);
+  } else if (writer->table->names_classes_first && query->frames == 1) {
     fputs("Class\n", writer->out);
   } else if (writer->table->names_classes_first) {
     fprintf(writer->out, "Class, and the %s that creates it\n", level_names[query->level]);
@@ -116,9 +124,11 @@ static bool needs_short_names(const struct writer *writer, int screen_width) {
 
 static void write_name(const struct writer *writer, uint32_t row) {
   const struct symbol *symbol = profile_symbol(writer->profile, row);
-  bool is_java = symbol->kind >= FRAME_JAVA && symbol->kind <= FRAME_JAVA_NATIVE;
-  if (symbol->kind == FRAME_CLASS && !writer->table->names_classes_first)
+  bool is_java = frame_is_java(symbol->kind);
+  if (symbol->kind == FRAME_CLASS && !writer->table->names_classes_first &&
+      writer->profile->query->event != &events[EVENT_COUNTER]) {
     fputs("new ", writer->out);
+  }
   (writer->shortens_names && is_java ? short_name_write : printable_write)(writer->out,
                                                                            symbol->name);
   fputc('\n', writer->out);
@@ -166,6 +176,10 @@ void table_write(struct page *page, const struct table *table, const struct prof
     write_numbers(&writer, walk.node);
     write_lines(&writer, &walk);
     write_name(&writer, walk.node);
+  }
+  if (profile->tree.nodes[group].parent != TREE_ROOT) {
+    write_numbers(&writer, group);
+    fputs("Total\n", out);
   }
   if (page->has_latency) write_latencies(&writer);
   page->marks |= writer.timed.marks;

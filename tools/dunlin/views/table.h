@@ -16,8 +16,9 @@ struct columns {
 
 struct table {
   struct columns columns[3];
-  const char *name_heading;  // follows `Method`, `Class` or `Package`
-  bool names_classes_first;  // the top rows are allocated classes
+  const char *name_heading;        // follows `Method`, `Class` or `Package`
+  const char *whole_name_heading;  // or takes their place
+  bool names_classes_first;        // the top rows are allocated classes
   bool spaces_top_rows;
 };
 
@@ -29,6 +30,7 @@ struct page {
   unsigned marks;    // those of timed_row.h that were used
 };
 
+// The rows below `group`, which may also be a title.
 void table_write(struct page *page, const struct table *table, const struct profile *profile,
                  uint32_t group);
 

@@ -7,13 +7,14 @@
 
 struct view {
   const char *name;
-  const struct event *only_event;           // NULL: any
+  const struct event *only_event;           // the default among those with sites; NULL: any event
   const struct view *of_time;               // takes its place for the time event; NULL: none need
   reducer *reduce;                          // NULL: the rows are the whole stacks
   void (*finish)(struct profile *profile);  // NULL, or a last step after reducing
   uint32_t default_frames;                  // 0: all
   double default_cutoff_percent;            // for text; JSON keeps everything
   bool sorts_by_self;
+  bool has_titles;   // each top row heads a table of its own
   bool has_self;     // whether a row's self value means anything to a reader
   bool has_latency;  // whether the top rows stand for all calls of a method
   struct table table;
@@ -21,6 +22,7 @@ struct view {
 
 extern const struct view flat_view, tree_view, callers_view, sites_view;
 extern const struct view timed_traces_view, timed_callers_view, timed_sites_view;
+extern const struct view native_sites_view, histograms_view;
 
 // Ends with NULL.
 extern const struct view *const views[];

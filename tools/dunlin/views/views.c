@@ -16,6 +16,10 @@ const struct view *view_prepare(const struct view *asked, struct query *query) {
     if (view == &flat_view && query->frames != 0) view = &timed_traces_view;
     if (view->of_time != NULL) view = view->of_time;
   }
+  if (view == &sites_view && query->event == &events[EVENT_NATIVE]) view = &native_sites_view;
+  if (view == &tree_view && query->event == &events[EVENT_COUNTER] && query->frames == 0) {
+    view = &histograms_view;
+  }
   if (query->frames == 0) query->frames = view->default_frames;
   return view;
 }
