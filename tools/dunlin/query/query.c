@@ -4,6 +4,7 @@
 
 #include "agent/options/table.h"
 #include "agent/options/words.h"
+#include "tools/dunlin/support/memory.h"
 
 const char *const level_names[] = {"method", "class", "package"};
 const char *const grouping_names[] = {NULL, "thread", "jvm", "minute"};
@@ -121,10 +122,18 @@ static enum status settle_value(struct query *query, const struct event *implied
   const struct event *event = query->event != NULL ? query->event
                               : implied != NULL    ? implied
                                                    : events;
-  struct choices known = {{0}};
-  for (int i = 0; i < values_of(event); i++) choices_add(&known, event->values[i].name);
-  return BAD_USAGE("the %s event has no value '%s'; try --value %s", event->name, query->value_name,
-                   known.text);
+  struct builder known = {0};
+  for (int i = 0; i < values_of(event); i++) {
+    builder_format(&known, "%s--value %s",
+                   i == 0                     ? ""
+                   : i + 1 < values_of(event) ? ", "
+                                              : " or ",
+                   event->values[i].name);
+  }
+  say("the %s event has no value '%s'; try %s", event->name, query->value_name,
+      builder_text(&known).bytes);
+  free(known.bytes);
+  return STATUS_BAD_USAGE;
 }
 
 enum status query_settle(struct query *query, const struct event *implied) {
