@@ -111,8 +111,9 @@ struct census census_take(const struct recording *recording, const struct event 
     if (!recording->chosen[first]) continue;
     candidates[count] = find_candidate(recording, event, first, end, &census.was_ever_on);
     if (candidates[count].until_ns == 0) continue;
-    census.moment_ns = MAX(census.moment_ns, candidates[count++].time_ns);
+    census.moment_ns = MAX(census.moment_ns, candidates[count].time_ns);
     latest_start_ns = MAX(latest_start_ns, entries[first].identity.start_ns);
+    count++;
   }
   bool is_given = recording->wanted.to_ns != UINT64_MAX;
   if (is_given || count == 0) {
