@@ -23,6 +23,7 @@ c_binary(
         "//agent/capture",
         "//agent/control:channel",
         "//agent/cpu",
+        "//agent/footprint",
         "//agent/hotspot",
         "//agent/jvm",
         "//agent/native",

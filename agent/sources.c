@@ -2,11 +2,12 @@
 
 #include "agent/alloc/alloc.h"
 #include "agent/cpu/cpu.h"
+#include "agent/footprint/footprint.h"
 #include "agent/pauses/pauses.h"
 #include "agent/timing/timing.h"
 
 static const struct source *const SOURCES[] = {
-    &cpu_source, &alloc_source, &timing_source, &pauses_source, NULL,
+    &cpu_source, &alloc_source, &timing_source, &pauses_source, &footprint_source, NULL,
 };
 
 #define EACH_WITH(function)                                       \

@@ -23,7 +23,7 @@ static void start(const struct source_setting *setting, const struct options *op
 
 static void configure(const struct options *options, uint32_t stretch) {
   (void)stretch;
-  bool is_close = options->live || options->native_interval_bytes || options->native_is_exact;
+  bool is_close = options->live || options->native_interval_bytes;
   state.must_read |= is_close != state.pace.is_close;
   state.pace.is_close = is_close;
 }
@@ -67,6 +67,9 @@ static void take_reading(int64_t now, uint64_t total) {
   int64_t cost = clock_read(CLOCK_THREAD_CPUTIME_ID) - before;
   pace_note_reading(&state.pace, now, total, cost);
   state.cost_ns += cost;
+  uint64_t process_bytes = state.bytes[FOOTPRINT_PROCESS];
+  if (state.readings == 1) aggregator_set_counter("footprint.first_bytes", process_bytes);
+  aggregator_set_counter("footprint.bytes", process_bytes);
   aggregator_set_counter("footprint.readings", state.readings);
   aggregator_set_counter("footprint.cpu_ns", (uint64_t)state.cost_ns);
 }
