@@ -13,7 +13,6 @@ static struct state {
   uint64_t readings;
   uint64_t bytes[FOOTPRINT_PARTS];
   uint32_t levels[FOOTPRINT_PARTS];
-  int64_t cost_ns;
 } state;
 
 static void start(const struct source_setting *setting, const struct options *options) {
@@ -66,12 +65,11 @@ static void take_reading(int64_t now, uint64_t total) {
   for (int part = 0; part < FOOTPRINT_PARTS; part++) record(part);
   int64_t cost = clock_read(CLOCK_THREAD_CPUTIME_ID) - before;
   pace_note_reading(&state.pace, now, total, cost);
-  state.cost_ns += cost;
   uint64_t process_bytes = state.bytes[FOOTPRINT_PROCESS];
   if (state.readings == 1) aggregator_set_counter("footprint.first_bytes", process_bytes);
   aggregator_set_counter("footprint.bytes", process_bytes);
   aggregator_set_counter("footprint.readings", state.readings);
-  aggregator_set_counter("footprint.cpu_ns", (uint64_t)state.cost_ns);
+  aggregator_set_counter("footprint.cpu_ns", (uint64_t)state.pace.spent);
 }
 
 static void publish(int64_t now) {

@@ -27,12 +27,11 @@ enum footprint_value {
 };
 
 static inline const char *footprint_label(enum footprint_part part) {
-  static const char *const labels[FOOTPRINT_PARTS] = {"Process",       "Java heap",
-                                                      "Metaspace",     "Code cache",
-                                                      "Thread stacks", "Held by the allocator",
-                                                      "Mapped files",  "Swapped out",
-                                                      "Dunlin",        "Cgroup",
-                                                      "Cgroup limit"};
+  static const char *const labels[FOOTPRINT_PARTS] = {
+      "Process",      "Java heap",     "Metaspace",
+      "Code cache",   "Thread stacks", "Held by the allocator",
+      "Mapped files", "Swapped out",   "Dunlin",
+      "Cgroup",       "Cgroup limit"};
   return labels[part];
 }
 

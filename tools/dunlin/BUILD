@@ -17,6 +17,7 @@ c_binary(
         "//tools/dunlin/check",
         "//tools/dunlin/formats",
         "//tools/dunlin/info",
+        "//tools/dunlin/leaks",
         "//tools/dunlin/live",
         "//tools/dunlin/query",
         "//tools/dunlin/run",

@@ -57,9 +57,9 @@ static json_t *describe_suspect(const struct suspect *suspect, const struct segm
   bool is_heap = suspect->sites->event == EVENT_LIVE;
   double seconds = (double)(suspect->sites->range.to_ns - suspect->trend.since_ns) / NS_PER_SECOND;
   double live_share = is_heap ? suspect->live / fmax((double)site->bytes, 1) : 1;
-  json_t *stack = segment == NULL ? json_pack("[s]", "[unknown: pruned]")
-                                  : place_stack(segment, query, suspect->example->context,
-                                                suspect->stacks > 1);
+  json_t *stack = segment == NULL
+                      ? json_pack("[s]", "[unknown: pruned]")
+                      : place_stack(segment, query, suspect->example->context, suspect->stacks > 1);
   return json_pack(
       "{ss ss so so so so so so so so so so so}", "kind", is_heap ? "heap" : "native", "part",
       row_key(is_heap ? ROW_HEAP : row_of_owner(site->owner)), "live_bytes", amount(suspect->live),
@@ -86,7 +86,8 @@ static json_t *describe_suspects(const struct study *study) {
     const struct suspect *suspect = &suspects->items[i];
     enum side side = suspect->sites->event == EVENT_LIVE ? SIDE_HEAP : SIDE_NATIVE;
     const char *path = study->replay.last_paths[side];
-    if (!is_read[side] && path != NULL) segment_read(path, &segments[side], &(struct read_error){0});
+    if (!is_read[side] && path != NULL)
+      segment_read(path, &segments[side], &(struct read_error){0});
     is_read[side] = true;
     json_array_append_new(sites, describe_suspect(suspect, segments[side], study->replay.query));
   }
@@ -122,8 +123,8 @@ static void describe_split(json_t *run, const struct split *split) {
   }
   int64_t limit = split->parts[FOOTPRINT_CGROUP_LIMIT];
   json_object_update_new(
-      run, json_pack("{so so so so so}", "process", describe_row(split, ROW_PROCESS), "parts", parts,
-                     "jvm_parts", jvm_parts, "cgroup", describe_row(split, ROW_CGROUP),
+      run, json_pack("{so so so so so}", "process", describe_row(split, ROW_PROCESS), "parts",
+                     parts, "jvm_parts", jvm_parts, "cgroup", describe_row(split, ROW_CGROUP),
                      "limit_bytes", limit > 0 ? json_integer(limit) : json_null()));
 }
 

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "agent/recording/format.h"
 #include "agent/recording/level_state.h"
 #include "tools/dunlin/query/runs.h"
 
@@ -26,8 +25,9 @@ struct playing {
   bool *threads;
 };
 
-void replay_start(struct replay *replay, const struct recording *recording, const struct query *query,
-                  struct range range, const struct range followed[SIDES]) {
+void replay_start(struct replay *replay, const struct recording *recording,
+                  const struct query *query, struct range range,
+                  const struct range followed[SIDES]) {
   *replay = (struct replay){
       recording,
       query,
@@ -35,6 +35,7 @@ void replay_start(struct replay *replay, const struct recording *recording, cons
       {sites_create(EVENT_LIVE, followed[SIDE_HEAP]),
        sites_create(EVENT_NATIVE_LIVE, followed[SIDE_NATIVE])},
       .split = {range, .has_native = followed[SIDE_NATIVE].to_ns == range.to_ns},
+      .level_ids = map_create(),
   };
 }
 
@@ -121,10 +122,13 @@ static void play_site(struct playing *playing, struct level_entry *level,
 }
 
 static struct level_entry *level_for(struct replay *replay, uint64_t key) {
-  size_t before = replay->level_count;
-  replay->levels = reserve(replay->levels, &replay->level_count, key, sizeof *replay->levels);
-  memset(replay->levels + before, 0, (replay->level_count - before) * sizeof *replay->levels);
-  return &replay->levels[key - 1];
+  uint32_t id = id_map_get(&replay->level_ids, key);
+  if (id != 0) return &replay->levels[id - 1];
+  size_t count = ++replay->level_count;
+  replay->levels = reserve(replay->levels, &replay->level_capacity, count, sizeof *replay->levels);
+  replay->levels[count - 1] = (struct level_entry){0};
+  map_put(&replay->level_ids, key, (uint32_t)count);
+  return &replay->levels[count - 1];
 }
 
 static void play(struct playing *playing, struct sample *sample) {
@@ -152,7 +156,9 @@ static void note_path(struct replay *replay, const char *path, const struct segm
 }
 
 void replay_segment(struct replay *replay, const char *path, struct segment *segment) {
-  struct playing playing = {replay, segment, {segment, replay->query, NULL, NULL},
+  struct playing playing = {replay,
+                            segment,
+                            {segment, replay->query, NULL, NULL},
                             scope_choose_threads(replay->recording->scope, segment)};
   replay->split.is_glibc =
       text_equal(run_property(segment, "footprint.allocator"), text_of("glibc"));
@@ -160,8 +166,7 @@ void replay_segment(struct replay *replay, const char *path, struct segment *seg
   uint64_t start_ns = segment->identity.start_ns, first_flush_ns = 0;
   bool has_levels = false, is_past_start = false;
   for (struct sample sample; segment_next_sample(segment, &sample);) {
-    uint64_t key = sample.values[LEVEL_KEY];
-    if (!event_is_level(sample.event) || key == 0 || key > MAX_LEVELS) continue;
+    if (!event_is_level(sample.event) || sample.values[LEVEL_KEY] == 0) continue;
     if (sample.time_ns >= replay->recording->wanted.to_ns) continue;
     has_levels = true;
     if (first_flush_ns == 0 && sample.time_ns > start_ns) first_flush_ns = sample.time_ns;
@@ -190,4 +195,5 @@ void replay_each_object(const struct replay *replay,
 void replay_release(struct replay *replay) {
   for (int side = 0; side < SIDES; side++) sites_release(&replay->sites[side]);
   free(replay->levels);
+  id_map_release(&replay->level_ids);
 }

@@ -16,16 +16,18 @@ struct replay {
   const char *last_paths[SIDES];  // of the segments that the sites' contexts are in
   struct split split;
 
-  struct level_entry *levels;  // by key
-  size_t level_count;
+  struct level_entry *levels;
+  size_t level_count, level_capacity;
+  struct id_map level_ids;  // by key
   uint32_t segments;
   uint64_t reading;     // the agent's number for the latest
   uint64_t reading_ns;  // 0 unless a reading is still coming in
 };
 
 // Each side's sites are followed for their own part of `range`, which may be empty.
-void replay_start(struct replay *replay, const struct recording *recording, const struct query *query,
-                  struct range range, const struct range followed[SIDES]);
+void replay_start(struct replay *replay, const struct recording *recording,
+                  const struct query *query, struct range range,
+                  const struct range followed[SIDES]);
 
 // `path` must outlast the replay.
 void replay_segment(struct replay *replay, const char *path, struct segment *segment);

@@ -1,5 +1,5 @@
-// An amount over time, in a fixed space however long the time is. It keeps the floor of each step of
-// time: the least that the amount was then, which leaves out all that came and went.
+// An amount over time, in a fixed space however long the time is. It keeps the floor of each step
+// of time: the least that the amount was then, which leaves out all that came and went.
 #ifndef DUNLIN_TOOLS_DUNLIN_LEAKS_SERIES_H
 #define DUNLIN_TOOLS_DUNLIN_LEAKS_SERIES_H
 

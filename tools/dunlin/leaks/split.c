@@ -3,6 +3,7 @@
 #include <sys/param.h>
 
 #include "tools/dunlin/leaks/series.h"
+#include "tools/dunlin/support/human.h"
 
 // glibc puts a word before each block, and rounds its size up to two.
 enum { GLIBC_BLOCK_OVERHEAD = 16, LEAST_GROWTH = 4 << 20 };
@@ -36,9 +37,8 @@ const char *row_title(enum row row) {
 
 enum row row_of_owner(enum owner owner) {
   static const enum row rows[OWNERS] = {
-      [OWNER_APPLICATION] = ROW_NATIVE, [OWNER_METASPACE] = ROW_METASPACE,
-      [OWNER_CODE] = ROW_CODE,          [OWNER_STACKS] = ROW_STACKS,
-      [OWNER_COMPILER] = ROW_COMPILER,  [OWNER_GC] = ROW_GC,
+      [OWNER_APPLICATION] = ROW_NATIVE, [OWNER_METASPACE] = ROW_METASPACE,  [OWNER_CODE] = ROW_CODE,
+      [OWNER_STACKS] = ROW_STACKS,      [OWNER_COMPILER] = ROW_COMPILER,    [OWNER_GC] = ROW_GC,
       [OWNER_JVM] = ROW_JVM_OTHER,      [OWNER_JVM_MAPPING] = ROW_JVM_OTHER};
   return rows[owner];
 }
@@ -93,7 +93,12 @@ void split_take_reading(struct split *split, uint64_t time_ns) {
   }
 }
 
+bool split_is_brief(const struct split *split) {
+  return split->range.to_ns - split->range.from_ns < 2 * NS_PER_MINUTE;
+}
+
 bool split_is_growing(const struct split *split, enum row row) {
-  int64_t least = MAX(LEAST_GROWTH, split_end(split, ROW_PROCESS) / 100);
+  int64_t least = MAX(split_is_brief(split) ? 2 * LEAST_GROWTH : LEAST_GROWTH,
+                      split_end(split, ROW_PROCESS) / 100);
   return split_end(split, row) - split->early_peak[row] >= least;
 }

@@ -70,6 +70,9 @@ static inline int64_t split_late_growth(const struct split *split, enum row row)
   return split_end(split, row) - split->points[POINTS / 2 - 1][row];
 }
 
+// Whether a JVM may load classes and compile for all of the range.
+bool split_is_brief(const struct split *split);
+
 // Whether the second half has taken it clearly beyond all that it was in the first.
 bool split_is_growing(const struct split *split, enum row row);
 

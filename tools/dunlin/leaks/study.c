@@ -54,7 +54,8 @@ static void begin_run(struct pass *pass, const struct segment_entry *entry) {
   struct range range = range_of_run(pass->recording, entry);
   uint32_t id = id_map_get(&pass->plan_ids, run_id);
   if (id == 0) {
-    pass->plans = reserve(pass->plans, &pass->plan_capacity, pass->plan_count + 1, sizeof(struct plan));
+    pass->plans =
+        reserve(pass->plans, &pass->plan_capacity, pass->plan_count + 1, sizeof(struct plan));
     pass->plans[pass->plan_count++] = (struct plan){run_id, {range, range}};
     map_put(&pass->plan_ids, run_id, id = (uint32_t)pass->plan_count);
   }

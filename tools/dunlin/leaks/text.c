@@ -94,7 +94,8 @@ static void write_sites(FILE *out, json_t *run, bool all) {
   json_t *sites = json_object_get(run, "sites");
   size_t count = json_array_size(sites), shown = all ? count : MIN(count, MOST_SITES);
   uint64_t range_ns = count_at(run, "to_ns") - count_at(run, "from_ns");
-  for (size_t i = 0; i < shown; i++) write_site(out, json_array_get(sites, i), i + 1, range_ns, all);
+  for (size_t i = 0; i < shown; i++)
+    write_site(out, json_array_get(sites, i), i + 1, range_ns, all);
   if (shown < count) {
     fprintf(out, "\nNot shown: %s. --all shows them.\n",
             human_counted(count - shown, "smaller site").text);

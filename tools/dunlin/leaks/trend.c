@@ -1,6 +1,6 @@
 // The judgement rests on the lasting amount: at each time, the least that the amount ever was from
-// then on. That can only rise. A leak raises it in several steps, late as well as early, and by more
-// than the amount swings or than sampling could explain.
+// then on. That can only rise. A leak raises it in several steps, late as well as early, and by
+// more than the amount swings or than sampling could explain.
 #include "tools/dunlin/leaks/trend.h"
 
 #include <math.h>
@@ -128,7 +128,8 @@ static bool is_growing(const struct curve *curve, const struct evidence *evidenc
 static struct trend measure(const struct curve *curve, struct range range, int zoom) {
   double base = curve->lasting[0], end = curve->lasting[curve->count];
   double early = lasting_at(curve, STARTED) - base, later = curve->top - base - early;
-  if (early > later) return (struct trend){COURSE_GROWING, zoom, later / (1 - STARTED), range.from_ns};
+  if (early > later)
+    return (struct trend){COURSE_GROWING, zoom, later / (1 - STARTED), range.from_ns};
   double growth = (curve->swing < later / 10 ? end : curve->top) - base;
   // It began about one rise before the first.
   int first = step_passing(curve, base + growth / 100);

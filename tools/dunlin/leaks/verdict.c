@@ -6,9 +6,6 @@
 // Three rises take three flushes, which come about a second apart.
 static const uint64_t SHORTEST_NS = 2500 * NS_PER_MS;
 
-// A JVM still loads classes and compiles for at least this long.
-static const uint64_t WARM_UP_NS = 2 * NS_PER_MINUTE;
-
 // Beyond this, a straight line foretells nothing.
 static const double FARTHEST_FORECAST_NS = 30.0 * 24 * 60 * NS_PER_MINUTE;
 
@@ -91,16 +88,18 @@ static void note_heap(json_t *notes, const struct study *study) {
   }
   if (growth_of_suspects_in(study, ROW_HEAP) > 0 && split->old_collections > 0 &&
       split->old_collections == split->early_old_collections) {
-    NOTE(notes,
-         "The old generation was not collected in the second half, so objects that died there still "
-         "count as live. 'jcmd PID GC.run' settles it.");
+    NOTE(
+        notes,
+        "The old generation was not collected in the second half, so objects that died there still "
+        "count as live. 'jcmd PID GC.run' settles it.");
   }
 }
 
 static void note_parts(json_t *notes, const struct study *study) {
   static const char *const causes[ROWS] = {
       [ROW_METASPACE] =
-          "Metaspace grows: classes are loaded and not unloaded. The option counters shows by which "
+          "Metaspace grows: classes are loaded and not unloaded. The option counters shows by "
+          "which "
           "loaders.",
       [ROW_STACKS] =
           "Thread stacks grow: threads are started and do not end. 'jcmd PID Thread.print' lists "
@@ -111,7 +110,8 @@ static void note_parts(json_t *notes, const struct study *study) {
       [ROW_FILES] =
           "Mapped files grow. The kernel can drop those pages when memory is short, and 'pmap -x "
           "PID' shows the files.",
-      [ROW_SWAP] = "The system is swapping the process out, which makes the other parts look smaller.",
+      [ROW_SWAP] =
+          "The system is swapping the process out, which makes the other parts look smaller.",
       [ROW_DUNLIN] = "Dunlin's own memory grows, up to the cap that the option memory sets.",
   };
   const struct split *split = &study->replay.split;
@@ -125,9 +125,10 @@ static void note_parts(json_t *notes, const struct study *study) {
   }
   if (!split_is_growing(split, ROW_UNEXPLAINED)) return;
   if (split->has_native) {
-    NOTE(notes,
-         "Unexplained memory grows. It may be shared memory, come from a library's own allocator or "
-         "system calls, or have been reserved before nativemem was on. 'pmap -x PID' shows where.");
+    NOTE(
+        notes,
+        "Unexplained memory grows. It may be shared memory, come from a library's own allocator or "
+        "system calls, or have been reserved before nativemem was on. 'pmap -x PID' shows where.");
   } else {
     NOTE(notes,
          "Unexplained memory grows. Turn on the option nativemem to see which native code or part "
@@ -219,8 +220,9 @@ static const char *judge(const struct study *study, struct builder *summary) {
     add_growing_part(summary, split);
     return "growing";
   }
-  builder_add_string(summary, is_heap_unknown(study) ? "Nothing that could be judged keeps growing. "
-                                                     : "Nothing keeps growing. ");
+  builder_add_string(summary, is_heap_unknown(study)
+                                  ? "Nothing that could be judged keeps growing. "
+                                  : "Nothing keeps growing. ");
   return "steady";
 }
 
@@ -231,11 +233,12 @@ json_t *verdict_of(struct study *study) {
   bool is_growing = strcmp(verdict, "growing") == 0, is_steady = strcmp(verdict, "steady") == 0;
   bool can_tell = is_growing || is_steady || study->suspects.count > 0;
   json_t *notes = can_tell ? notes_of(study) : json_array();
-  if (is_growing && length_of(study->replay.range) < WARM_UP_NS) {
+  if (is_growing && split_is_brief(&study->replay.split)) {
     NOTE(notes, "In so short a time, growth may still be the JVM's warming up.");
   }
   if (is_steady && !study_follows(study, SIDE_HEAP)) {
-    NOTE(notes, "A leak within the room that the Java heap already has shows only with the option live.");
+    NOTE(notes,
+         "A leak within the room that the Java heap already has shows only with the option live.");
   }
   json_t *result = json_pack("{ss so so}", "verdict", verdict, "summary",
                              json_from_text(builder_text(&summary)), "notes", notes);
