@@ -3,6 +3,8 @@ import java.io.DataOutputStream;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
+import java.lang.management.ManagementFactory;
+import java.lang.management.MemoryPoolMXBean;
 import java.lang.reflect.Field;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
@@ -38,6 +40,8 @@ public final class Growing {
   private static native void free(long block);
 
   private static native void touch(long block, int size);
+
+  private static native void fillStack(int size);
 
   private static native long reserve(long size);
 
@@ -186,8 +190,11 @@ public final class Growing {
   }
 
   private static void leakClasses() throws Exception {
-    for (int i = 0; i < 3; i++) kept.add(new Loader().define("Large"));
-    count("metaspace", 3 * MIB);
+    for (int i = 0; i < 2; i++) kept.add(new Loader().define("Large"));
+    for (MemoryPoolMXBean pool : ManagementFactory.getMemoryPoolMXBeans()) {
+      if (pool.getName().equals("Metaspace"))
+        facts.put("metaspace", pool.getUsage().getUsed());
+    }
   }
 
   private static void leakThreads() {
@@ -198,8 +205,6 @@ public final class Growing {
     }
     count("stacks", 4 * MIB / 2);
   }
-
-  private static native void fillStack(int size);
 
   private static void fillStackAndWait() {
     fillStack(MIB / 2);
@@ -216,6 +221,7 @@ public final class Growing {
     for (int i = 0; i < toBeHeld.size(); i += 2) free(toBeHeld.get(i));
     toBeHeld.clear();
     count("allocator", 64L * size);
+    count("pinned", 64L * size);
   }
 
   private static void growParts(int round) throws Exception {
@@ -223,8 +229,8 @@ public final class Growing {
     leakThreads();
     fragment(round);
     reserve(1024L * MIB);
-    mapUnseen(2 * MIB, round % 2 == 0);
-    count("unseen", 2 * MIB);
+    mapUnseen(4 * MIB, round % 2 == 0);
+    count("unseen", 4 * MIB);
     if (round % 4 == 3)
       System.gc();
   }

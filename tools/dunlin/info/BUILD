@@ -10,6 +10,7 @@ c_library(
     ],
     deps = [
         "//agent/options",
+        "//tools/dunlin/leaks",
         "//tools/dunlin/query",
         "//tools/dunlin/support",
     ],

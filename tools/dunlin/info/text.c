@@ -2,6 +2,7 @@
 
 #include "tools/dunlin/info/info.h"
 #include "tools/dunlin/info/lines.h"
+#include "tools/dunlin/leaks/text.h"
 #include "tools/dunlin/query/exactness.h"
 #include "tools/dunlin/query/runs.h"
 #include "tools/dunlin/support/printable.h"
@@ -237,6 +238,7 @@ static void write_run(FILE *out, json_t *run, bool all) {
   }
   if (json_object_size(json_object_get(run, "counters")) > 0) {
     write_stacks(out, run);
+    write_line(out, "Process", text_of(leaks_growth_line(json_object_get(run, "counters")).text));
     write_cost(out, run);
     write_budget(out, run);
     write_losses(out, run);
