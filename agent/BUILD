@@ -27,6 +27,7 @@ c_binary(
         "//agent/hotspot",
         "//agent/jvm",
         "//agent/native",
+        "//agent/nativemem",
         "//agent/options",
         "//agent/os",
         "//agent/pauses",

@@ -66,6 +66,7 @@ static bool reserve_memory(const struct memory_plan *plan) {
 static struct budget_reading read_cost(void) {
   struct budget_reading reading = status_read_cost();
   reading.exact_ns = sources_exact_cost_ns();
+  sources_add_sampling_costs(reading.capture_ns);
   return reading;
 }
 
@@ -156,12 +157,16 @@ static void ask_the_jvm(void) {
 
 static void keep_within_budget(void) {
   if (!options.budget_ppm || jvm_is_collecting()) return;
-  if (!budget_review(&budget, options.budget_ppm, status_read_cost())) return;
-  char note[128] = "The cost is within the budget: the intervals are as given again.";
+  if (!budget_review(&budget, options.budget_ppm, read_cost())) return;
+  char note[160] = "The cost is within the budget: the intervals are as given again.";
   if (budget_longest_stretch(&budget) > 1) {
+    char native[32] = "";
+    if (options.native_interval_bytes) {
+      snprintf(native, sizeof native, ", native memory %ux", budget.stretch[EVENT_NATIVE]);
+    }
     snprintf(note, sizeof note,
-             "To keep within the budget, the intervals are stretched: CPU %ux, allocations %ux.",
-             budget.stretch[EVENT_CPU], budget.stretch[EVENT_ALLOC]);
+             "To keep within the budget, the intervals are stretched: CPU %ux, allocations %ux%s.",
+             budget.stretch[EVENT_CPU], budget.stretch[EVENT_ALLOC], native);
   }
   aggregator_note(note);
   configure();

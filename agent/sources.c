@@ -3,11 +3,13 @@
 #include "agent/alloc/alloc.h"
 #include "agent/cpu/cpu.h"
 #include "agent/footprint/footprint.h"
+#include "agent/nativemem/nativemem.h"
 #include "agent/pauses/pauses.h"
 #include "agent/timing/timing.h"
 
 static const struct source *const SOURCES[] = {
-    &cpu_source, &alloc_source, &timing_source, &pauses_source, &footprint_source, NULL,
+    &cpu_source,       &alloc_source,     &timing_source, &pauses_source,
+    &nativemem_source, &footprint_source, NULL,
 };
 
 #define EACH_WITH(function)                                       \
@@ -106,4 +108,10 @@ int64_t sources_exact_cost_ns(void) {
     total += (*each)->exact_cost_ns();
   }
   return total;
+}
+
+void sources_add_sampling_costs(int64_t ns[EVENT_KIND_COUNT]) {
+  EACH_WITH(sampling_cost_ns) {
+    ns[(*each)->event] += (*each)->sampling_cost_ns();
+  }
 }

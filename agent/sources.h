@@ -18,5 +18,6 @@ void sources_stop(void);
 void sources_release(void);
 size_t sources_memory(void);
 int64_t sources_exact_cost_ns(void);
+void sources_add_sampling_costs(int64_t ns[EVENT_KIND_COUNT]);
 
 #endif

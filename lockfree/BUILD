@@ -15,6 +15,7 @@ _LIBURCU = [
 c_library(
     name = "checking",
     hdrs = ["checking.h"],
+    visibility = ["//agent/nativemem:__pkg__"],
 )
 
 c_library(
@@ -111,6 +112,7 @@ c_library(
     defines = ["LOCKFREE_STRESS"],
     linkopts = _LIBURCU,
     visibility = [
+        "//agent/nativemem:__pkg__",
         "//tests/calls:__pkg__",
         "//tests/lockfree:__pkg__",
     ],

@@ -67,6 +67,10 @@ uint32_t frames_label(struct text text) {
   return frame_of((struct function){.name = text}, FRAME_LABEL);
 }
 
+uint32_t frames_native(struct text name) {
+  return frame_of((struct function){.name = name}, FRAME_NATIVE);
+}
+
 uint32_t frames_class(struct text signature) {
   java_name_set(&names.holder, signature);
   return frame_of((struct function){.holder = java_name_as_type(&names.holder)}, FRAME_CLASS);

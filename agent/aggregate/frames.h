@@ -28,6 +28,9 @@ uint32_t frames_mark(enum mark mark);
 // `text` is UTF-8.
 uint32_t frames_label(struct text text);
 
+// A native function that is known by its name alone.
+uint32_t frames_native(struct text name);
+
 // `signature` is a JVM type signature.
 uint32_t frames_class(struct text signature);
 

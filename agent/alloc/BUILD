@@ -7,6 +7,7 @@ c_library(
     linkopts = ["-lm"],
     visibility = [
         "//agent:__pkg__",
+        "//agent/nativemem:__pkg__",
         "//tests:__subpackages__",
     ],
     deps = [

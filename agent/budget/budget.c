@@ -20,7 +20,7 @@ static const double BACKGROUND_PER_CAPTURE = 3;
 static const double MOST_FIXED_COST = 0.004;
 static const double LEAST_FOR_SOURCES = 0.2;
 
-// Exact timing has no interval to stretch.
+// Those that are on by default. Exact timing has no interval to stretch.
 enum { SAMPLING_SOURCES = 2 };
 static const double MOST_FOR_EXACT = 0.8;
 static const int64_t TIME_TO_JUDGE_EXACT = 500 * MILLISECOND;
@@ -63,11 +63,12 @@ bool budget_review(struct budget *budget, uint32_t ppm, struct budget_reading no
   double sources = MIN(agent, captures * (1 + BACKGROUND_PER_CAPTURE));
   sources = MAX(sources, agent - MOST_FIXED_COST * (double)elapsed);
   double for_sources = MAX(AIM * limit - (agent - sources), LEAST_FOR_SOURCES * limit);
+  int sharers = SAMPLING_SOURCES + (capture[EVENT_NATIVE] > 0);
   bool changed = false;
   for (int kind = 0; kind < EVENT_KIND_COUNT; kind++) {
     double cost = captures > 0 ? sources * capture[kind] / captures : 0;
     // An equal part, or all that the others leave.
-    double allowed = MAX(for_sources / SAMPLING_SOURCES, for_sources - (sources - cost));
+    double allowed = MAX(for_sources / sharers, for_sources - (sources - cost));
     uint32_t stretch = stretch_for(budget->stretch[kind], cost, allowed, elapsed >= TIME_TO_FALL);
     if (stretch > budget->stretch[kind] && agent <= limit) continue;
     changed |= stretch != budget->stretch[kind];

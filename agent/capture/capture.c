@@ -127,8 +127,19 @@ void capture_interrupted(const ucontext_t *context, JNIEnv *jni, struct raw_stac
   }
   jni = java_thread_current_jni(jni);
   if (!jni || !fallback_walk_interrupted(context, jni, stack)) {
-    if (reads_memory) hotspot_walk_native(context, stack);
+    if (reads_memory) hotspot_walk_native(registers_of(context), context, stack);
     if (stack->size == 0) raw_stack_end_with(stack, MARK_NO_JAVA_FRAME);
+  }
+}
+
+// AsyncGetCallTrace may allocate and lock, and is meant only for a signal's context.
+void capture_hooked(struct frame_registers caller, struct raw_stack *stack) {
+  if (!is_fallback()) {
+    hotspot_walk_hooked(caller, stack);
+  } else if (reads_memory) {
+    hotspot_walk_native(caller, NULL, stack);
+  } else {
+    raw_stack_end_with(stack, MARK_CALLER);
   }
 }
 

@@ -9,6 +9,7 @@
 #include <ucontext.h>
 
 #include "agent/options/options.h"
+#include "agent/os/registers.h"
 #include "agent/stack/raw_stack.h"
 
 // Once each: when the agent loads, on a Java thread of the initialised JVM, and on the background
@@ -29,6 +30,9 @@ void capture_end(struct raw_stack *stack);
 
 // In a signal handler. `jni` is NULL unless the thread is a running Java thread.
 void capture_interrupted(const ucontext_t *context, JNIEnv *jni, struct raw_stack *stack);
+
+// In a hook that native code has called, with faults unblocked. Java frames need Dunlin's walker.
+void capture_hooked(struct frame_registers caller, struct raw_stack *stack);
 
 // In a JVMTI callback. Java frames only.
 void capture_caller(struct raw_stack *stack);

@@ -65,8 +65,8 @@ static enum walk_result try_last_java_frame(struct walk *walk, uintptr_t above) 
   return result;
 }
 
-static enum walk_result walk_from_native(struct walk *walk, const ucontext_t *context) {
-  struct frame_registers frame = registers_of(context);
+static enum walk_result walk_from_native(struct walk *walk, struct frame_registers frame,
+                                         const ucontext_t *context) {
   uintptr_t sp = frame.sp;
   enum walk_result native = walk_native(walk, &frame, context);
   if (native == WALK_TRUNCATED) return native;
@@ -86,7 +86,7 @@ void hotspot_walk_interrupted(const ucontext_t *context, struct raw_stack *stack
   struct walk walk = walk_begin(stack, java_thread_current(), frame.sp);
   enum walk_result result;
   if (!code_cache_holds(frame.pc)) {
-    result = walk_from_native(&walk, context);
+    result = walk_from_native(&walk, frame, context);
   } else if ((result = top_frame_walk(&walk, frame, context)) == WALK_LOST) {
     result = try_last_java_frame(&walk, frame.sp);
   }
@@ -101,8 +101,13 @@ void hotspot_walk_caller(struct raw_stack *stack) {
   *stack = walk_end(&walk, frame.sp ? walk_from(&walk, frame) : WALK_ROOT);
 }
 
-void hotspot_walk_native(const ucontext_t *context, struct raw_stack *stack) {
-  struct frame_registers frame = registers_of(context);
+void hotspot_walk_hooked(struct frame_registers caller, struct raw_stack *stack) {
+  struct walk walk = walk_begin(stack, java_thread_current(), caller.sp);
+  *stack = walk_end(&walk, walk_from_native(&walk, caller, NULL));
+}
+
+void hotspot_walk_native(struct frame_registers frame, const ucontext_t *context,
+                         struct raw_stack *stack) {
   struct walk walk = walk_begin(stack, 0, frame.sp);
   enum walk_result result = walk_native(&walk, &frame, context);
   *stack = walk_end(&walk, result == WALK_ON ? WALK_LOST : result);

@@ -5,6 +5,7 @@
 #include <jni.h>
 #include <ucontext.h>
 
+#include "agent/os/registers.h"
 #include "agent/stack/raw_stack.h"
 
 // When the agent loads: starts fault-safe reads, and has the compilers describe every instruction.
@@ -22,7 +23,11 @@ void hotspot_walk_interrupted(const ucontext_t *context, struct raw_stack *stack
 // In a JVMTI callback or a native method. Java frames only.
 void hotspot_walk_caller(struct raw_stack *stack);
 
-// In a signal handler, and without hotspot_start: native frames only.
-void hotspot_walk_native(const ucontext_t *context, struct raw_stack *stack);
+// From a native frame that is making a call, whatever the thread's state. All kinds of frame.
+void hotspot_walk_hooked(struct frame_registers caller, struct raw_stack *stack);
+
+// Without hotspot_start: native frames only. `context` is the signal's that gave `frame`, or NULL.
+void hotspot_walk_native(struct frame_registers frame, const ucontext_t *context,
+                         struct raw_stack *stack);
 
 #endif

@@ -69,6 +69,9 @@ struct source {
 
   // What a source with no interval to stretch has cost the application, as of `publish`.
   int64_t (*exact_cost_ns)(void);
+
+  // What its samples have cost the application, if the threads' records do not count that.
+  int64_t (*sampling_cost_ns)(void);
 };
 
 // Any thread or handler, after it has captured something.
