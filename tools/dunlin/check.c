@@ -35,6 +35,9 @@ static void check_sources(json_t *result, const struct settings *settings) {
   } sources[] = {
       {"cpu", settings->options.cpu_interval_ns != 0, settings->names_cpu},
       {"alloc", settings->options.alloc_interval_bytes != 0, settings->names_alloc},
+      {"live", settings->options.live, true},
+      {"nativemem", settings->options.native_interval_bytes != 0, true},
+      {"counters", settings->options.counters, true},
       {"time", *settings->options.time_patterns != '\0', true},
   };
   enum { COUNT = sizeof sources / sizeof *sources };

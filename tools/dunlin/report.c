@@ -1,9 +1,12 @@
 // `dunlin report`
 #include "tools/dunlin/views/report.h"
 
+#include <stdlib.h>
+
 #include "tools/dunlin/commands.h"
 #include "tools/dunlin/query/inquiry.h"
 #include "tools/dunlin/support/output.h"
+#include "tools/dunlin/views/pauses.h"
 
 // So that a flat table still shows the outer methods that the time passes through.
 enum { ROWS_KEPT_FOR_THEIR_TOTAL = 10 };
@@ -72,6 +75,9 @@ static enum status report_on(struct request *request, const char *operand) {
   enum status status =
       inquiry_open(inquiry, operand, request->view != NULL ? request->view->only_event : NULL);
   if (status != STATUS_DONE) return status;
+  if (request->view != NULL && inquiry->query.event == &events[EVENT_GC]) {
+    return BAD_USAGE("--event gc has a table of its own; leave --view out");
+  }
   profile_choose_event(&inquiry->recording, &inquiry->query);
   const struct view *view = view_prepare(request->view, &inquiry->query);
   struct profile *profile = inquiry_load(inquiry, inquiry->query, view->reduce);
@@ -85,8 +91,15 @@ static enum status report_on(struct request *request, const char *operand) {
   struct output output;
   output_open(&output, NULL);
   report.screen_width = output_screen_width(output.descriptor);
-  (request->json ? report_write_json : report_write_text)(output.stream, &report);
-  status = output_close(&output);
+  if (view == &pauses_view) {
+    bool *plan = pause_list_plan(&inquiry->recording, &profile->exactness);
+    status = (request->json ? pauses_write_json : pauses_write_text)(output.stream, &report,
+                                                                     &inquiry->recording, plan);
+    free(plan);
+  } else {
+    (request->json ? report_write_json : report_write_text)(output.stream, &report);
+  }
+  if (output_close(&output) != STATUS_DONE) status = STATUS_FAILED;
   profile_explain_if_empty(profile, &inquiry->scope);
   return status;
 }

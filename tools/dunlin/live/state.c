@@ -13,10 +13,14 @@
 static const struct source {
   const char *name;
   const char *property;
-  enum quantity quantity;
+  enum quantity quantity;  // a count for a source that has no interval
+  const char *exact_property;
 } sources[] = {
-    {"cpu", "cpu.interval_ns", QUANTITY_DURATION},
-    {"alloc", "alloc.interval_bytes", QUANTITY_SIZE},
+    {"cpu", "cpu.interval_ns", QUANTITY_DURATION, NULL},
+    {"alloc", "alloc.interval_bytes", QUANTITY_SIZE, "alloc.exact"},
+    {"live", "live.interval_bytes", QUANTITY_SIZE, NULL},
+    {"nativemem", "nativemem.interval_bytes", QUANTITY_SIZE, "nativemem.exact"},
+    {"counters", "counters.enabled", QUANTITY_COUNT, NULL},
     {.name = NULL},
 };
 
@@ -62,9 +66,16 @@ void state_add_sampling(json_t *state, json_t *properties) {
   json_t *all = json_object();
   for (const struct source *source = sources; source->name != NULL; source++) {
     uint64_t interval = number_in(properties, source->property);
-    json_object_set_new(all, source->name,
-                        json_pack("{sb so}", "on", interval != 0, "interval",
-                                  interval != 0 ? json_from_count(interval) : json_null()));
+    json_t *facts = json_pack("{sb}", "on", interval != 0);
+    if (source->quantity != QUANTITY_COUNT) {
+      json_object_set_new(facts, "interval",
+                          interval != 0 ? json_from_count(interval) : json_null());
+    }
+    if (source->exact_property != NULL && interval != 0 &&
+        word_is(text_at(properties, source->exact_property), "true")) {
+      json_object_set_new(facts, "exact", json_true());
+    }
+    json_object_set_new(all, source->name, facts);
   }
   json_object_set_new(all, "time", describe_timing(properties));
   json_object_update_new(
@@ -135,11 +146,19 @@ static void write_timing(FILE *out, json_t *timing) {
 
 void state_write_sampling(FILE *out, json_t *state) {
   for (const struct source *source = sources; source->name != NULL; source++) {
-    uint64_t interval =
-        count_at(json_object_get(json_object_get(state, "sources"), source->name), "interval");
+    json_t *facts = json_object_get(json_object_get(state, "sources"), source->name);
+    uint64_t interval = count_at(facts, "interval");
     char amount[QUANTITY_MAX_TEXT];
-    fprintf(out, "  %-8s%s%s\n", source->name, interval != 0 ? "every " : "off",
-            interval != 0 ? quantity_format(source->quantity, interval, amount) : "");
+    struct phrase setting = {"off"};
+    if (json_is_true(json_object_get(facts, "exact"))) {
+      setting = (struct phrase){"exact"};
+    } else if (interval != 0) {
+      snprintf(setting.text, sizeof setting.text, "every %s",
+               quantity_format(source->quantity, interval, amount));
+    } else if (json_is_true(json_object_get(facts, "on"))) {
+      setting = (struct phrase){"on"};
+    }
+    state_write_line(out, source->name, setting.text);
   }
   write_timing(out, json_object_get(json_object_get(state, "sources"), "time"));
   if (text_at(state, "engine").size > 0)

@@ -87,7 +87,6 @@ const struct event events[EVENT_KIND_COUNT] =
             {
                 .name = "gc",
                 .title = "GC pauses",
-                .default_view = "flat",
                 .interval_property = "gc.enabled",
                 .note_property = "note.gc",
                 .missing = "GC pauses",

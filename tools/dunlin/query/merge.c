@@ -190,7 +190,8 @@ static void add_cohort(struct cohorts *cohorts, uint32_t node, const struct sum 
 
 static void merge_group(struct merge *merge, uint32_t group) {
   uint32_t top = tree_child(merge->stacks, TREE_ROOT, merge->groups[group].symbol);
-  uint32_t matches = merge->query->includes.count == 0 ? INCLUDED : 0;
+  bool takes_all = merge->query->includes.count == 0 || merge->query->event == &events[EVENT_GC];
+  uint32_t matches = takes_all ? INCLUDED : 0;
   merge->contexts[CONTEXT_ROOT] = (struct placed_context){group, top, matches};
   for (uint32_t id = merge->groups[group].first_sum; id != 0; id = merge->sums[id].next) {
     struct placed_context placed = place(merge, group, merge->sums[id].context);

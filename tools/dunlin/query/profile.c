@@ -120,7 +120,10 @@ static void add_segment(void *state, const struct segment_entry *entry, struct s
   const struct query *query = profile->query;
   struct range wanted = load->recording->wanted;
   note_facts(load, segment, wanted);
-  exactness_add(&profile->exactness, segment, query->event, load->recording->scope, wanted);
+  bool is_gc = query->event == &events[EVENT_GC];
+  if (is_gc) pause_summary_add(&profile->pauses, &profile->latencies, segment, load->recording);
+  exactness_add(&profile->exactness, segment, is_gc ? &events[EVENT_ALLOC] : query->event,
+                load->recording->scope, wanted);
   if (!event_is_level(kind_of(query->event))) {
     profile->is_recorded |= merge_segment(segment, load->recording, query, target_of(load)) > 0;
     reduce_if_large(load);
@@ -197,7 +200,6 @@ enum status profile_refuse(const struct profile *profile, const struct event *ev
 
 static void finish_timing(struct profile *profile) {
   timing_add_pauses_to_totals(&profile->tree);
-  latencies_finish(&profile->latencies);
   // Every call is counted, and `time.enabled` is no interval.
   profile->coverage.shortest_interval = profile->coverage.longest_interval = 0;
   if (profile->tree.nodes[TREE_ROOT].total[TIME_CPU_NS] > 0) profile->timing.clocks |= CLOCKS_BOTH;
@@ -233,6 +235,7 @@ static enum status read_profile(struct profile *profile, struct recording *recor
   }
   free(load.cohorts.items);
   tree_release(&load.stacks);
+  latencies_finish(&profile->latencies);
   if (query_is_exact_time(query)) finish_timing(profile);
   // `enabled` is no interval either.
   if (query->event == &events[EVENT_GC] || query->event == &events[EVENT_COUNTER]) {
@@ -332,7 +335,9 @@ void profile_remark_on_state(const struct profile *profile, int remark, struct b
 void profile_explain_if_empty(const struct profile *profile, const struct scope *scope) {
   const struct query *query = profile->query;
   if (!profile_is_empty(profile)) return;
-  if (query->includes.count > 0) {
+  if (query->event == &events[EVENT_GC]) {
+    say("there are no GC pauses in this part of the recording");
+  } else if (query->includes.count > 0) {
     say("no samples match; --include is held against whole names, as in 'com.shop.*' or '*Cart*'");
   } else if (scope->threads.count > 0) {
     say("no samples match; 'dunlin report --by thread' shows the threads' names");

@@ -5,6 +5,7 @@
 #include "tools/dunlin/query/coverage.h"
 #include "tools/dunlin/query/exactness.h"
 #include "tools/dunlin/query/latency.h"
+#include "tools/dunlin/query/pause_summary.h"
 #include "tools/dunlin/query/query.h"
 #include "tools/dunlin/query/snapshots.h"
 #include "tools/dunlin/query/symbols.h"
@@ -37,12 +38,13 @@ struct profile {
   bool has_timed_calls;  // in the runs, whatever the query's event
   struct builder note;   // the agent's reason for not recording the event
 
-  struct exactness exactness;
+  struct exactness exactness;  // for pauses, that of the allocations between them
+  struct pause_summary pauses;
   struct census census;  // for a query with levels
 
   // For the time event only.
   struct timing timing;
-  struct latencies latencies;
+  struct latencies latencies;  // and for the lengths of pauses
 };
 
 // Sets the query's event, if it has none, to the first that the recording has.

@@ -9,10 +9,10 @@
 const char *const cost_counters[] = {"cost.handler_ns", "cost.callback_ns", "cost.thread_ns",
                                      "cost.probe_ns",   "cost.hook_ns",     NULL};
 
-struct phrase run_id(const struct segment *segment) {
-  struct phrase id;
-  snprintf(id.text, sizeof id.text, "%016" PRIx64, segment->identity.run_id);
-  return id;
+struct phrase run_id_spell(uint64_t id) {
+  struct phrase digits;
+  snprintf(digits.text, sizeof digits.text, "%016" PRIx64, id);
+  return digits;
 }
 
 struct text run_property(const struct segment *segment, const char *key) {

@@ -9,7 +9,11 @@
 // This many digits of a run's id tell it apart, and are more than any pid has.
 enum { SHORT_RUN_ID = 8 };
 
-struct phrase run_id(const struct segment *segment);
+struct phrase run_id_spell(uint64_t id);
+
+static inline struct phrase run_id(const struct segment *segment) {
+  return run_id_spell(segment->identity.run_id);
+}
 
 // Empty, with a NUL after it, when absent.
 struct text run_property(const struct segment *segment, const char *key);

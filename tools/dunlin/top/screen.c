@@ -101,6 +101,9 @@ static void draw_sampling(const struct top *top) {
   if (interval != 0 && event_of(top) == EVENT_TIME) {
     pen_format(&pen, A_NORMAL, ", timing %s",
                human_counted(run_counter(latest, "time.methods"), "method").text);
+  } else if (interval != 0 && event->exact_property != NULL &&
+             text_equal(run_property(latest, event->exact_property), text_of("true"))) {
+    pen_write(&pen, A_NORMAL, text_of(", counting each object"));
   } else if (interval != 0) {
     pen_format(&pen, A_NORMAL, ", sampled every %s",
                event->values[event->measure].format(interval).text);

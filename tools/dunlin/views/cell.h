@@ -10,9 +10,14 @@
 enum { SHARE_WIDTH = 6, DURATION_WIDTH = 7, CELL_GAP = 2 };
 
 // printf pads by bytes, and the µ of a short duration has two.
-static inline void cell_write(FILE *out, int width, const char *text) {
+static inline void cell_write_last(FILE *out, int width, const char *text) {
   for (const char *at = text; *at != '\0'; at++) width += (*at & 0xc0) == 0x80;
-  fprintf(out, "%*s%*s", width, text, CELL_GAP, "");
+  fprintf(out, "%*s", width, text);
+}
+
+static inline void cell_write(FILE *out, int width, const char *text) {
+  cell_write_last(out, width, text);
+  fprintf(out, "%*s", CELL_GAP, "");
 }
 
 static inline int cell_width_of_count(uint64_t largest) {

@@ -25,6 +25,12 @@ static inline bool report_has_latency(const struct report *report) {
 void report_write_text(FILE *out, const struct report *report);
 void report_write_json(FILE *out, const struct report *report);
 
+// The parts of them that the report of pauses shares.
+void report_write_heading(FILE *out, const struct report *report);
+void report_write_group_heading(FILE *out, const struct profile *profile, uint32_t group);
+json_t *report_describe(const struct report *report);
+json_t *report_describe_latency(const struct latency *latency);
+
 // The parts of the text that only the time event has. `marks` are those that the tables used.
 void write_timing_settings(FILE *out, const struct profile *profile);
 void write_timing_notes(FILE *out, const struct profile *profile);
@@ -33,6 +39,7 @@ void write_timing_legend(FILE *out, const struct profile *profile, unsigned mark
 // Those of the events of memory.
 void write_exactness(FILE *out, const struct profile *profile);
 void write_state_notes(FILE *out, const struct profile *profile);
+void write_pause_summary(FILE *out, const struct profile *profile);
 void write_memory_legend(FILE *out, const struct profile *profile);
 
 // One line of a heading, or several if it is long. Writes nothing for no text, and empties it.

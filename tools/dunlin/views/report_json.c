@@ -50,7 +50,7 @@ static json_t *describe_state(const struct profile *profile) {
                    "left_out", json_from_count(census->left_out));
 }
 
-static json_t *describe_report(const struct report *report) {
+json_t *report_describe(const struct report *report) {
   const struct profile *profile = report->profile;
   const struct query *query = profile->query;
   json_t *head =
@@ -99,7 +99,7 @@ static void add_values(json_t *row, const char *const keys[3], const struct prof
   json_object_set_new(row, keys[2], event_json(profile->query->event, values));
 }
 
-static json_t *describe_latency(const struct latency *latency) {
+json_t *report_describe_latency(const struct latency *latency) {
   if (latency == NULL) return json_null();
   json_t *object = json_pack("{so}", "count", json_from_count(latency->count));
   for (int i = 0; i < QUANTILES; i++) {
@@ -124,7 +124,7 @@ static void add_timing(json_t *row, const struct report *report, uint32_t id, ui
                      timed.has_mean ? json_from_count(timed.mean_ns) : NULL, "too_short",
                      timed.marks & ROW_TOO_SHORT, "mostly_probes", timed.marks & ROW_MOSTLY_PROBES,
                      "running", timed.marks & ROW_RUNNING, "latency",
-                     describe_latency(has_latency ? timed.latency : NULL)));
+                     report_describe_latency(has_latency ? timed.latency : NULL)));
 }
 
 static json_t *describe_row(const struct report *report, uint32_t id, uint32_t group) {
@@ -156,7 +156,7 @@ static json_t *describe_row(const struct report *report, uint32_t id, uint32_t g
 
 void report_write_json(FILE *out, const struct report *report) {
   fputc('{', out);
-  json_write(out, describe_report(report), JSON_EMBED);
+  json_write(out, report_describe(report), JSON_EMBED);
   fputs(", \"rows\": [", out);
   json_int_t *path = NULL;  // places in the list, by depth
   size_t capacity = 0;

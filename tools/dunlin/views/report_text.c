@@ -95,7 +95,7 @@ static void write_filter(FILE *out, const char *heading, const struct patterns *
   if (patterns->count > 0) fputc('\n', out);
 }
 
-static void write_heading(FILE *out, const struct report *report) {
+void report_write_heading(FILE *out, const struct report *report) {
   const struct profile *profile = report->profile;
   const struct query *query = profile->query;
   write_title(out, report);
@@ -113,6 +113,7 @@ static void write_heading(FILE *out, const struct report *report) {
   if (!report->view->has_titles) {
     fprintf(out, "Total     %s\n", event_amounts(query->event, profile->totals).text);
   }
+  write_pause_summary(out, profile);
   write_state_notes(out, profile);
   write_timing_notes(out, profile);
   write_interruptions(out, profile);
@@ -122,7 +123,7 @@ static void write_heading(FILE *out, const struct report *report) {
   }
 }
 
-static void write_group_heading(FILE *out, const struct profile *profile, uint32_t group) {
+void report_write_group_heading(FILE *out, const struct profile *profile, uint32_t group) {
   static const char *const headings[] = {
       [BY_THREAD] = "Thread", [BY_JVM] = "JVM", [BY_MINUTE] = "Minute"};
   fprintf(out, "%s ", headings[profile->query->grouping]);
@@ -170,13 +171,13 @@ static void write_footing(FILE *out, const struct report *report) {
 void report_write_text(FILE *out, const struct report *report) {
   const struct profile *profile = report->profile;
   const struct node *nodes = profile->tree.nodes;
-  write_heading(out, report);
+  report_write_heading(out, report);
   struct page page = {out, report->screen_width,
                       .has_latency = report_has_latency(report) && profile->shape == SHAPE_PLAIN};
   for (uint32_t group = nodes[TREE_ROOT].first_child; group != NO_NODE;
        group = nodes[group].next_sibling) {
     fputc('\n', out);
-    if (profile->query->grouping != BY_NOTHING) write_group_heading(out, profile, group);
+    if (profile->query->grouping != BY_NOTHING) report_write_group_heading(out, profile, group);
     if (!report->view->has_titles) {
       table_write(&page, &report->view->table, profile, group);
       continue;
