@@ -45,6 +45,13 @@ gtest(
     deps = [":fixture"],
 )
 
+gtest(
+    name = "memory_test",
+    size = "small",
+    srcs = ["memory_test.cc"],
+    deps = [":fixture"],
+)
+
 [
     gtest(
         name = module + "_test",

@@ -148,6 +148,30 @@ Jvm &Jvm::Took(const Frame &method, const std::map<uint64_t, uint64_t> &duration
   return *this;
 }
 
+Jvm &Jvm::Sample(event_kind event, const Stack &stack, const std::vector<uint64_t> &values) {
+  sample added = {now_ns_, ThreadId(), CONTEXT_ROOT, event, {}};
+  for (const Frame &frame : stack) added.context = Enter(added.context, frame);
+  std::copy(values.begin(), values.end(), added.values);
+  recorder_add(recorder_, &added);
+  return *this;
+}
+
+Jvm &Jvm::Level(const std::string &name, event_kind event, const Stack &stack,
+                std::vector<uint64_t> values) {
+  if (values.empty()) {
+    recorder_close_level(recorder_, levels_.at(name));
+    levels_.erase(name);
+    return *this;
+  }
+  uint32_t context = CONTEXT_ROOT;
+  for (const Frame &frame : stack) context = Enter(context, frame);
+  if (!levels_.contains(name))
+    levels_[name] = recorder_open_level(recorder_, event, ThreadId(), context);
+  values.resize(LEVEL_VALUES);
+  recorder_set_level(recorder_, levels_[name], values.data());
+  return *this;
+}
+
 Jvm &Jvm::Count(const char *counter, uint64_t value) {
   recorder_set_counter(recorder_, counter, value);
   return *this;

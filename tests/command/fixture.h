@@ -60,6 +60,11 @@ class Jvm {
   Jvm &Time(const Stack &stack, const Timed &timed);
   // How many calls of the method ended after each number of nanoseconds.
   Jvm &Took(const Frame &method, const std::map<uint64_t, uint64_t> &durations);
+  // A sample of any event.
+  Jvm &Sample(event_kind event, const Stack &stack, const std::vector<uint64_t> &values);
+  // Opens or changes the level with this name, or closes it without values. At() dates that.
+  Jvm &Level(const std::string &name, event_kind event, const Stack &stack,
+             std::vector<uint64_t> values);
   Jvm &Count(const char *counter, uint64_t value);
   // Changes a property now, with the note `KEY=VALUE`. CPU samples weigh their interval.
   Jvm &Set(const std::string &key, const std::string &value);
@@ -78,6 +83,7 @@ class Jvm {
   uint64_t now_ns_;
   uint64_t interval_ns_ = kInterval;
   std::map<std::string, uint32_t> tids_;
+  std::map<std::string, uint32_t> levels_;
   std::string thread_ = "main";
 };
 

@@ -14,13 +14,14 @@ static const struct source {
   const char *name;
   const char *property;
   enum quantity quantity;  // a count for a source that has no interval
+  bool is_optional;        // so that it needs no line of its own while it is off
   const char *exact_property;
 } sources[] = {
-    {"cpu", "cpu.interval_ns", QUANTITY_DURATION, NULL},
-    {"alloc", "alloc.interval_bytes", QUANTITY_SIZE, "alloc.exact"},
-    {"live", "live.interval_bytes", QUANTITY_SIZE, NULL},
-    {"nativemem", "nativemem.interval_bytes", QUANTITY_SIZE, "nativemem.exact"},
-    {"counters", "counters.enabled", QUANTITY_COUNT, NULL},
+    {"cpu", "cpu.interval_ns", QUANTITY_DURATION, false, NULL},
+    {"alloc", "alloc.interval_bytes", QUANTITY_SIZE, false, "alloc.exact"},
+    {"live", "live.interval_bytes", QUANTITY_SIZE, true, NULL},
+    {"nativemem", "nativemem.interval_bytes", QUANTITY_SIZE, true, "nativemem.exact"},
+    {"counters", "counters.enabled", QUANTITY_COUNT, true, NULL},
     {.name = NULL},
 };
 
@@ -71,9 +72,9 @@ void state_add_sampling(json_t *state, json_t *properties) {
       json_object_set_new(facts, "interval",
                           interval != 0 ? json_from_count(interval) : json_null());
     }
-    if (source->exact_property != NULL && interval != 0 &&
-        word_is(text_at(properties, source->exact_property), "true")) {
-      json_object_set_new(facts, "exact", json_true());
+    if (source->exact_property != NULL) {
+      bool is_exact = interval != 0 && word_is(text_at(properties, source->exact_property), "true");
+      json_object_set_new(facts, "exact", json_boolean(is_exact));
     }
     json_object_set_new(all, source->name, facts);
   }
@@ -126,7 +127,7 @@ json_t *state_describe(const struct target *target, const struct reply *reply) {
 void state_write_line(FILE *out, const char *heading, const char *text) {
   struct builder line = {0};
   printable_add(&line, text_of(text), "");
-  fprintf(out, "  %-8s%s\n", heading, builder_text(&line).bytes);
+  fprintf(out, "  %-7s %s\n", heading, builder_text(&line).bytes);
   free(line.bytes);
 }
 
@@ -145,6 +146,7 @@ static void write_timing(FILE *out, json_t *timing) {
 }
 
 void state_write_sampling(FILE *out, json_t *state) {
+  struct builder off = {0};
   for (const struct source *source = sources; source->name != NULL; source++) {
     json_t *facts = json_object_get(json_object_get(state, "sources"), source->name);
     uint64_t interval = count_at(facts, "interval");
@@ -157,10 +159,15 @@ void state_write_sampling(FILE *out, json_t *state) {
                quantity_format(source->quantity, interval, amount));
     } else if (json_is_true(json_object_get(facts, "on"))) {
       setting = (struct phrase){"on"};
+    } else if (source->is_optional) {
+      builder_format(&off, "%s%s", off.size > 0 ? ", " : "", source->name);
+      continue;
     }
     state_write_line(out, source->name, setting.text);
   }
   write_timing(out, json_object_get(json_object_get(state, "sources"), "time"));
+  if (off.size > 0) state_write_line(out, "off", builder_text(&off).bytes);
+  free(off.bytes);
   if (text_at(state, "engine").size > 0)
     state_write_line(out, "engine", text_at(state, "engine").bytes);
   if (text_at(state, "walker").size > 0)
