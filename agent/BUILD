@@ -22,6 +22,7 @@ c_binary(
         "//agent/budget",
         "//agent/capture",
         "//agent/control:channel",
+        "//agent/counters",
         "//agent/cpu",
         "//agent/footprint",
         "//agent/hotspot",

@@ -11,6 +11,7 @@
 #include "agent/capture/capture.h"
 #include "agent/capture/fallback.h"
 #include "agent/control/channel.h"
+#include "agent/counters/exceptions.h"
 #include "agent/cpu/trigger.h"
 #include "agent/hotspot/stub_names.h"
 #include "agent/jvm/jvm.h"
@@ -94,6 +95,7 @@ static const char *connect_to(JavaVM *vm, const char *options_text) {
       .VMDeath = on_vm_death,
       .ThreadStart = java_threads_on_start,
       .ThreadEnd = java_threads_on_end,
+      .ClassFileLoadHook = exceptions_on_class_file,
       .ClassLoad = capture_on_class_load,
       .ClassPrepare = fallback_on_class_prepare,
       .DynamicCodeGenerated = on_stub,

@@ -1,6 +1,7 @@
 #include "agent/sources.h"
 
 #include "agent/alloc/alloc.h"
+#include "agent/counters/counters.h"
 #include "agent/cpu/cpu.h"
 #include "agent/footprint/footprint.h"
 #include "agent/nativemem/nativemem.h"
@@ -8,7 +9,7 @@
 #include "agent/timing/timing.h"
 
 static const struct source *const SOURCES[] = {
-    &cpu_source,       &alloc_source,     &timing_source, &pauses_source,
+    &cpu_source,       &alloc_source, &counters_source,     &timing_source, &pauses_source,
     &nativemem_source, &footprint_source, NULL,
 };
 

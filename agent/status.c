@@ -10,12 +10,13 @@
 #include "agent/options/version.h"
 #include "agent/os/clock.h"
 #include "agent/threads/registry.h"
+#include "agent/timing/timing.h"
 
 static const char *const COUNTER_NAMES[THREAD_COUNTS] = {
     [COUNT_HANDLER_NS] = "cost.handler_ns",  [COUNT_CALLBACK_NS] = "cost.callback_ns",
     [COUNT_CPU_STACKS] = "cpu.stacks",       [COUNT_CPU_BROKEN_STACKS] = "cpu.broken_stacks",
     [COUNT_ALLOC_SAMPLES] = "alloc.samples", [COUNT_BUFFERS_FULL] = "lost.buffers_full",
-    [COUNT_SITES_FULL] = "lost.sites_full",
+    [COUNT_SITES_FULL] = "lost.sites_full",  [COUNT_COUNTERS_NS] = "cost.counters_ns",
 };
 
 static uint64_t totals[THREAD_COUNTS];
@@ -149,6 +150,7 @@ void status_publish(size_t memory_in_use, bool last) {
   peak_memory = memory_in_use > peak_memory ? memory_in_use : peak_memory;
   aggregator_set_counter("memory.bytes", memory_in_use);
   aggregator_set_counter("memory.peak_bytes", peak_memory);
-  aggregator_set_counter("cost.thread_ns", (uint64_t)(background_clock() - before.thread_ns));
+  aggregator_set_counter(
+      "cost.thread_ns", (uint64_t)(background_clock() - before.thread_ns + timing_switch_cpu_ns()));
   aggregator_set_counter("process.cpu_ns", (uint64_t)status_read_cost().process_ns);
 }

@@ -122,4 +122,7 @@ bool code_put_handlers(struct code *code);
 bool code_put_stack_map(struct code *code, uint32_t *count);
 bool code_put_debug_tables(struct code *code, uint32_t *count);
 
+// construction.c: instead of all steps after code_read, for PROBES_OF_CONSTRUCTION.
+bool code_put_with_construction_probe(struct code *code, struct attribute attribute);
+
 #endif

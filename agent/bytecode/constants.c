@@ -88,13 +88,20 @@ uint16_t constants_class(struct constants *constants, struct text name) {
 }
 
 uint16_t constants_probe(struct constants *constants, enum probe probe) {
-  static const char *const names[PROBE_COUNT] = {PROBE_ENTER, PROBE_EXIT, PROBE_THROWN,
-                                                 PROBE_DELEGATING, PROBE_RESUMED};
+  static const struct {
+    const char *holder, *name, *descriptor;
+  } methods[PROBE_COUNT] = {
+      [ENTER] = {PROBE_CLASS, PROBE_ENTER, PROBE_ENTER_DESCRIPTOR},
+      [EXIT] = {PROBE_CLASS, PROBE_EXIT, PROBE_TOKEN_DESCRIPTOR},
+      [THROWN] = {PROBE_CLASS, PROBE_THROWN, PROBE_TOKEN_DESCRIPTOR},
+      [DELEGATING] = {PROBE_CLASS, PROBE_DELEGATING, PROBE_TOKEN_DESCRIPTOR},
+      [RESUMED] = {PROBE_CLASS, PROBE_RESUMED, PROBE_TOKEN_DESCRIPTOR},
+      [CREATED] = {COUNTER_CLASS, COUNTER_CREATED, COUNTER_CREATED_DESCRIPTOR},
+  };
   if (constants->probes[probe]) return constants->probes[probe];
-  uint16_t holder = constants_class(constants, text_of(PROBE_CLASS));
-  uint16_t name = constants_text(constants, text_of(names[probe]));
-  uint16_t descriptor = constants_text(
-      constants, text_of(probe == ENTER ? PROBE_ENTER_DESCRIPTOR : PROBE_TOKEN_DESCRIPTOR));
+  uint16_t holder = constants_class(constants, text_of(methods[probe].holder));
+  uint16_t name = constants_text(constants, text_of(methods[probe].name));
+  uint16_t descriptor = constants_text(constants, text_of(methods[probe].descriptor));
   uint16_t pair = add_pair(constants, CONSTANT_NAME_AND_TYPE, name, descriptor);
   return constants->probes[probe] = add_pair(constants, CONSTANT_METHOD, holder, pair);
 }

@@ -4,7 +4,7 @@
 
 #include "agent/bytecode/class_file.h"
 
-enum probe { ENTER, EXIT, THROWN, DELEGATING, RESUMED, PROBE_COUNT };
+enum probe { ENTER, EXIT, THROWN, DELEGATING, RESUMED, CREATED, PROBE_COUNT };
 
 // Set `file` and zero the rest.
 struct constants {

@@ -29,4 +29,9 @@ enum { PROBE_ID_PART_BITS = 15, PROBE_ID_BITS = 2 * PROBE_ID_PART_BITS };
 // and does more than throw it again.
 #define PROBE_RESUMED "resumed"
 
+// The one probe of PROBES_OF_CONSTRUCTION, which is given the new object.
+#define COUNTER_CLASS "java/lang/DunlinCounters"
+#define COUNTER_CREATED "created"
+#define COUNTER_CREATED_DESCRIPTOR "(Ljava/lang/Throwable;)V"
+
 #endif

@@ -53,7 +53,9 @@ static void probe_method(struct job *job, struct code *code, struct attribute at
   put(&job->out, job->copied, (size_t)(start - job->copied));
   job->copied = start;
   size_t size_before = job->out.size;
-  bool fits = put_code(code, attribute.name_index);
+  bool is_timed = plan->style == PROBES_OF_TIMING;
+  bool fits = is_timed ? put_code(code, attribute.name_index)
+                       : code_put_with_construction_probe(code, attribute);
   free(code->spots);
   if (!has_memory(job)) return;
   if (!fits) {
@@ -65,7 +67,7 @@ static void probe_method(struct job *job, struct code *code, struct attribute at
     job->out.size = size_before;
     return;
   }
-  code_set_id(code, id);
+  if (is_timed) code_set_id(code, id);
   job->copied = attribute.body.at + attribute.body.left;
   job->probed_methods++;
 }

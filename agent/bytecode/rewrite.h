@@ -37,6 +37,11 @@ enum rewrite_obstacle {
   OBSTACLE_COUNT
 };
 
+enum probe_style {
+  PROBES_OF_TIMING,
+  PROBES_OF_CONSTRUCTION,  // for Throwable's constructors: one call as each returns, with no id
+};
+
 struct rewrite_plan {
   void *context;
 
@@ -51,6 +56,8 @@ struct rewrite_plan {
 
   // For the result, at most once. NULL when there is no memory.
   void *(*allocate)(void *context, size_t size);
+
+  enum probe_style style;
 };
 
 enum rewrite_status {

@@ -34,6 +34,20 @@ bool method_read_names(uintptr_t method, struct java_names *names) {
          read_symbol(parts.signature, &names->signature);
 }
 
+static bool read_start_of_symbol(uintptr_t symbol, char *into, size_t room) {
+  size_t size = safe_read_u16(symbol + layout.symbol.length);
+  if (size >= room) size = room - 1;
+  into[size] = '\0';
+  return size && safe_read_bytes(into, symbol + layout.symbol.body, size);
+}
+
+bool method_read_brief_names(uintptr_t method, struct brief_names *names) {
+  struct method_parts parts = method_parts_of(method);
+  return parts.klass &&
+         read_start_of_symbol(parts.class_name, names->holder, sizeof names->holder) &&
+         read_start_of_symbol(parts.name, names->name, sizeof names->name);
+}
+
 // The table follows the bytecodes, as steps from the entry before. It is in no particular order.
 uint32_t method_line(uintptr_t method, uint16_t bci) {
   uintptr_t const_method = safe_read_u64(method + layout.method.const_method);

@@ -10,6 +10,13 @@
 
 bool method_read_names(uintptr_t method, struct java_names *names);
 
+// The same for a thread with little room. Longer names are cut.
+struct brief_names {
+  char holder[1024], name[32];
+};
+
+bool method_read_brief_names(uintptr_t method, struct brief_names *names);
+
 // 0 when unknown.
 uint32_t method_line(uintptr_t method, uint16_t bci);
 

@@ -8,17 +8,35 @@ java_jar(
 
 embedded_classes(
     name = "class_files",
-    classes = {
-        "BINDER_FILE": "dunlin/Binder",
-        "PROBES_FILE": "java/lang/DunlinProbes",
-    },
+    classes = {"PROBES_FILE": "java/lang/DunlinProbes"},
+    jar = "classes",
+)
+
+embedded_classes(
+    name = "binder_file",
+    classes = {"BINDER_FILE": "dunlin/Binder"},
     jar = "classes",
 )
 
 c_library(
+    name = "boot_class",
+    srcs = ["boot_class.c"],
+    hdrs = ["boot_class.h"],
+    textual_hdrs = ["binder_file.inc"],
+    visibility = ["//agent/counters:__pkg__"],
+    deps = ["@jdks//:jvmti"],
+)
+
+c_library(
     name = "probes",
-    srcs = glob(["*.c"]),
-    hdrs = glob(["*.h"]),
+    srcs = glob(
+        ["*.c"],
+        exclude = ["boot_class.c"],
+    ),
+    hdrs = glob(
+        ["*.h"],
+        exclude = ["boot_class.h"],
+    ),
     copts = HOT_PATH_FLAGS,
     textual_hdrs = ["class_files.inc"],
     visibility = [
@@ -26,6 +44,7 @@ c_library(
         "//agent/timing:__pkg__",
     ],
     deps = [
+        ":boot_class",
         "//agent/aggregate",
         "//agent/bytecode",
         "//agent/calls",

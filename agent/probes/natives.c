@@ -2,12 +2,13 @@
 
 #include "agent/bytecode/probe_class.h"
 #include "agent/calls/calls.h"
+#include "agent/probes/boot_class.h"
 #include "agent/probes/class_files.inc"
 #include "agent/probes/own_carrier.h"
 
 struct tracker natives_tracker;
 
-static jclass probes_class, binder_class;
+static jclass probes_class;
 static jmethodID rehearse;
 
 // These two are apart so that the usual path ends in a jump, and saves no registers.
@@ -50,36 +51,15 @@ TOKEN_PROBE(thrown)
 TOKEN_PROBE(delegating)
 TOKEN_PROBE(resumed)
 
-static jboolean JNICALL bind(JNIEnv *jni, jclass binder, jclass probes) {
-  (void)binder;
+static bool define_and_bind(JNIEnv *jni) {
   static const JNINativeMethod methods[] = {
       {"onEnter", "(JI)J", probe_enter},     {"onExit", "(JJ)V", probe_exit},
       {"onThrown", "(JJ)V", probe_thrown},   {"onDelegating", "(JJ)V", probe_delegating},
       {"onResumed", "(JJ)V", probe_resumed},
   };
-  return (*jni)->RegisterNatives(jni, probes, methods, sizeof methods / sizeof *methods) == JNI_OK;
-}
-
-// A class can be defined only once, so one that is there is kept through later failures.
-static bool define(JNIEnv *jni, jclass *type, const char *name, const unsigned char *bytes,
-                   size_t size) {
-  if (*type) return true;
-  jclass defined = (*jni)->DefineClass(jni, name, NULL, (const jbyte *)bytes, (jsize)size);
-  *type = defined ? (*jni)->NewGlobalRef(jni, defined) : NULL;
-  return *type != NULL;
-}
-
-static bool define_and_bind(JNIEnv *jni) {
-  static const char takes_class[] = "(Ljava/lang/Class;)Z";
-  static const JNINativeMethod binding = {"bind", (char *)takes_class, bind};
-  if (!define(jni, &probes_class, PROBE_CLASS, PROBES_FILE, sizeof PROBES_FILE) ||
-      !define(jni, &binder_class, "dunlin/Binder", BINDER_FILE, sizeof BINDER_FILE) ||
-      (*jni)->RegisterNatives(jni, binder_class, &binding, 1) != JNI_OK) {
-    return false;
-  }
-  jmethodID run = (*jni)->GetStaticMethodID(jni, binder_class, "run", takes_class);
-  bool is_bound = run && (*jni)->CallStaticBooleanMethod(jni, binder_class, run, probes_class);
-  if ((*jni)->ExceptionCheck(jni) || !is_bound) return false;
+  static const struct boot_class probes = {PROBE_CLASS, PROBES_FILE, sizeof PROBES_FILE, methods,
+                                           sizeof methods / sizeof *methods};
+  if (!boot_class_define(jni, &probes, &probes_class)) return false;
   rehearse = (*jni)->GetStaticMethodID(jni, probes_class, "rehearse", "(III)V");
   return rehearse != NULL;
 }

@@ -24,6 +24,7 @@ enum thread_state {
 enum thread_count {
   COUNT_HANDLER_NS,
   COUNT_CALLBACK_NS,
+  COUNT_COUNTERS_NS,
   COUNT_CPU_STACKS,
   COUNT_CPU_BROKEN_STACKS,
   COUNT_ALLOC_SAMPLES,
@@ -89,6 +90,17 @@ static inline void thread_alloc_add(_Atomic(uint64_t) totals[2], uint64_t bytes,
   atomic_fetch_add_explicit(&totals[1], objects, memory_order_relaxed);
 }
 
+// See counters/counts.h.
+enum { THREAD_TITLES = 3 };
+
+struct thread_counters {
+  struct count_table counts;
+  _Atomic(uint64_t) overflow[THREAD_TITLES];
+  // The thread's own.
+  int64_t last_cost;
+  uint32_t exceptions;
+};
+
 // All zero when registered.
 struct thread {
   _Atomic(uint32_t) tid;
@@ -99,6 +111,7 @@ struct thread {
   _Atomic(uint64_t) counts[THREAD_COUNTS];
   struct thread_cpu cpu;
   struct thread_alloc alloc;
+  struct thread_counters counters;
   struct carrier timing;
   // The background thread's.
   struct {

@@ -29,7 +29,10 @@ c_library(
         exclude = [name + ".c" for name in _WITHOUT_JVM],
     ),
     hdrs = glob(["*.h"]),
-    visibility = ["//agent:__pkg__"],
+    visibility = [
+        "//agent:__pkg__",
+        "//agent/counters:__pkg__",
+    ],
     deps = [
         ":choice",
         "//agent/aggregate",

@@ -93,7 +93,7 @@ static bool is_hidden_in_jdk8(struct text holder) {
 static bool rewrite(struct text holder, struct text file, struct rewritten_class *result) {
   struct plan *plan = plan_enter();
   if (!plan) return false;
-  struct rewrite_plan steps = {plan, wants, id_for, cannot_probe, allocate};
+  struct rewrite_plan steps = {plan, wants, id_for, cannot_probe, allocate, PROBES_OF_TIMING};
   enum rewrite_status status = class_rewrite(file.bytes, file.size, &steps, result);
   if (status == REWRITE_UNREADABLE || status == REWRITE_NO_MEMORY) {
     skipped_add(plan->skipped, &(struct method_names){.holder = holder},

@@ -46,6 +46,14 @@ void timing_prepare(void) {
   jvm_add_capabilities((jvmtiCapabilities){.can_retransform_classes = 1});
 }
 
+bool timing_is_switching(void) {
+  return is_switching;
+}
+
+int64_t timing_switch_cpu_ns(void) {
+  return run.switcher_cpu_ns;
+}
+
 // The note on why timing ended comes first.
 static void tell_of_room(void) {
   if (!plan->has_lacked_room || run.has_told_of_room || !*run.wanted) return;

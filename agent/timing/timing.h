@@ -10,4 +10,10 @@ extern const struct source timing_source;
 // the first switch need not throw all compiled code away.
 void timing_prepare(void);
 
+// Whether another thread may be retransforming classes for it. For the background thread.
+bool timing_is_switching(void);
+
+// What that thread's finished switches have taken in this run. For the background thread.
+int64_t timing_switch_cpu_ns(void);
+
 #endif

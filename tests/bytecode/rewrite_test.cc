@@ -52,6 +52,28 @@ Obstacles obstacles_of(const Code &code, const Method &method = {}) {
   return Rewriting(ClassBuilder("A").add(code, method).bytes()).obstacles;
 }
 
+TEST(Rewrite, ProbesAConstructionOnlyWhereEveryReturnWouldCount) {
+  auto ending_with = [](const Code &(*end)(Code &)) {
+    ClassBuilder type("A");
+    Code code;
+    code.op({kAload0}).op(kInvokespecial, type.method("java/lang/Object", "<init>", "()V"));
+    Rewriting rewriting(type.add(end(code), kConstructor).bytes(),
+                        {.style = PROBES_OF_CONSTRUCTION});
+    EXPECT_EQ(rewriting.fault(), "");
+    return rewriting.probed_methods;
+  };
+  EXPECT_EQ(ending_with([](Code &code) -> const Code & { return code.op({kReturn}); }), 1);
+  EXPECT_EQ(ending_with([](Code &code) -> const Code & {
+              code.op({kIload1}).jump(kIfeq, 'e').op({kReturn});
+              return code.frame('e', "OI").op({kReturn});
+            }),
+            0);
+  EXPECT_EQ(ending_with([](Code &code) -> const Code & {
+              return code.op({kAconstNull}).op({kAstore0}).op({kReturn});
+            }),
+            0);
+}
+
 TEST(Rewrite, DescribesEachMethod) {
   ClassBuilder type("a/B", 52, "a/Parent");
   Code constructor;

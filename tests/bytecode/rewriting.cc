@@ -35,7 +35,7 @@ void *allocate(void *context, size_t size) {
 
 Rewriting::Rewriting(const std::string &file, const Choices &choices)
     : input(file.begin(), file.end()), choices(choices) {
-  rewrite_plan plan = {this, wants, id_for, cannot_probe, allocate};
+  rewrite_plan plan = {this, wants, id_for, cannot_probe, allocate, choices.style};
   rewritten_class result = {};
   status = class_rewrite(input.data(), input.size(), &plan, &result);
   probed_methods = result.probed_methods;
@@ -50,8 +50,11 @@ std::string Rewriting::fault() const {
   if ((status == REWRITE_DONE) == probed.empty()) return "the status and the count disagree";
   if (status != REWRITE_DONE) return "";
 
-  Rewriting again(output);
+  Rewriting again(output, {.style = choices.style});
   if (again.offered.size() != offered.size()) return "the result cannot be read";
+  if (choices.style == PROBES_OF_CONSTRUCTION) {
+    return again.output == output ? "" : "a second pass changes the result";
+  }
   if (std::count(again.obstacles.begin(), again.obstacles.end(), OBSTACLE_ALREADY_PROBED) <
       static_cast<long>(probed.size())) {
     return "the probes are not recognized";

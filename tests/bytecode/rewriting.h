@@ -13,6 +13,7 @@ struct Choices {
   std::string unwanted = {};    // a method's name
   std::string without_id = {};  // likewise
   bool has_memory = true;
+  probe_style style = PROBES_OF_TIMING;
 };
 
 struct Rewriting {

@@ -53,7 +53,7 @@ static void JNICALL on_class(jvmtiEnv *env, JNIEnv *jni, jclass redefined, jobje
                              unsigned char **new_bytes) {
   if (!name || strncmp(name, prefix, strlen(prefix)) != 0 || strcmp(name, PROBE_CLASS) == 0) return;
   uint32_t last_id = 0;
-  struct rewrite_plan plan = {&last_id, wants, id_for, cannot_probe, allocate};
+  struct rewrite_plan plan = {&last_id, wants, id_for, cannot_probe, allocate, PROBES_OF_TIMING};
   struct rewritten_class result;
   enum rewrite_status status = class_rewrite(bytes, (size_t)size, &plan, &result);
   if (status != REWRITE_DONE) {

@@ -64,7 +64,10 @@ test_library(
     name = "running_jvm",
     srcs = ["running_jvm.cc"],
     hdrs = ["running_jvm.h"],
-    visibility = ["//tests/switching:__pkg__"],
+    visibility = [
+        "//tests/counters:__pkg__",
+        "//tests/switching:__pkg__",
+    ],
     deps = ["//tests/jvm/harness"],
 )
 

@@ -156,6 +156,9 @@ static void write_cost(FILE *out, json_t *run) {
   if (count_at(cost, "hook_ns") > 0) {
     fprintf(out, ", native hooks %s", human_duration(count_at(cost, "hook_ns")).text);
   }
+  if (count_at(cost, "counters_ns") > 0) {
+    fprintf(out, ", counters %s", human_duration(count_at(cost, "counters_ns")).text);
+  }
   fputc('\n', out);
   json_t *memory = json_object_get(run, "memory");
   start_line(out, "Memory");

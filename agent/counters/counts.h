@@ -1,0 +1,49 @@
+// The way of a count from an application thread to the recording.
+//
+// Invariant: each add is reported once and under its title: with its entry from the thread's table,
+// or else as `[overflow]`.
+// Progress: entering, adding and leaving are wait-free, but for a thread's first registration.
+// Callers: those three from any thread, not in a handler; the rest from the background thread.
+#ifndef DUNLIN_AGENT_COUNTERS_COUNTS_H
+#define DUNLIN_AGENT_COUNTERS_COUNTS_H
+
+#include "agent/counters/site.h"
+#include "agent/source/source.h"
+
+// Those that application threads count come first.
+enum title {
+  TITLE_EXCEPTIONS,
+  TITLE_CLASSES,
+  TITLE_THREADS,
+  TITLE_COMPILATIONS,
+  TITLE_PAUSES,
+  TITLE_COUNT
+};
+
+// An entry is a class, a label, or both. With neither it is `[overflow]`.
+struct counted {
+  enum title title;
+  struct text type;   // `java/util/HashMap`
+  struct text label;  // in modified UTF-8
+  struct creation_site site;
+};
+
+// False, with no need to leave, while nothing is counted. `*thread` is NULL for a thread that has
+// no record, which may add and leave all the same.
+bool counts_enter(struct thread **thread);
+void counts_add(struct thread *thread, const struct counted *counted);
+// `start`, unless it is 0, is when the work began, and stands for `times` as much work.
+void counts_leave(struct thread *thread, int64_t start, uint32_t times);
+
+// For each run, while the gate is closed. NULL after it.
+void counts_start(const struct source_setting *shared);
+void counts_set_open(bool open);
+
+// False when it must be tried again.
+bool counts_collect(struct thread *thread);
+void counts_collect_strays(void);
+
+// Straight into the recording, for a group of threads that count nothing themselves.
+void counts_report(const char *group, const struct counted *counted, uint64_t times);
+
+#endif
