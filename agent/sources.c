@@ -9,8 +9,8 @@
 #include "agent/timing/timing.h"
 
 static const struct source *const SOURCES[] = {
-    &cpu_source,       &alloc_source, &counters_source,     &timing_source, &pauses_source,
-    &nativemem_source, &footprint_source, NULL,
+    &cpu_source,    &alloc_source,     &counters_source,  &timing_source,
+    &pauses_source, &nativemem_source, &footprint_source, NULL,
 };
 
 #define EACH_WITH(function)                                       \

@@ -31,7 +31,7 @@ static uint64_t value_of(struct total *total) {
 
 bool running_totals_begin(bool from_jvm_start) {
   bool compiles = vm_flag_is_on("UseCompiler");
-  has_perf_data = compiles && perf_data_find("sun.os.hrt.frequency");
+  has_perf_data = compiles && perf_data_find("sun.rt.safepoints");  // among the first
   for (struct total *total = totals; total < totals + TOTALS; total++) {
     total->reported = from_jvm_start ? 0 : value_of(total);
   }

@@ -108,7 +108,10 @@ final class Throwing {
     kept[0] = ballast[0];
     ballast = null;
     try {
-      for (;; count++) kept[count + 1] = new Stackless();
+      for (;;) {
+        kept[2 * count + 1] = new Stackless();
+        kept[2 * ++count] = new byte[1024];
+      }
     } catch (OutOfMemoryError full) {
       return count;
     }

@@ -60,8 +60,8 @@ double lines_with(const std::string &output, const std::string &text) {
 // Only the exceptions' code is compiled, and early.
 Start events(int jdk, Strings flags) {
   flags.insert(flags.end(),
-               {"-Xmx24m", "-XX:+UseSerialGC", "-Xbatch", "-XX:-OmitStackTraceInFastThrow",
-                "-XX:Tier4InvocationThreshold=500", "-XX:Tier0InvokeNotifyFreqLog=5",
+               {"-Xmx16m", "-XX:+UseSerialGC", "-Xbatch", "-XX:-OmitStackTraceInFastThrow",
+                "-XX:Tier4InvocationThreshold=300", "-XX:Tier0InvokeNotifyFreqLog=5",
                 "-XX:Tier3InvokeNotifyFreqLog=5", "-XX:CompileCommand=quiet"});
   for (const char *type : {"Throwing*", "*Throwable", "*Exception", "*DunlinCounters"}) {
     flags.push_back(std::string("-XX:CompileCommand=compileonly,") + type + "::*");
@@ -98,7 +98,7 @@ TEST_P(Counters, AreExactFromStartUp) {
                                 "-Xcheck:jni", "-verbose:gc", "-XX:+UnlockDiagnosticVMOptions",
                                 "-XX:+LogCompilation", "-XX:LogFile=" + log}));
   double creations = jvm.obey("create", 30);
-  double throws = jvm.obey("throw", static_cast<int>(sized(1500, 100'000)));
+  double throws = jvm.obey("throw", static_cast<int>(sized(800, 100'000)));
   double at_end_of_stack = jvm.obey("overflow", 0);
   double loads = jvm.obey("load", 20);
   double names = jvm.obey("flood", static_cast<int>(sized(100, 50'000)));

@@ -260,6 +260,7 @@ TEST_P(Heavy, TimesEverythingFromTheStartAndLive) {
   EXPECT_EQ(calls["shop.Cart.sell"], 300);
   EXPECT_EQ(calls["shop.Tax.rate"], 600);
   EXPECT_GE(calls["java.util.concurrent.FutureTask.run"], 300);
+  EXPECT_GT(recording.counter("cost.thread_ns"), recording.counter("time.switch_cpu_ns"));
 }
 
 TEST_P(Heavy, LeavesJavacsOutputAsItWas) {
