@@ -267,7 +267,7 @@ TEST_F(Memory, PausesHaveWhatWasAllocatedSinceTheOneBefore) {
 A row of several pauses has their sum: they came too fast to be kept apart.
 )");
   EXPECT_THAT(Answer("report", kOfGc),
-              AllOf(HasSubstr("4 pauses, 13.0 ms"), HasSubstr("Max 7.00 ms (pause 2)")));
+              AllOf(HasSubstr("4 pauses, 13.0 ms"), HasSubstr("longest 7.00 ms (pause 2)")));
   std::string json = Answer("report", With(kOfGc, {"--json", "--from", "+799s", "--to", "+801s"}));
   EXPECT_EQ(JsonAt(json, "total_values"), R"({"ns":7000000,"pauses":1})");
   EXPECT_EQ(JsonAt(json, "rows.0.sites"),
@@ -352,6 +352,16 @@ TEST_F(Memory, WhatWasNotRecordedNamesItsOption) {
   EXPECT_THAT(Ask("top", kOfLive).err, HasSubstr("dunlin report DIR --event live"));
   EXPECT_THAT(Answer("report", kOfGc), HasSubstr("the alloc option would add"));
   EXPECT_EQ(JsonAt(Answer("info", {"--json"}), "jvms.0.cost.total_ns"), "5000");
+}
+
+TEST_F(Memory, ABareSwitchLeavesTheNextWordAlone) {
+  for (const Strings &flags :
+       {Strings{"--live", "-o", folder_, "--counters"},
+        Strings{"--nativemem", "-o", folder_, "--live", "on", "--counters"}}) {
+    Outcome outcome = run(Command{.arguments = With(With({DunlinPath(), "run"}, flags),
+                                                    {"/bin/sh", "-c", "echo $JAVA_TOOL_OPTIONS"})});
+    EXPECT_THAT(outcome.out, HasSubstr("live=on,counters=on")) << outcome;
+  }
 }
 
 }  // namespace

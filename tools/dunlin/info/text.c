@@ -76,7 +76,7 @@ static void write_event(FILE *out, json_t *run, const struct event *event) {
   if (!is_recorded && event == &events[EVENT_GC]) return;
   start_line(out, event == &events[EVENT_NATIVE] ? "Native" : event->title);
   if (!is_recorded) {
-    bool has_note = json_object_get(json_object_get(run, "notes"), event->name) != NULL;
+    bool has_note = text_at(json_object_get(run, "notes"), event->name).size > 0;
     fprintf(out, has_note ? "off; see the note\n" : "off; the %s option records this\n",
             event->name);
     return;
@@ -207,6 +207,9 @@ static const char *explain_loss(const char *reason) {
       {"time_contexts", "calls that are counted under [overflow]; raise memory"},
       {"time_durations", "calls that are counted, but in no latency; raise memory"},
       {"time_stacks", "calls that are counted, but not timed; raise memory"},
+      {"native_stacks", "native allocations that are counted under [overflow]; raise memory"},
+      {"native_mapping_changes", "calls of mmap or munmap that were not followed"},
+      {"native_unfollowed_bytes", "native bytes that are counted, but never as live; raise memory"},
       {"level_stacks", "live memory that is counted under [overflow]; raise memory"},
       {"unwritten_durations", "calls whose latency could not be written"},
   };

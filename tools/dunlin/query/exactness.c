@@ -44,6 +44,12 @@ static void add_marked(struct exactness *exactness, struct segment *segment,
   free(marks);
 }
 
+static bool lost_native_calls(const struct segment *segment) {
+  return run_counter(segment, "lost.native_unfollowed_bytes") > 0 ||
+         run_counter(segment, "lost.native_mapping_changes") > 0 ||
+         run_property(segment, "note.nativemem_library").size > 0;
+}
+
 void exactness_add(struct exactness *exactness, struct segment *segment, const struct event *event,
                    const struct scope *scope, struct range range) {
   if (event->exact_property == NULL) return;
@@ -62,6 +68,7 @@ void exactness_add(struct exactness *exactness, struct segment *segment, const s
   }
   exactness->has_losses |=
       segment->damage_count > 0 || segment->totals[event - events].unwritten_records > 0;
+  exactness->has_losses |= event == &events[EVENT_NATIVE] && lost_native_calls(segment);
   if (counts_here) add_marked(exactness, segment, event, scope, range);
 }
 
@@ -86,7 +93,7 @@ void exactness_describe(struct builder *line, const json_t *object) {
       {"partly_sampled", "part of the range was sampled"},
       {"partly_off", "counting was off for part of the range"},
       {"overflow", "some sites did not fit and are under [overflow]"},
-      {"losses", "some data was lost"},
+      {"losses", "some data is missing, and 'dunlin info' says why"},
   };
   if (json_is_true(json_object_get(object, "exact"))) builder_add_string(line, "exact");
   const json_t *inexact = json_object_get(object, "inexact");

@@ -11,7 +11,7 @@ struct exactness {
   uint64_t missed_bytes;                     // under `[unknown: not counted]`
   uint64_t overflow_bytes;
   bool has_overflow;
-  bool has_losses;  // unwritten or damaged
+  bool has_losses;  // unwritten, damaged or not followed
 };
 
 // Whatever stacks are chosen, what has no stack may have been theirs. Rewinds the segment.

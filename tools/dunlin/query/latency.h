@@ -5,7 +5,7 @@
 #include "agent/base/id_map.h"
 #include "agent/profile/model.h"
 
-enum { QUANTILES = 5 };
+enum { QUANTILE_MEDIAN = 1, QUANTILE_P99 = 2, QUANTILES = 5 };
 
 // From the shortest call to the longest.
 extern const struct quantile {

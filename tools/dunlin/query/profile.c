@@ -213,6 +213,7 @@ static enum status read_profile(struct profile *profile, struct recording *recor
       .tree = tree_create(),
       .range = recording_range(recording),
       .runs = json_object(),
+      .chooses_threads = recording->scope->threads.count > 0,
       .engines = json_object(),
       .processes = json_object(),
       .timing = {.patterns = json_object()},
@@ -329,6 +330,9 @@ void profile_remark_on_state(const struct profile *profile, int remark, struct b
   } else if (remark == 2 && census->earlier > 0) {
     builder_format(line, "the total includes the last state of %s that had ended",
                    human_counted(census->earlier, "run").text);
+  } else if (remark == 3 && profile->chooses_threads &&
+             profile->query->event == &events[EVENT_NATIVE]) {
+    builder_add_string(line, "live native memory belongs to no thread, so --thread leaves it out");
   }
 }
 

@@ -35,6 +35,7 @@ struct profile {
   bool has_losses;
   size_t damage_count;
   bool is_recorded;
+  bool chooses_threads;
   bool has_timed_calls;  // in the runs, whatever the query's event
   struct builder note;   // the agent's reason for not recording the event
 
@@ -88,7 +89,7 @@ bool profile_was_weighed(const struct profile *profile);
 void profile_describe_exactness(const struct profile *profile, struct builder *line);
 
 // Adds one of the things that a reader should know of the levels' state, if it applies.
-enum { STATE_REMARKS = 3 };
+enum { STATE_REMARKS = 4 };
 void profile_remark_on_state(const struct profile *profile, int remark, struct builder *line);
 
 // Says on standard error why a profile may be empty.

@@ -10,7 +10,8 @@
 #include "tools/dunlin/support/printable.h"
 #include "tools/dunlin/views/report.h"
 
-enum { ROWS_SHOWN = 5 };
+// A native site takes three lines.
+enum { ROWS_SHOWN = 5, NATIVE_ROWS_SHOWN = 3, LEAST_NATIVE_PERCENT = 5 };
 
 static bool is_recorded(json_t *runs, const struct event *event) {
   for (size_t i = 0; i < json_array_size(runs); i++) {
@@ -43,7 +44,6 @@ static void write_event(struct recording *recording, const struct event *event) 
   struct query query = {.event = event,
                         .frames = event == &events[EVENT_ALLOC] || event == &events[EVENT_LIVE],
                         .may_be_absent = true};
-  if (event == &events[EVENT_NATIVE]) query.frames = 1;
   const struct view *view = view_prepare(NULL, &query);
   struct profile profile;
   if (profile_load(&profile, recording, &query, view->reduce) == STATUS_DONE) {
@@ -51,6 +51,9 @@ static void write_event(struct recording *recording, const struct event *event) 
         .cutoff_percent = query_is_exact_time(&query) ? 0 : view->default_cutoff_percent,
         .by_self = view->sorts_by_self,
         .most_rows = ROWS_SHOWN};
+    if (event == &events[EVENT_NATIVE]) {
+      largest = (struct arrangement){LEAST_NATIVE_PERCENT, .most_rows = NATIVE_ROWS_SHOWN};
+    }
     profile_arrange(&profile, &largest);
     const struct node *root = &profile.tree.nodes[TREE_ROOT];
     fprintf(stderr, "\n%s: %s", event->title, event_amounts(event, root->total).text);

@@ -69,6 +69,15 @@ static enum status find_flag(const struct syntax *syntax, const char *word, stru
                    syntax->command, shown, word, nearest.word, syntax->command);
 }
 
+// In `--live 4711` and `--live java`, the word after the switch is the operand.
+static bool is_value_of(const struct flag *flag, const char *next) {
+  if (next == NULL || strncmp(next, "--", 2) == 0) return false;
+  // One dash may start a value, as in `--from -15m`.
+  if (!flag->may_be_bare) return true;
+  if (strcmp(flag->argument, "on|off") != 0) return next[0] != '-' || is_digit(next[1]);
+  return value_among(next, "on|off|yes|no|true|false|none", &(int){0}, &(struct refusal){0});
+}
+
 // Moves `*words` on to the flag's last word.
 static enum status apply_flag(const struct syntax *syntax, char ***words) {
   struct match match;
@@ -78,9 +87,7 @@ static enum status apply_flag(const struct syntax *syntax, char ***words) {
   const char *value = match.attached;
   if (flag->argument == NULL && value != NULL) return BAD_USAGE("--%s takes no value", flag->name);
   if (flag->argument != NULL && value == NULL) {
-    // One dash may start a value, as in `--from -15m`.
-    const char *next = (*words)[1];
-    if (next != NULL && strncmp(next, "--", 2) != 0) value = *++*words;
+    if (is_value_of(flag, (*words)[1])) value = *++*words;
     if (value == NULL && !flag->may_be_bare) {
       return BAD_USAGE("--%s needs a value: %s", flag->name, flag->argument);
     }

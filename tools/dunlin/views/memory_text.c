@@ -15,15 +15,23 @@ void write_headed(FILE *out, const char *heading, struct builder *text) {
 void write_exactness(FILE *out, const struct profile *profile) {
   struct builder line = {0};
   profile_describe_exactness(profile, &line);
-  if (line.size > 0 && profile->query->event == &events[EVENT_ALLOC]) {
-    builder_add_string(&line, ". Counted stacks hold only the creating method");
-  }
   write_headed(out, "Counts", &line);
+  const struct query *query = profile->query;
+  if (profile->exactness.was_counting && query->event == &events[EVENT_ALLOC]) {
+    fputs("Stacks    with alloc=exact they hold only the creating method\n", out);
+  }
+  if (query->event->levels != NULL && query->value != 0) {
+    fprintf(out, "Shares    of %s\n", query->event->values[query->value].name);
+  }
   free(line.bytes);
 }
 
 void write_state_notes(FILE *out, const struct profile *profile) {
   struct builder line = {0};
+  if (kind_of(profile->query->event) > EVENT_TIME && profile->note.size > 0) {
+    builder_add(&line, (struct text){profile->note.bytes, profile->note.size});
+    write_headed(out, "Note", &line);
+  }
   for (int i = 0; i < STATE_REMARKS; i++) {
     profile_remark_on_state(profile, i, &line);
     write_headed(out, "Note", &line);
@@ -40,6 +48,10 @@ void write_memory_legend(FILE *out, const struct profile *profile) {
         "a number that keeps rising is the sign of a leak.\n",
         out);
   } else if (query->event == &events[EVENT_NATIVE]) {
-    fputs("Peak adds up each site's own peak, so for several sites it is an upper bound.\n", out);
+    fputs(
+        "Peak adds up each site's own peak, so for several sites it is an upper bound. A site "
+        "that\n"
+        "has held nothing for a while has none.\n",
+        out);
   }
 }

@@ -123,12 +123,10 @@ static void write_row(void *state, const struct pause_row *row) {
 void write_pause_summary(FILE *out, const struct profile *profile) {
   if (profile->pauses.rows == 0) return;
   struct latency lengths = pause_lengths(profile);
-  fputs("Lengths   ", out);
-  for (int i = 0; i < QUANTILES; i++) {
-    fprintf(out, "%s%s %s", i > 0 ? ", " : "", quantiles[i].heading,
-            cell_duration(lengths.ns[i]).text);
-  }
-  fprintf(out, " (pause %" PRIu64 ")\n", profile->pauses.longest[0].number);
+  fprintf(out, "Lengths   median %s, p99 %s, longest %s (pause %" PRIu64 ")\n",
+          cell_duration(lengths.ns[QUANTILE_MEDIAN]).text,
+          cell_duration(lengths.ns[QUANTILE_P99]).text,
+          cell_duration(profile->pauses.longest[0].ns).text, profile->pauses.longest[0].number);
   uint64_t range_ns = profile->range.to_ns - profile->range.from_ns;
   if (json_object_size(profile->processes) == 1 && range_ns > profile->gaps_ns) {
     fprintf(out, "Paused    %s of the time\n",

@@ -152,7 +152,7 @@ static void write_footing(FILE *out, const struct report *report) {
     int other = report->arrangement.other_value;
     const char *both = other == 0 || other == report->profile->query->value ? ""
                        : other == TIME_CALLS ? " of both time and calls"
-                                             : " of both allocated and live";
+                                             : " here and in Live";
     fprintf(out, "%s under %g%%%s, together %s of the total. --cutoff 0 shows all.\n",
             human_counted(omitted->rows, "row").text, report->arrangement.cutoff_percent, both,
             human_share(omitted->self, profile_total(report->profile, TREE_ROOT)).text);
