@@ -49,6 +49,7 @@ gtest(
     name = "memory_test",
     size = "small",
     srcs = ["memory_test.cc"],
+    data = ["//tests/recording:memory_recording"],
     deps = [":fixture"],
 )
 

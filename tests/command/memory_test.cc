@@ -354,6 +354,29 @@ TEST_F(Memory, WhatWasNotRecordedNamesItsOption) {
   EXPECT_EQ(JsonAt(Answer("info", {"--json"}), "jvms.0.cost.total_ns"), "5000");
 }
 
+// Made on JDK 25 with alloc=exact, live, nativemem=exact and counters: never rewrite it. In each of
+// five rounds the program kept 2,000 byte[1000], a direct buffer of 1 MiB and 50 Inflaters, dropped
+// 20,000 long[100], and failed to parse 30 numbers.
+TEST_F(Memory, AVersion1RecordingReadsAsItWasWritten) {
+  folder_ = runfile("tests/recording/data/version1/memory/1b9f911465cade9a-000001.dunlin");
+  EXPECT_THAT(
+      Collapsed({"--value", "objects", "--include", "Shop.churn", "--include", "Shop.leak"}),
+      ElementsAre("Shop.churn;long[] 100000", "Shop.leak;byte[] 10000"));
+  EXPECT_THAT(Collapsed(With(kOfLive, {"--include", "Shop.leak"})),
+              ElementsAre("Shop.main;Shop.leak;byte[] 6822348"));
+  EXPECT_THAT(Rows({"--value", "live-bytes", "--cutoff", "50%"}),
+              ElementsAre("jdk.internal.misc.Unsafe.allocateMemory0 5242880",
+                          ".java.nio.ByteBuffer.allocateDirect 5242880", "..Shop.direct 5242880"));
+  EXPECT_THAT(Collapsed({"--event", "counters", "--include", "Exceptions*", "--level", "package"}),
+              ElementsAre("Exceptions created;java.lang.NumberFormatException;java.lang 150"));
+  std::string pauses = Answer("report", With(kOfGc, {"--json"}));
+  EXPECT_EQ(JsonAt(pauses, "total_values"), R"({"ns":29053163,"pauses":5})");
+  EXPECT_EQ(JsonAt(pauses, "rows.0.sites.1"),
+            R"({"class":"byte[]","creator":"Shop.leak","bytes":2032000,"objects":2000})");
+  EXPECT_EQ(JsonAt(pauses, "inexact.missed_bytes"), "176");
+  EXPECT_THAT(Answer("info"), HasSubstr("83.6 MiB of memory, from 47.2 MiB"));
+}
+
 TEST_F(Memory, ABareSwitchLeavesTheNextWordAlone) {
   for (const Strings &flags :
        {Strings{"--live", "-o", folder_, "--counters"},

@@ -57,6 +57,12 @@ gtest(
 )
 
 filegroup(
+    name = "memory_recording",
+    srcs = glob(["data/version1/memory/*"]),
+    visibility = ["//tests/command:__pkg__"],
+)
+
+filegroup(
     name = "timed_recording",
     srcs = glob(["data/version1/timing/*"]),
     visibility = ["//tests/command:__pkg__"],

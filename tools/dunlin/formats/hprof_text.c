@@ -78,6 +78,11 @@ static void write_sites_remark(FILE *out, const struct profile *profile) {
             profile->query->adds_live ? "estimates" : "those",
             human_moment(profile->census.moment_ns).text);
   }
+  if (profile->query->adds_live && profile->census.runs > 0 && profile->exactness.was_counting) {
+    fputs(
+        "\n  Counted traces hold only the creating method, so live objects have rows of their own.",
+        out);
+  }
   for (int i = 0; i < STATE_REMARKS; i++) {
     line.size = 0;
     profile_remark_on_state(profile, i, &line);
