@@ -16,8 +16,8 @@
 #include "agent/stack/go_betweens.h"
 #include "agent/stack/java_names.h"
 
-// Compiled, the probe and the constructors are two or three frames.
-enum { FEWEST_FRAMES = 4, MOST_FRAMES = 64, MEMO_BITS = 11 };
+// Compiled, the probe, the constructors and the site are mostly one frame each.
+enum { FEWEST_FRAMES = 3, MOST_FRAMES = 96, MEMO_BITS = 11 };
 
 // By the frames at the top of the stack, which also tell the exception's class. All accesses are
 // relaxed: `check` is the frames' hash, mixed with both words.
