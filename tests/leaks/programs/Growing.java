@@ -24,7 +24,7 @@ public final class Growing {
   private static final int KIB = 1024;
   private static final int MIB = 1024 * KIB;
   private static final Map<String, Long> facts = new TreeMap<>();
-  private static final List<Object> kept = new ArrayList<>(100_000);
+  private static final List<Object> kept = new ArrayList<>(200_000);
   private static final ArrayDeque<Object> cache = new ArrayDeque<>();
   private static final List<Object> batch = new ArrayList<>();
   private static final List<Long> nativeBatch = new ArrayList<>();
@@ -52,7 +52,7 @@ public final class Growing {
   }
 
   private static void leakHeap() {
-    for (int i = 0; i < 256; i++) kept.add(new byte[16 * KIB - 16]);
+    for (int i = 0; i < 4096; i++) kept.add(new byte[KIB - 16]);
     count("leakHeap", 4 * MIB);
   }
 
@@ -159,8 +159,8 @@ public final class Growing {
   /** Defines a class with a megabyte of code. */
   private static final class Loader extends ClassLoader {
     Class<?> define(String name) throws Exception {
-      final int methods = 32;
-      final int codeSize = 32 * KIB;
+      final int methods = 1024;
+      final int codeSize = KIB;
       ByteArrayOutputStream bytes = new ByteArrayOutputStream();
       DataOutputStream out = new DataOutputStream(bytes);
       out.writeInt(0xcafebabe);

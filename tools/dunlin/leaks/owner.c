@@ -66,18 +66,18 @@ enum owner owner_after(enum owner caller, struct owner_hint hint) {
   return hint.kind == HINT_SETS || (hint.kind == HINT_IS_JVM && knows_little) ? hint.owner : caller;
 }
 
-static bool starts_thread(struct text function) {
-  return pattern_matches("pthread_create*", function);
+bool is_thread_function(struct text allocating_function) {
+  return pattern_matches("pthread_create*", allocating_function);
 }
 
 bool is_mapping_function(struct text allocating_function) {
-  return starts_thread(allocating_function) || pattern_matches("mmap*", allocating_function) ||
+  return is_thread_function(allocating_function) || pattern_matches("mmap*", allocating_function) ||
          pattern_matches("mremap", allocating_function);
 }
 
 enum owner owner_of_site(enum owner caller, struct text allocating_function) {
   if (caller == OWNER_APPLICATION || caller == OWNER_ON_BEHALF) return OWNER_APPLICATION;
-  if (starts_thread(allocating_function)) return OWNER_STACKS;
+  if (is_thread_function(allocating_function)) return OWNER_STACKS;
   if (is_mapping_function(allocating_function)) return caller;
   // Metaspace and code lie in mappings, and what malloc gives there is their book-keeping.
   return caller == OWNER_COMPILER || caller == OWNER_GC ? caller : OWNER_JVM;

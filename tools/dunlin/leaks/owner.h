@@ -34,4 +34,6 @@ enum owner owner_of_site(enum owner caller, struct text allocating_function);
 // Whether it reserves addresses that take memory only as they are touched.
 bool is_mapping_function(struct text allocating_function);
 
+bool is_thread_function(struct text allocating_function);
+
 #endif

@@ -143,3 +143,16 @@ json_t *place_stack(const struct segment *segment, const struct query *query, ui
   free(scratch.bytes);
   return names;
 }
+
+json_t *place_method(const struct segment *segment, const struct query *query, uint32_t context) {
+  for (uint32_t id = context; id != CONTEXT_ROOT && id < segment->context_count;
+       id = segment->contexts[id].parent) {
+    const struct frame *frame = &segment->frames[segment->contexts[id].frame];
+    if (!is_application(&segment->functions[frame->function], frame->kind)) continue;
+    struct builder scratch = {0};
+    json_t *name = json_from_text(name_of(segment, query, segment->contexts[id].frame, &scratch));
+    free(scratch.bytes);
+    return name;
+  }
+  return json_null();
+}

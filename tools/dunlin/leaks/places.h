@@ -31,4 +31,7 @@ void places_release(struct places *places);
 json_t *place_stack(const struct segment *segment, const struct query *query, uint32_t context,
                     bool to_origin);
 
+// The name of that method, or null.
+json_t *place_method(const struct segment *segment, const struct query *query, uint32_t context);
+
 #endif

@@ -9,6 +9,9 @@
 // No machine has this much, and the sum of all levels then fits its type.
 static const uint64_t LARGEST_AMOUNT = UINT64_C(1) << 42;
 
+// How long a sample may wait for its flush.
+static const uint64_t LATEST_SAMPLE_NS = NS_PER_MINUTE;
+
 struct level_entry {
   uint32_t segment;  // the latest that stated it; 0 when it is not there
   enum event_kind event;
@@ -149,36 +152,55 @@ static void play(struct playing *playing, struct sample *sample) {
   (sample->event == EVENT_FOOTPRINT ? play_footprint : play_site)(playing, level, sample);
 }
 
-static void note_path(struct replay *replay, const char *path, const struct segment *segment) {
-  for (int side = 0; side < SIDES; side++) {
-    if (is_following(replay, side, segment->identity.start_ns)) replay->last_paths[side] = path;
+static bool is_level(const struct sample *sample) {
+  return event_is_level(sample->event) && sample->values[LEVEL_KEY] != 0;
+}
+
+// A segment's first flush repeats the levels that hold, among its new ones, and dates them at the
+// flush before. Both are 0 when it has no levels.
+struct opening {
+  uint64_t repeated_ns, flush_ns;
+};
+
+static struct opening opening_of(struct segment *segment) {
+  struct opening opening = {0};
+  for (struct sample sample; segment_next_sample(segment, &sample);) {
+    uint64_t time_ns = sample.time_ns;
+    if (!is_level(&sample) || time_ns == opening.repeated_ns || time_ns == opening.flush_ns) continue;
+    if (opening.repeated_ns != opening.flush_ns) break;
+    opening.repeated_ns = opening.flush_ns == 0 ? time_ns : MIN(opening.flush_ns, time_ns);
+    opening.flush_ns = MAX(opening.flush_ns, time_ns);
   }
+  segment_rewind(segment);
+  return opening;
 }
 
 void replay_segment(struct replay *replay, const char *path, struct segment *segment) {
-  struct playing playing = {replay,
-                            segment,
-                            {segment, replay->query, NULL, NULL},
+  struct opening opening = opening_of(segment);
+  // When the disk is full, a segment may have its totals and nothing else.
+  if (opening.flush_ns == 0 || opening.repeated_ns >= replay->recording->wanted.to_ns) return;
+  struct playing playing = {replay, segment, {segment, replay->query, NULL, NULL},
                             scope_choose_threads(replay->recording->scope, segment)};
   replay->split.is_glibc =
       text_equal(run_property(segment, "footprint.allocator"), text_of("glibc"));
-  replay->segments++;
-  uint64_t start_ns = segment->identity.start_ns, first_flush_ns = 0;
-  bool has_levels = false, is_past_start = false;
+  uint64_t start_ns = segment->identity.start_ns;
+  bool repeats = segment->identity.sequence > 1 && opening.repeated_ns - start_ns < LATEST_SAMPLE_NS;
+  // Late samples may start a segment before its levels, which were there all the same.
+  bool starts_midway = replay->segments++ == 0 && repeats;
+  for (int side = 0; side < SIDES; side++) {
+    if (is_following(replay, side, opening.repeated_ns)) replay->last_paths[side] = path;
+  }
+  bool is_opening = true;
   for (struct sample sample; segment_next_sample(segment, &sample);) {
-    if (!event_is_level(sample.event) || sample.values[LEVEL_KEY] == 0) continue;
-    if (sample.time_ns >= replay->recording->wanted.to_ns) continue;
-    has_levels = true;
-    if (first_flush_ns == 0 && sample.time_ns > start_ns) first_flush_ns = sample.time_ns;
-    if (!is_past_start && first_flush_ns != 0 && sample.time_ns > first_flush_ns) {
-      end_unstated_levels(replay, start_ns);
-      is_past_start = true;
+    if (!is_level(&sample) || sample.time_ns >= replay->recording->wanted.to_ns) continue;
+    if (is_opening && sample.time_ns > opening.flush_ns) {
+      end_unstated_levels(replay, opening.repeated_ns);
+      is_opening = false;
     }
+    if (starts_midway && sample.time_ns == opening.repeated_ns) sample.time_ns = start_ns;
     play(&playing, &sample);
   }
-  // When the disk is full, a segment may have its totals and nothing else.
-  if (has_levels && !is_past_start) end_unstated_levels(replay, start_ns);
-  if (has_levels) note_path(replay, path, segment);
+  if (is_opening) end_unstated_levels(replay, opening.repeated_ns);
   finish_reading(replay);
   places_release(&playing.places);
   free(playing.threads);

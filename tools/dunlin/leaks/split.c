@@ -76,6 +76,13 @@ static void work_out(struct split *split, int64_t rows[ROWS]) {
   }
 }
 
+// The agent's first reading comes before it has counted its own memory.
+static void fill_in_dunlin(int64_t rows[ROWS], int64_t bytes) {
+  if (rows[ROW_PROCESS] == 0 || rows[ROW_DUNLIN] != 0) return;
+  rows[ROW_DUNLIN] = bytes;
+  rows[ROW_UNEXPLAINED] -= bytes;
+}
+
 void split_take_reading(struct split *split, uint64_t time_ns) {
   if (split->parts[FOOTPRINT_PROCESS] == 0) return;
   // Of the readings up to the start of the range, the last one counts.
@@ -84,6 +91,11 @@ void split_take_reading(struct split *split, uint64_t time_ns) {
   int64_t rows[ROWS] = {0};
   work_out(split, rows);
   if (is_first) memcpy(split->first, rows, sizeof rows);
+  if (split->readings == 2) {
+    fill_in_dunlin(split->first, rows[ROW_DUNLIN]);
+    fill_in_dunlin(split->early_peak, rows[ROW_DUNLIN]);
+    for (int i = 0; i < POINTS; i++) fill_in_dunlin(split->points[i], rows[ROW_DUNLIN]);
+  }
   int step = is_first ? 0 : step_at(split->range, time_ns, POINTS);
   for (int i = step; i < POINTS; i++) memcpy(split->points[i], rows, sizeof rows);
   if (step >= POINTS / 2) return;

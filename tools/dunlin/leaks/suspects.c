@@ -3,7 +3,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { KIB = 1 << 10, MIB = 1 << 20, FEW_COLLECTIONS = 3 };
+#include "tools/dunlin/support/human.h"
+
+enum { KIB = 1 << 10, MIB = 1 << 20 };
 
 // The JVM's own memory grows for minutes while it warms up.
 static const double least_growth[OWNERS] = {
@@ -26,7 +28,7 @@ static struct suspect examine(const struct sites *sites, const struct site *site
       .freed = site->freed,
       .known_to_ns = is_heap ? sites->collected_ns : sites->range.to_ns,
       .unknown = unknown_of(sites, site),
-      .rests_on_few_collections = is_heap && site->collections < FEW_COLLECTIONS,
+      .looks = is_heap ? site->collections : (sites->range.to_ns - sites->range.from_ns) / NS_PER_SECOND,
   };
   struct suspect suspect = {sites, site, trend_of(&evidence), .stacks = 1, .example = site};
   // As much of it will survive as has so far.
@@ -40,8 +42,8 @@ static struct suspect examine(const struct sites *sites, const struct site *site
 // A cache that one caller filled may be taken over by another.
 static bool only_replaces_others(const struct suspect *suspect) {
   int zoom = suspect->trend.zoom;
-  return trend_rise(&suspect->site->origin->series, zoom) <
-         trend_rise(&suspect->site->series, zoom) / 4;
+  return trend_span(&suspect->site->origin->series, zoom) <
+         trend_span(&suspect->site->series, zoom) / 2;
 }
 
 static void keep(struct suspects *suspects, struct suspect suspect) {

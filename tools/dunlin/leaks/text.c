@@ -7,7 +7,7 @@
 #include "tools/dunlin/leaks/split.h"
 #include "tools/dunlin/support/printable.h"
 
-enum { MOST_SITES = 10, MOST_FRAMES = 16, HEADING_WIDTH = 10, AMOUNT_WIDTH = 10 };
+enum { MOST_SITES = 10, FRAMES_SHOWN = 7, HEADING_WIDTH = 10, AMOUNT_WIDTH = 10 };
 
 static double number_at(const json_t *object, const char *key) {
   return json_number_value(json_object_get(object, key));
@@ -52,42 +52,67 @@ static const char *title_of_site(const json_t *site) {
   return "Native memory";
 }
 
-static void write_stack(FILE *out, json_t *site, int indent, bool all) {
-  json_t *stack = json_object_get(site, "stack");
-  size_t count = json_array_size(stack);
-  size_t shown = all || count <= MOST_FRAMES + 1 ? count : MOST_FRAMES;
-  for (size_t i = 0; i < shown; i++) {
+// Ends past the last. Says how many were left out instead, if they are to be hidden.
+static void write_frames(FILE *out, json_t *stack, size_t from, size_t to, int indent, bool hides) {
+  to = MIN(to, json_array_size(stack));
+  if (hides && to > from + 1) {
+    fprintf(out, "%*s… %zu more, which --all shows\n", indent, "", to - from);
+    return;
+  }
+  for (size_t i = from; i < to; i++) {
     fprintf(out, "%*s", indent, "");
     printable_write(out, json_to_text(json_array_get(stack, i)));
     fputc('\n', out);
   }
-  if (shown < count) fprintf(out, "%*s… %zu more, which --all shows\n", indent, "", count - shown);
+}
+
+// The innermost frames, and those around the application's own method.
+static void write_stack(FILE *out, json_t *site, int indent, bool all) {
+  json_t *stack = json_object_get(site, "stack");
+  size_t count = json_array_size(stack), own = 0;
+  while (own < count && !json_equal(json_array_get(stack, own), json_object_get(site, "method"))) {
+    own++;
+  }
+  size_t outer = own < count && own > FRAMES_SHOWN ? own - 1 : FRAMES_SHOWN;
+  write_frames(out, stack, 0, FRAMES_SHOWN, indent, false);
+  write_frames(out, stack, FRAMES_SHOWN, outer, indent, !all);
+  write_frames(out, stack, outer, outer + FRAMES_SHOWN, indent, false);
+  write_frames(out, stack, outer + FRAMES_SHOWN, count, indent, !all);
   uint64_t others = count_at(site, "stacks") - 1;
   if (count_at(site, "stacks") > 1) {
     fprintf(out, "%*s… and %s like it\n", indent, "", human_counted(others, "more stack").text);
   }
 }
 
+static const char *native_noun(const json_t *site) {
+  struct text function = json_to_text(json_array_get(json_object_get(site, "stack"), 0));
+  if (is_thread_function(function)) return "thread";
+  return is_mapping_function(function) ? "mapping" : "block";
+}
+
 static void write_site(FILE *out, json_t *site, size_t rank, uint64_t range_ns, bool all) {
   double growth = number_at(site, "growth_bytes"), live = number_at(site, "live_bytes");
   double error_percent = 100 * number_at(site, "error_bytes") / growth;
   int indent = fprintf(out, "\n%zu. ", rank) - 1;
-  fprintf(out, "%s: %s", title_of_site(site), signed_bytes(growth, "+").text);
+  fputs(title_of_site(site), out);
+  if (text_at(site, "method").size > 0) fputs(", from ", out);
+  printable_write(out, text_at(site, "method"));
+  fprintf(out, "\n%*s", indent, "");
+  write_history(out, json_object_get(site, "history"), live, 0);
+  fprintf(out, "  %s", signed_bytes(growth, "+").text);
   if (error_percent >= 0.5) fprintf(out, " ±%.0f%%", error_percent);
   fputs(", at ", out);
   write_rate(out, number_at(site, "bytes_per_second"), range_ns);
-  fputs("  ", out);
-  write_history(out, json_object_get(site, "history"), live, 0);
   bool is_heap = json_is_integer(json_object_get(site, "generations"));
-  fprintf(out, "\n%*s%s live in %s", indent, "", human_bytes((uint64_t)live).text,
-          human_counted(count_at(site, "count"), is_heap ? "object" : "block").text);
+  fprintf(out, "\n%*s  %s live in %s", indent + POINTS, "", human_bytes((uint64_t)live).text,
+          human_counted(count_at(site, "count"), is_heap ? "object" : native_noun(site)).text);
   if (is_heap) {
     fprintf(out, " from %s", human_counted(count_at(site, "generations"), "GC generation").text);
   } else if (number_at(site, "resident_bytes") < 0.9 * live) {
     fprintf(out, ", of which %s is resident", human_bytes(count_at(site, "resident_bytes")).text);
   }
   fputc('\n', out);
-  write_stack(out, site, indent + 2, all);
+  write_stack(out, site, indent, all);
 }
 
 static void write_sites(FILE *out, json_t *run, bool all) {

@@ -5,24 +5,22 @@
 
 #include <math.h>
 
-#include "tools/dunlin/support/human.h"
-
 // Shares of the time: start-up lasts until the first, and the late part begins at the second.
 static const double STARTED = 0.2, LATE = 0.6;
 
 // Late growth against that of the equally long part before it. A cache's falls below this.
-static const double LEAST_PERSISTENCE = 0.3;
+static const double LEAST_PERSISTENCE = 0.25;
 
 // Late growth against the whole amount. A closer look at a curve's flat end needs more.
 static const double LEAST_LATE_SHARE = 0.01, LEAST_LATE_SHARE_ZOOMED = 0.04;
 
 // How much of the time the growth must be spread over.
-static const double LEAST_SPREAD = 0.2, LEAST_SPREAD_ON_FEW_COLLECTIONS = 0.45;
+static const double LEAST_SPREAD = 0.2, LEAST_SPREAD_ON_FEW_LOOKS = 0.45;
 
 // In standard deviations of the sampling noise.
 static const double SURE = 4, FAIRLY_SURE = 2.4;
 
-enum { FEWEST_RISES = 3, QUARTERS = 4 };
+enum { FEWEST_RISES = 3, SOME_LOOKS = 12, MANY_LOOKS = 60, QUARTERS = 4 };
 
 struct curve {
   int count;  // of the floors that are known
@@ -80,8 +78,7 @@ static bool is_spread_out(const struct curve *curve, const struct evidence *evid
     rises += curve->lasting[i] - curve->lasting[i - 1] > growth / (2 * STEPS);
   }
   int steps = step_passing(curve, base + 0.9 * growth) - step_passing(curve, base + 0.1 * growth);
-  double least =
-      evidence->rests_on_few_collections ? LEAST_SPREAD_ON_FEW_COLLECTIONS : LEAST_SPREAD;
+  double least = evidence->looks < FEWEST_RISES ? LEAST_SPREAD_ON_FEW_LOOKS : LEAST_SPREAD;
   return rises >= FEWEST_RISES && steps >= least * curve->count;
 }
 
@@ -102,9 +99,10 @@ static bool troughs_rise_evenly(const struct curve *curve, double growth) {
 
 static bool outgrows_swings(const struct curve *curve, const struct evidence *evidence) {
   double growth = curve->top - lasting_at(curve, STARTED);
-  bool has_many_readings = evidence->range.to_ns - evidence->range.from_ns >= NS_PER_MINUTE;
+  // A few looks at something that comes and goes may each find more by chance.
+  if (evidence->looks < SOME_LOOKS && evidence->freed > growth / 2) return false;
   return growth >= curve->swing ||
-         (has_many_readings && growth >= curve->swing / 2 && troughs_rise_evenly(curve, growth));
+         (evidence->looks >= MANY_LOOKS && growth >= curve->swing / 2 && troughs_rise_evenly(curve, growth));
 }
 
 static bool persists(const struct curve *curve, double end, int zoom) {
@@ -162,6 +160,11 @@ struct trend trend_of(const struct evidence *evidence) {
   return (struct trend){has_grown ? COURSE_LEVELLED : COURSE_FLAT, .growth = growth};
 }
 
-double trend_rise(const struct series *series, int zoom) {
-  return series->floors == NULL ? 0 : (double)series->amount - series->floors[zoom][0];
+double trend_span(const struct series *series, int zoom) {
+  double low = (double)series->amount, high = low;
+  for (int i = (int)lround(STARTED * STEPS); series->floors != NULL && i < STEPS; i++) {
+    low = fmin(low, series->floors[zoom][i]);
+    high = fmax(high, series->floors[zoom][i]);
+  }
+  return high - low;
 }

@@ -10,11 +10,11 @@ struct evidence {
   double least_growth;
   double sample_bytes;  // the variance that each byte brings; 0 when exact
   double freed;         // all that the amount ever fell by
+  uint64_t looks;  // how often it was measured
 
   // A heap object counts only once it has survived a collection.
   uint64_t known_to_ns;
   double unknown;  // the most that can have been added since then
-  bool rests_on_few_collections;
 };
 
 enum course { COURSE_FLAT, COURSE_LEVELLED, COURSE_GROWING };
@@ -28,7 +28,7 @@ struct trend {
 
 struct trend trend_of(const struct evidence *evidence);
 
-// How much the amount has risen for good at one zoom, whatever its course.
-double trend_rise(const struct series *series, int zoom);
+// How far the amount has moved, up or down, after the first part of a zoom.
+double trend_span(const struct series *series, int zoom);
 
 #endif

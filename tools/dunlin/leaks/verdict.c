@@ -67,6 +67,16 @@ static double uncollected_bytes(const struct sites *sites) {
   return total;
 }
 
+static double late_growth_of_objects(const struct sites *sites) {
+  double total = 0;
+  for (size_t i = 0; i < sites->count; i++) {
+    const struct series *series = &sites->items[i]->series;
+    if (sites->items[i]->origin == NULL || series->floors == NULL) continue;
+    total += (double)series->amount - series->floors[0][STEPS / 2];
+  }
+  return total;
+}
+
 static void note_heap(json_t *notes, const struct study *study) {
   const struct sites *sites = &study->replay.sites[SIDE_HEAP];
   const struct split *split = &study->replay.split;
@@ -81,6 +91,9 @@ static void note_heap(json_t *notes, const struct study *study) {
          "for longer, or force collections with 'jcmd PID GC.run'.",
          sites->collections == 0 ? "in this time" : "in the second half",
          bytes(uncollected_bytes(sites)).text);
+  } else if (grows_without_sites(study, ROW_HEAP) &&
+             late_growth_of_objects(sites) > (double)split_late_growth(split, ROW_HEAP) / 2) {
+    NOTE(notes, "Live objects grow, but not steadily at any one site. 'dunlin report --event live' shows who made them.");
   } else if (grows_without_sites(study, ROW_HEAP)) {
     NOTE(notes,
          "The Java heap grows more than its live objects do: the collector is using the room that "
