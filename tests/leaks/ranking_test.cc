@@ -24,11 +24,13 @@ constexpr double kNever = 2;
 
 class Recorder {
  public:
-  explicit Recorder(const std::map<std::string, std::string> &properties) {
+  explicit Recorder(const std::map<std::string, std::string> &properties,
+                    uint64_t keep_ns = UINT64_MAX / 4) {
     recorder_config config = {};
     config.folder = folder.c_str();
     config.start_ns = kStart;
-    config.disk_bytes = config.keep_ns = UINT64_MAX / 4;
+    config.disk_bytes = UINT64_MAX / 4;
+    config.keep_ns = keep_ns;
     config.memory_bytes = 64 * kMiB;
     config.warn = [](const char *message) { ADD_FAILURE() << message; };
     recorder_ = recorder_create(&config);
@@ -334,6 +336,25 @@ TEST(Ranking, FindsLeaksThatAreHiddenInALongRunAndAfterPruning) {
   for (const char *name : {"heap A.steady", "native A.steady"}) {
     EXPECT_EQ(blamed.at(name)["live_bytes"].number(), steady);
     EXPECT_NEAR(blamed.at(name)["growth_bytes"].number(), steady / 2, steady / 20);
+  }
+}
+
+TEST(Ranking, FollowsALeakThroughAChangeOfLevelAndOfRelay) {
+  for (uint64_t change = 10; change < 20; change++) {
+    Recorder recorder(kExact, 8 * kSecond);
+    for (uint64_t second = 1; second <= 20; second++) {
+      recorder.Native("A.same;malloc", second * kMiB, 0);
+      recorder.Native("A.changed;malloc", std::min(second, change) * kMiB, 0);
+      if (second > change) {
+        recorder.Native("A.changed;java.lang.invoke.LambdaForm$MH.invoke;malloc",
+                        (second - change) * kMiB, 0);
+      }
+      recorder.Flush(second);
+    }
+    std::map<std::string, Json> blamed = Blamed(recorder.Findings());
+    double growth = blamed.at("native A.same")["growth_bytes"].number();
+    EXPECT_NEAR(growth, 8 * kMiB, kMiB);
+    EXPECT_EQ(blamed.at("native A.changed")["growth_bytes"].number(), growth) << change;
   }
 }
 

@@ -60,15 +60,18 @@ static json_t *describe_suspect(const struct suspect *suspect, const struct segm
   json_t *stack = segment == NULL
                       ? json_pack("[s]", "[unknown: pruned]")
                       : place_stack(segment, query, suspect->example->context, suspect->stacks > 1);
-  json_t *method = segment == NULL ? json_null() : place_method(segment, query, suspect->example->context);
-  return json_pack("{ss ss so so so so so so so so so so so so}", "kind", is_heap ? "heap" : "native", "part",
+  json_t *method =
+      segment == NULL ? json_null() : place_method(segment, query, suspect->example->context);
+  return json_pack(
+      "{ss ss so so so so so so so so so so so so}", "kind", is_heap ? "heap" : "native", "part",
       row_key(is_heap ? ROW_HEAP : row_of_owner(site->owner)), "live_bytes", amount(suspect->live),
       "count", amount((double)site->count * live_share), "resident_bytes",
       is_heap ? json_null() : json_integer(site->resident), "growth_bytes",
       amount(suspect->trend.growth), "error_bytes", amount(suspect->error), "bytes_per_second",
       amount(suspect->trend.growth / seconds), "since", instant(suspect->trend.since_ns),
       "generations", is_heap ? json_integer(suspect->generations) : json_null(), "history",
-      history_of(suspect), "stacks", json_integer(suspect->stacks), "method", method, "stack", stack);
+      history_of(suspect), "stacks", json_integer(suspect->stacks), "method", method, "stack",
+      stack);
 }
 
 static bool passes_cutoff(const struct study *study, const struct suspect *suspect, double total) {

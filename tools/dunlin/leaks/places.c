@@ -25,18 +25,26 @@ static uint64_t hash_both(uint64_t first, uint64_t second) {
   return XXH3_64bits((uint64_t[]){first, second}, sizeof(uint64_t[2]));
 }
 
-static bool is_application(const struct function *function, enum frame_kind kind) {
-  static const char *const platform[] = {"java.*", "javax.*", "jdk.*", "sun.*", "com.sun.*"};
-  if (kind < FRAME_JAVA || kind > FRAME_JAVA_NATIVE) return false;
-  for (size_t i = 0; i < sizeof platform / sizeof *platform; i++) {
-    if (pattern_matches(platform[i], function->holder)) return false;
-  }
-  return true;
+static bool matches_any(const char *const *patterns, struct text name) {
+  while (*patterns != NULL && !pattern_matches(*patterns, name)) patterns++;
+  return *patterns != NULL;
 }
 
-// Each tier has stubs of its own.
-static bool is_left_out(const struct frame *frame, const struct query *query) {
-  return frame->kind == FRAME_STUB && !query->kinds;
+static bool is_application(const struct function *function, enum frame_kind kind) {
+  static const char *const platform[] = {"java.*", "javax.*", "jdk.*", "sun.*", "com.sun.*", NULL};
+  return frame_is_java(kind) && !matches_any(platform, function->holder);
+}
+
+// Each tier has stubs of its own, and method handles and reflection change their ways when hot.
+static bool is_left_out(const struct segment *segment, const struct frame *frame,
+                        const struct query *query) {
+  static const char *const relays[] = {"java.lang.invoke.LambdaForm$*", "java.lang.invoke.*$Holder",
+                                       "jdk.internal.reflect.*Accessor*", "sun.reflect.*Accessor*",
+                                       NULL};
+  if (query->kinds) return false;
+  return frame->kind == FRAME_STUB ||
+         (frame_is_java(frame->kind) &&
+          matches_any(relays, segment->functions[frame->function].holder));
 }
 
 static struct text name_of(const struct segment *segment, const struct query *query, uint32_t id,
@@ -55,7 +63,7 @@ static void learn_frames(struct places *places) {
     const struct function *function = &segment->functions[frame->function];
     struct frame_facts *facts = &places->frames[id];
     struct text name = name_of(segment, query, id, &scratch);
-    facts->hash = is_left_out(frame, query) ? 0 : XXH3_64bits(name.bytes, name.size);
+    facts->hash = is_left_out(segment, frame, query) ? 0 : XXH3_64bits(name.bytes, name.size);
     facts->hint = owner_hint(function, frame->kind);
     facts->is_application = is_application(function, frame->kind);
     facts->is_included = frame_matches(function, frame, &query->includes, &scratch);
@@ -134,7 +142,7 @@ json_t *place_stack(const struct segment *segment, const struct query *query, ui
   for (uint32_t id = context; id != CONTEXT_ROOT && id < segment->context_count;
        id = segment->contexts[id].parent) {
     const struct frame *frame = &segment->frames[segment->contexts[id].frame];
-    if (is_left_out(frame, query)) continue;
+    if (is_left_out(segment, frame, query)) continue;
     json_array_append_new(
         names, json_from_text(name_of(segment, query, segment->contexts[id].frame, &scratch)));
     if (json_array_size(names) == query->frames) break;

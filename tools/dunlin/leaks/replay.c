@@ -12,6 +12,9 @@ static const uint64_t LARGEST_AMOUNT = UINT64_C(1) << 42;
 // How long a sample may wait for its flush.
 static const uint64_t LATEST_SAMPLE_NS = NS_PER_MINUTE;
 
+// The least time that two flushes take.
+static const uint64_t TWO_FLUSHES_NS = 1800 * NS_PER_MS;
+
 struct level_entry {
   uint32_t segment;  // the latest that stated it; 0 when it is not there
   enum event_kind event;
@@ -166,7 +169,8 @@ static struct opening opening_of(struct segment *segment) {
   struct opening opening = {0};
   for (struct sample sample; segment_next_sample(segment, &sample);) {
     uint64_t time_ns = sample.time_ns;
-    if (!is_level(&sample) || time_ns == opening.repeated_ns || time_ns == opening.flush_ns) continue;
+    if (!is_level(&sample) || time_ns == opening.repeated_ns || time_ns == opening.flush_ns)
+      continue;
     if (opening.repeated_ns != opening.flush_ns) break;
     opening.repeated_ns = opening.flush_ns == 0 ? time_ns : MIN(opening.flush_ns, time_ns);
     opening.flush_ns = MAX(opening.flush_ns, time_ns);
@@ -179,17 +183,23 @@ void replay_segment(struct replay *replay, const char *path, struct segment *seg
   struct opening opening = opening_of(segment);
   // When the disk is full, a segment may have its totals and nothing else.
   if (opening.flush_ns == 0 || opening.repeated_ns >= replay->recording->wanted.to_ns) return;
-  struct playing playing = {replay, segment, {segment, replay->query, NULL, NULL},
+  struct playing playing = {replay,
+                            segment,
+                            {segment, replay->query, NULL, NULL},
                             scope_choose_threads(replay->recording->scope, segment)};
   replay->split.is_glibc =
       text_equal(run_property(segment, "footprint.allocator"), text_of("glibc"));
   uint64_t start_ns = segment->identity.start_ns;
-  bool repeats = segment->identity.sequence > 1 && opening.repeated_ns - start_ns < LATEST_SAMPLE_NS;
+  bool repeats =
+      segment->identity.sequence > 1 && opening.repeated_ns - start_ns < LATEST_SAMPLE_NS;
   // Late samples may start a segment before its levels, which were there all the same.
   bool starts_midway = replay->segments++ == 0 && repeats;
   for (int side = 0; side < SIDES; side++) {
     if (is_following(replay, side, opening.repeated_ns)) replay->last_paths[side] = path;
   }
+  // The repeated levels have the values of the first flush, so its new ones are of the same moment.
+  bool is_one_flush = repeats && opening.flush_ns - opening.repeated_ns < TWO_FLUSHES_NS;
+  uint64_t opened_ns = is_one_flush ? opening.flush_ns : opening.repeated_ns;
   bool is_opening = true;
   for (struct sample sample; segment_next_sample(segment, &sample);) {
     if (!is_level(&sample) || sample.time_ns >= replay->recording->wanted.to_ns) continue;
@@ -197,7 +207,8 @@ void replay_segment(struct replay *replay, const char *path, struct segment *seg
       end_unstated_levels(replay, opening.repeated_ns);
       is_opening = false;
     }
-    if (starts_midway && sample.time_ns == opening.repeated_ns) sample.time_ns = start_ns;
+    if (sample.time_ns <= opened_ns)
+      sample.time_ns = starts_midway ? start_ns : opening.repeated_ns;
     play(&playing, &sample);
   }
   if (is_opening) end_unstated_levels(replay, opening.repeated_ns);

@@ -28,7 +28,8 @@ static struct suspect examine(const struct sites *sites, const struct site *site
       .freed = site->freed,
       .known_to_ns = is_heap ? sites->collected_ns : sites->range.to_ns,
       .unknown = unknown_of(sites, site),
-      .looks = is_heap ? site->collections : (sites->range.to_ns - sites->range.from_ns) / NS_PER_SECOND,
+      .looks =
+          is_heap ? site->collections : (sites->range.to_ns - sites->range.from_ns) / NS_PER_SECOND,
   };
   struct suspect suspect = {sites, site, trend_of(&evidence), .stacks = 1, .example = site};
   // As much of it will survive as has so far.

@@ -10,7 +10,7 @@ struct evidence {
   double least_growth;
   double sample_bytes;  // the variance that each byte brings; 0 when exact
   double freed;         // all that the amount ever fell by
-  uint64_t looks;  // how often it was measured
+  uint64_t looks;       // how often it was measured
 
   // A heap object counts only once it has survived a collection.
   uint64_t known_to_ns;

@@ -93,7 +93,9 @@ static void note_heap(json_t *notes, const struct study *study) {
          bytes(uncollected_bytes(sites)).text);
   } else if (grows_without_sites(study, ROW_HEAP) &&
              late_growth_of_objects(sites) > (double)split_late_growth(split, ROW_HEAP) / 2) {
-    NOTE(notes, "Live objects grow, but not steadily at any one site. 'dunlin report --event live' shows who made them.");
+    NOTE(notes,
+         "Live objects grow, but not steadily at any one site. 'dunlin report --event live' shows "
+         "who made them.");
   } else if (grows_without_sites(study, ROW_HEAP)) {
     NOTE(notes,
          "The Java heap grows more than its live objects do: the collector is using the room that "
