@@ -20,8 +20,10 @@ struct block_filter {
   _Atomic(uint8_t) cells[1 << BLOCK_FILTER_BITS];
 };
 
+// One product alone makes clusters of evenly spaced addresses.
 static inline uint64_t block_hash(uintptr_t address) {
-  return address * 0x9e3779b97f4a7c15U;
+  uint64_t product = address * 0x9e3779b97f4a7c15U;
+  return (product ^ product >> 32) * 0x9e3779b97f4a7c15U;
 }
 
 static inline _Atomic(uint8_t) *block_filter_cell(struct block_filter *filter, uintptr_t address) {

@@ -55,10 +55,6 @@ static size_t crowd(const struct tracker *tracker) {
   return block_table_capacity(tracker->blocks) / 4 * 3;
 }
 
-bool blocks_are_crowded(const struct tracker *tracker) {
-  return block_table_count(tracker->blocks) > crowd(tracker);
-}
-
 static uint32_t rate_now(struct tracker *tracker) {
   size_t rate = atomic_load_explicit(&tracker->least_rate, memory_order_relaxed);
   size_t count = block_table_count(tracker->blocks);

@@ -24,8 +24,6 @@ uint64_t blocks_take(struct tracker *tracker, uintptr_t address);
 void blocks_end(struct tracker *tracker, uint64_t word);
 void blocks_put_back(struct tracker *tracker, uintptr_t address, uint64_t word);
 
-bool blocks_are_crowded(const struct tracker *tracker);
-
 // The rest is for the background thread.
 
 // Brings the blocks of lower rates to this one, and drops those that would not have been followed.

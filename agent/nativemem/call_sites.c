@@ -191,13 +191,13 @@ size_t call_sites_capacity(const struct call_sites *sites) {
   return sites->capacity;
 }
 
-bool call_sites_stacks_are_crowded(const struct call_sites *sites) {
-  return atomic_load_explicit(&sites->pieces_used, memory_order_relaxed) >
-         pool_capacity(sites->pieces) / 2;
+double call_sites_stack_share(const struct call_sites *sites) {
+  return (double)atomic_load_explicit(&sites->pieces_used, memory_order_relaxed) /
+         (double)pool_capacity(sites->pieces);
 }
 
 bool call_sites_are_crowded(const struct call_sites *sites) {
-  return call_sites_count(sites) > sites->capacity / 2 || call_sites_stacks_are_crowded(sites);
+  return call_sites_count(sites) > sites->capacity / 2 || call_sites_stack_share(sites) > 0.5;
 }
 
 size_t call_sites_memory(const struct call_sites *sites) {

@@ -46,9 +46,11 @@ void call_site_release(struct call_site *site);
 uint32_t call_sites_number(const struct call_sites *sites, const struct call_site *site);
 struct call_site *call_sites_at(struct call_sites *sites, uint32_t number);
 
-// Whether over half of the sites, or of the stacks' memory, is in use.
+// How much of the stacks' memory is in use.
+double call_sites_stack_share(const struct call_sites *sites);
+
+// Whether over half of that, or of the sites, is.
 bool call_sites_are_crowded(const struct call_sites *sites);
-bool call_sites_stacks_are_crowded(const struct call_sites *sites);
 
 size_t call_sites_count(const struct call_sites *sites);
 size_t call_sites_capacity(const struct call_sites *sites);

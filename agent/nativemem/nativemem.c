@@ -30,6 +30,11 @@ static const char *const COUNTER_NAMES[TRACKER_COUNTS] = {
 static struct source_setting setting;
 
 static struct run {
+  struct wish {
+    uint64_t interval;  // 0 for off
+    uint32_t stretch;
+    bool is_exact;
+  } wish;
   bool was_on;
   uint64_t counts[TRACKER_COUNTS];  // of the sessions that have ended
   uint64_t thinnings;
@@ -45,8 +50,6 @@ static struct session {
   bool is_exact;        // so far
   bool is_over_budget;  // so exactness is not tried again
   bool has_named_library;
-  uint64_t given_interval;
-  uint32_t stretch;
   uint32_t thinned_rate;  // what the tables have room for; 0 until they were full
   int64_t next_measurement;
 } session;
@@ -69,11 +72,11 @@ static void note_inexact(const char *cause, const char *effect) {
 // A block is never followed more closely than it was sampled, also while the two change.
 static void apply_interval(void) {
   bool takes_all = session.wants_exact && !session.is_over_budget;
-  uint64_t interval = takes_all ? INTERVAL_EXACT : session.given_interval * session.stretch;
+  uint64_t interval = takes_all ? INTERVAL_EXACT : run.wish.interval * run.wish.stretch;
   interval = MAX(interval, blocks_interval_of(session.thinned_rate));
   if (interval < sampler_interval()) sampler_set_interval(interval);
   atomic_store(&session.tracker->least_rate, blocks_rate_for(interval));
-  atomic_store(&session.tracker->mapping_stretch, session.stretch);
+  atomic_store(&session.tracker->mapping_stretch, run.wish.stretch);
   sampler_set_interval(interval);
   aggregator_set_number("nativemem.interval_bytes", interval);
 }
@@ -165,8 +168,6 @@ static size_t memory_for(bool is_exact) {
 }
 
 static const char *switch_on(bool is_exact) {
-  if (session.tracker)
-    return "nativemem is off: a thread is stopped inside it. Switch it on again.";
   size_t memory = memory_for(is_exact);
   if (memory < LEAST_TRACKER_MEMORY || !quota_take(setting.spare, memory)) {
     return "nativemem is off: there is too little room under the cap. Raise `memory`.";
@@ -195,21 +196,16 @@ static void start(const struct source_setting *shared, const struct options *opt
   run = (struct run){0};
 }
 
-static void configure(const struct options *options, uint32_t stretch) {
-  bool is_wanted = options->native_interval_bytes != 0;
-  // Samples do not become exact, so that starts afresh.
-  bool starts_afresh = options->native_is_exact && !session.wants_exact;
-  if (session.tracker && (!is_wanted || starts_afresh || session.is_closing)) switch_off(PATIENCE);
-  if (!is_wanted) return;
-  const char *error = is_on() ? NULL : switch_on(options->native_is_exact);
+// While the last session is still closing, this waits for a later round.
+static void follow_wish(void) {
+  if (!run.wish.interval || session.is_closing) return;
+  const char *error = is_on() ? NULL : switch_on(run.wish.is_exact);
   if (error) {
     aggregator_warn("note.nativemem", error);
     return;
   }
-  session.wants_exact = options->native_is_exact;
-  session.given_interval = options->native_interval_bytes;
-  session.stretch = stretch;
-  if (session.wants_exact && stretch > 1 && !session.is_over_budget) {
+  session.wants_exact = run.wish.is_exact;
+  if (session.wants_exact && run.wish.stretch > 1 && !session.is_over_budget) {
     session.is_over_budget = true;
     note_inexact("Following every native allocation broke the budget",
                  "they are sampled, and the sizes are estimates.");
@@ -219,6 +215,16 @@ static void configure(const struct options *options, uint32_t stretch) {
   apply_interval();
 }
 
+static void configure(const struct options *options, uint32_t stretch) {
+  run.wish = (struct wish){options->native_interval_bytes, stretch, options->native_is_exact};
+  // Samples do not become exact, so that starts afresh.
+  bool starts_afresh = run.wish.is_exact && !session.wants_exact;
+  if (session.tracker && (!run.wish.interval || starts_afresh || !sampler_interval())) {
+    switch_off(PATIENCE);
+  }
+  follow_wish();
+}
+
 static void settle(struct thread *thread) {
   if (!is_on()) return;
   mappings_catch_up(session.tracker);
@@ -226,10 +232,15 @@ static void settle(struct thread *thread) {
 }
 
 static void maintain(int64_t now) {
-  if (session.is_closing) switch_off(0);
+  // A thread was still inside, or the run was to end and did not. Frees have been missed since.
+  if (session.tracker && !sampler_interval()) {
+    switch_off(0);
+    follow_wish();
+  }
   if (!is_on()) return;
   atomic_store_explicit(&session.tracker->own_thread, arch_thread_pointer(), memory_order_relaxed);
   imports_follow_loader();
+  atomic_store_explicit(&session.tracker->new_sites, 0, memory_order_relaxed);
   take_in(now);
   make_room(now);
   atomic_store_explicit(&session.tracker->may_wake, true, memory_order_relaxed);
@@ -293,12 +304,8 @@ static void publish(int64_t now) {
   aggregator_set_counter("nativemem.sites", is_on() ? call_sites_count(session.tracker->sites) : 0);
 }
 
-// If the run then goes on after all, it has missed some frees, and must start afresh.
 static bool try_to_stop(int64_t deadline) {
-  if (!session.tracker || sampler_close(deadline)) return true;
-  switch_off(0);
-  aggregator_warn("note.nativemem", "nativemem is off: a thread was stopped inside it.");
-  return false;
+  return !session.tracker || sampler_close(deadline);
 }
 
 static void stop(void) {

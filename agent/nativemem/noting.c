@@ -1,6 +1,7 @@
 #include "agent/nativemem/noting.h"
 
 #include <errno.h>
+#include <pthread.h>
 #include <signal.h>
 #include <sys/param.h>
 #include <sys/syscall.h>
@@ -51,6 +52,7 @@ struct search {
   enum allocator allocator;
   const void *frame;
   struct call_site *site;
+  bool is_new;
 };
 
 static void walk_and_find(void *argument) {
@@ -59,9 +61,15 @@ static void walk_and_find(void *argument) {
   if (!capture_begin(&stack)) return;
   raw_stack_push(&stack, raw_word(RAW_MARK, search->allocator));
   capture_hooked(arch_caller_of(search->frame), &stack);
-  bool was_added;
-  search->site = call_sites_find(search->tracker->sites, stack.words, stack.size, &was_added);
+  search->site = call_sites_find(search->tracker->sites, stack.words, stack.size, &search->is_new);
   capture_end(&stack);
+}
+
+// For a new site.
+static bool is_background_needed(struct tracker *tracker) {
+  size_t added = atomic_fetch_add_explicit(&tracker->new_sites, 1, memory_order_relaxed);
+  return added > call_sites_capacity(tracker->sites) / 8 || native_wants_refresh() ||
+         call_sites_stack_share(tracker->sites) > 0.5;
 }
 
 // The walk runs on a stack of Dunlin's, as the thread's may be nearly used up. Other code's
@@ -71,7 +79,7 @@ static struct call_site *hold_site(struct visit *visit, enum allocator allocator
   static const uint64_t ALL_BUT_FAULTS =
       ~(UINT64_C(1) << (SIGSEGV - 1) | UINT64_C(1) << (SIGBUS - 1) | UINT64_C(1) << (SIGSYS - 1));
   struct tracker *tracker = visit->tracker;
-  struct search search = {tracker, allocator, frame, NULL};
+  struct search search = {.tracker = tracker, .allocator = allocator, .frame = frame};
   visit->start = clock_now();
   char *stack = pool_take(tracker->walk_stacks);
   uint64_t earlier;
@@ -82,17 +90,18 @@ static struct call_site *hold_site(struct visit *visit, enum allocator allocator
   }
   if (stack) pool_give(tracker->walk_stacks, stack);
   tracker_count(tracker, TRACKER_SAMPLES, 1);
-  if (call_sites_are_crowded(tracker->sites) || native_wants_refresh()) {
-    tracker_wake_background(tracker);
-  }
+  if (search.is_new && is_background_needed(tracker)) tracker_wake_background(tracker);
   if (search.site) return search.site;
   tracker_count(tracker, TRACKER_LOST_STACKS, 1);
   call_site_hold(call_sites_overflow(tracker->sites));
   return call_sites_overflow(tracker->sites);
 }
 
+// Without a system call: see clock_of_thread.
 static uint32_t own_tid(void) {
-  return (uint32_t)syscall(SYS_gettid);
+  clockid_t clock = 0;
+  pthread_getcpuclockid(pthread_self(), &clock);
+  return (uint32_t) ~(clock >> 3);
 }
 
 void note_allocation(void *block, size_t size, enum allocator allocator, const void *frame) {

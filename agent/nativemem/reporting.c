@@ -145,7 +145,7 @@ void native_report_levels(struct tracker *tracker, int64_t now) {
 void native_recycle_sites(struct tracker *tracker, int64_t now) {
   EACH(site, tracker->sites) recycle(tracker, site, now);
   // A stack that comes again then gets a second site, so the longest idle go first.
-  for (int idle = SECONDS_KEPT_IDLE; call_sites_stacks_are_crowded(tracker->sites); idle /= 4) {
+  for (int idle = SECONDS_KEPT_IDLE; call_sites_stack_share(tracker->sites) > 0.3; idle /= 4) {
     EACH(site, tracker->sites) {
       if (site->is_named && site->idle_spells >= idle) call_sites_drop_stack(tracker->sites, site);
     }

@@ -10,13 +10,8 @@ struct sampler sampler;
 #define EACH_LANE \
   for (struct lane *lane = sampler.lanes; lane < sampler.lanes + (1 << LANE_BITS); lane++)
 
-static uint64_t scramble(uint64_t x) {
-  x = block_hash(x ^ x >> 31);
-  return block_hash(x ^ x >> 29);
-}
-
 uint64_t sampler_draw(struct lane *lane, uint64_t interval) {
-  uint64_t random = scramble(atomic_fetch_add_explicit(&lane->random, 1, memory_order_relaxed));
+  uint64_t random = block_hash(atomic_fetch_add_explicit(&lane->random, 1, memory_order_relaxed));
   if (interval > INTERVAL_EXACT) {
     atomic_store_explicit(&lane->distance, (int64_t)weight_distance(interval, &random),
                           memory_order_relaxed);
@@ -49,7 +44,7 @@ void sampler_open(struct tracker *tracker) {
   if (!is_seeded) {
     is_seeded = true;
     uint64_t seed = (uint64_t)clock_now();
-    EACH_LANE atomic_store_explicit(&lane->random, scramble(seed++), memory_order_relaxed);
+    EACH_LANE atomic_store_explicit(&lane->random, block_hash(seed++), memory_order_relaxed);
     pthread_atfork(NULL, NULL, shut);
   }
   atomic_store(&sampler.tracker, tracker);

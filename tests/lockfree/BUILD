@@ -4,7 +4,10 @@ test_library(
     name = "stress",
     srcs = ["stress.cc"],
     hdrs = ["stress.h"],
-    visibility = ["//tests/calls:__pkg__"],
+    visibility = [
+        "//tests/calls:__pkg__",
+        "//tests/nativemem:__pkg__",
+    ],
     deps = ["//lockfree:with_race_windows"],
 )
 

@@ -1,10 +1,10 @@
 import java.io.BufferedReader;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.lang.management.ManagementFactory;
 import java.lang.management.MemoryPoolMXBean;
-import java.lang.reflect.Proxy;
-import java.net.URL;
-import java.net.URLClassLoader;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
@@ -88,19 +88,24 @@ public final class NativeSteps {
   }
 
   /** Returns how much more metaspace is committed. */
-  private static long loadClasses(int count) {
+  private static long loadClasses(int count) throws IOException {
     long before = metaspace();
     defineClasses(count);
     return metaspace() - before;
   }
 
-  private static void defineClasses(int count) {
-    Class<?>[] large = {
-        java.nio.file.Path.class, java.util.concurrent.ConcurrentNavigableMap.class};
-    for (int i = 0; i < count; i++) {
-      ClassLoader loader = new URLClassLoader(new URL[0]);
-      kept.add(Proxy.newProxyInstance(loader, large, (proxy, method, arguments) -> null));
+  private static final class Loader extends ClassLoader {
+    Class<?> define(byte[] file) {
+      return defineClass(null, file, 0, file.length);
     }
+  }
+
+  private static void defineClasses(int count) throws IOException {
+    ByteArrayOutputStream file = new ByteArrayOutputStream();
+    try (InputStream in = NativeSteps.class.getResourceAsStream("NativeSteps.class")) {
+      for (int next; (next = in.read()) >= 0;) file.write(next);
+    }
+    for (int i = 0; i < count; i++) kept.add(new Loader().define(file.toByteArray()));
   }
 
   /** So many threads stay, and as many end. Returns the size of the first ones' stacks. */
