@@ -10,7 +10,6 @@
 #include "agent/os/own_thread.h"
 #include "agent/requests.h"
 #include "agent/run.h"
-#include "agent/status.h"
 #include "agent/threads/registry.h"
 #include "lockfree/site_table.h"
 
@@ -40,7 +39,7 @@ static int64_t round_after(int64_t now) {
 
 static void *work(void *unused) {
   pthread_setname_np(pthread_self(), "Dunlin");
-  status_count_this_thread();
+  own_thread_become_background();
   site_table_join();
   capture_find_libraries(native_share);
   registry_discover();

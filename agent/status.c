@@ -9,6 +9,7 @@
 #include "agent/jvm/jvm.h"
 #include "agent/options/version.h"
 #include "agent/os/clock.h"
+#include "agent/os/own_thread.h"
 #include "agent/threads/registry.h"
 #include "agent/timing/timing.h"
 
@@ -36,14 +37,8 @@ static struct {
 } process;
 
 // The run may start on another thread, before the background thread exists.
-static _Thread_local bool is_background;
-
-void status_count_this_thread(void) {
-  is_background = true;
-}
-
 static int64_t background_clock(void) {
-  return is_background ? clock_read(CLOCK_THREAD_CPUTIME_ID) : 0;
+  return own_thread_is_background() ? clock_read(CLOCK_THREAD_CPUTIME_ID) : 0;
 }
 
 static void copy_jvm_property(const char *from, const char *to) {

@@ -6,10 +6,6 @@
 #include "agent/options/options.h"
 #include "agent/threads/thread.h"
 
-// These are for the background thread, which calls this first. A Java thread may start a run
-// before.
-void status_count_this_thread(void);
-
 void status_start(const struct options *options, uint32_t depth, bool from_jvm_start);
 void status_describe_budget(uint32_t ppm, uint32_t stretch);
 void status_take_counts(struct thread *thread);

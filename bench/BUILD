@@ -34,6 +34,13 @@ c_binary(
 )
 
 c_binary(
+    name = "libmalloc_pairs.so",
+    srcs = ["native/malloc_pairs.c"],
+    linkshared = True,
+    deps = ["@jdks//:jvmti"],
+)
+
+c_binary(
     name = "site_hit",
     srcs = [
         "native/locked_table.c",

@@ -6,9 +6,9 @@
 #include "lockfree/checking.h"
 #include "lockfree/pages.h"
 
-// A cell's addresses start at 9 neighbouring buckets at most, so they fill at most
-// (9 + FURTHEST) * SLOTS slots, which its byte can count.
-enum { SLOTS = 8, FURTHEST = 22, MOST_BUCKETS = 8 << BLOCK_FILTER_BITS };
+// A cell's addresses start at 65 buckets at most, so they fill at most 65 * (FURTHEST + 1) * SLOTS
+// slots, which it can count.
+enum { SLOTS = 8, FURTHEST = 63, MOST_BUCKETS = 64 << BLOCK_FILTER_BITS };
 
 struct bucket {
   _Atomic(uintptr_t) addresses[SLOTS];
@@ -18,7 +18,7 @@ struct bucket {
 struct block_table {
   struct block_filter *filter;
   size_t bucket_count, mapping_size;
-  _Atomic(uint8_t) *reaches;  // how far beyond each bucket its addresses have ever had to go
+  _Atomic(uint8_t) *reaches;  // the most steps that an address has had to go from each bucket
   _Atomic(uint8_t) *marks;
   alignas(CACHE_LINE) atomic_size_t count;
   alignas(CACHE_LINE) struct bucket buckets[];
@@ -40,7 +40,7 @@ struct block_table *block_table_create(size_t memory, struct block_filter *filte
 
 void block_table_destroy(struct block_table *table) {
   if (!table) return;
-  for (size_t i = 0; i < sizeof table->filter->cells; i++) {
+  for (size_t i = 0; i < 1 << BLOCK_FILTER_BITS; i++) {
     atomic_store_explicit(&table->filter->cells[i], 0, memory_order_relaxed);
   }
   pages_release(table, table->mapping_size);
@@ -50,8 +50,9 @@ static size_t home_of(const struct block_table *table, uintptr_t address) {
   return (block_hash(address) >> 32) * table->bucket_count >> 32;
 }
 
-static size_t after(const struct block_table *table, size_t index) {
-  return index + 1 < table->bucket_count ? index + 1 : 0;
+// The steps grow, so that full buckets do not run together.
+static size_t after(const struct block_table *table, size_t index, int steps) {
+  return (index + (size_t)steps) % table->bucket_count;
 }
 
 // Bounded: each failure means that the reach has grown.
@@ -79,7 +80,7 @@ static int claim_slot(struct bucket *bucket, uintptr_t address) {
 bool block_table_put(struct block_table *table, uintptr_t address, uint64_t word, bool is_marked) {
   size_t home = home_of(table, address);
   size_t index = home;
-  for (int distance = 0; distance <= FURTHEST; distance++, index = after(table, index)) {
+  for (int distance = 0; distance <= FURTHEST; index = after(table, index, ++distance)) {
     int slot = claim_slot(&table->buckets[index], address);
     if (slot < 0) continue;
     extend_reach(&table->reaches[home], (uint8_t)distance);
@@ -136,7 +137,8 @@ static uint64_t take_from(struct block_table *table, struct bucket *bucket, int 
 uint64_t block_table_take(struct block_table *table, uintptr_t address) {
   size_t index = home_of(table, address);
   int reach = atomic_load_explicit(&table->reaches[index], memory_order_relaxed);
-  for (int distance = 0; distance <= reach; distance++, index = after(table, index)) {
+  for (int distance = 0; distance <= reach; distance++) {
+    if (distance) index = after(table, index, distance);
     for (int slot = 0; slot < SLOTS; slot++) {
       uint64_t word = take_from(table, &table->buckets[index], slot, address);
       if (word) return word;

@@ -17,7 +17,7 @@ enum { BLOCK_FILTER_BITS = 16 };
 
 // Tells most addresses from those in a table. It may outlive the table, and be asked at any time.
 struct block_filter {
-  _Atomic(uint8_t) cells[1 << BLOCK_FILTER_BITS];
+  _Atomic(uint16_t) cells[1 << BLOCK_FILTER_BITS];
 };
 
 // One product alone makes clusters of evenly spaced addresses.
@@ -26,7 +26,7 @@ static inline uint64_t block_hash(uintptr_t address) {
   return (product ^ product >> 32) * 0x9e3779b97f4a7c15U;
 }
 
-static inline _Atomic(uint8_t) *block_filter_cell(struct block_filter *filter, uintptr_t address) {
+static inline _Atomic(uint16_t) *block_filter_cell(struct block_filter *filter, uintptr_t address) {
   return &filter->cells[block_hash(address) >> (64 - BLOCK_FILTER_BITS)];
 }
 

@@ -12,6 +12,7 @@
 #include "agent/nativemem/mappings.h"
 #include "agent/nativemem/reporting.h"
 #include "agent/nativemem/sampler.h"
+#include "agent/os/own_thread.h"
 
 static const int64_t PATIENCE = SECOND;
 static const int64_t PATIENCE_AT_END = 20 * MILLISECOND;
@@ -238,7 +239,6 @@ static void maintain(int64_t now) {
     follow_wish();
   }
   if (!is_on()) return;
-  atomic_store_explicit(&session.tracker->own_thread, arch_thread_pointer(), memory_order_relaxed);
   imports_follow_loader();
   atomic_store_explicit(&session.tracker->new_sites, 0, memory_order_relaxed);
   take_in(now);
@@ -271,8 +271,7 @@ static void tell_of_gaps(void) {
 }
 
 static void count_cost_of_counting(void) {
-  if (cost_of_counting < 0 && sampler_interval() > INTERVAL_EXACT &&
-      atomic_load(&session.tracker->own_thread) == arch_thread_pointer()) {
+  if (cost_of_counting < 0 && sampler_interval() > INTERVAL_EXACT && own_thread_is_background()) {
     cost_of_counting = hooks_measure_cost();
   }
   static uint64_t calls_seen;

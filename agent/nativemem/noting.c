@@ -14,6 +14,7 @@
 #include "agent/nativemem/blocks.h"
 #include "agent/nativemem/sampler.h"
 #include "agent/os/clock.h"
+#include "agent/os/own_thread.h"
 
 // A hook's stay inside the sampler.
 struct visit {
@@ -41,10 +42,6 @@ static void leave(const struct visit *visit) {
   }
   sampler_leave(visit->lane);
   errno = visit->saved_errno;
-}
-
-static bool is_own_thread(const struct tracker *tracker) {
-  return atomic_load_explicit(&tracker->own_thread, memory_order_relaxed) == arch_thread_pointer();
 }
 
 struct search {
@@ -110,7 +107,7 @@ void note_allocation(void *block, size_t size, enum allocator allocator, const v
   uint64_t interval = sampler_interval();
   uint64_t random = sampler_draw(visit.lane, interval);
   bool is_exact = interval == INTERVAL_EXACT;
-  if (interval && (size || is_exact) && !is_own_thread(visit.tracker)) {
+  if (interval && (size || is_exact) && !own_thread_is_background()) {
     struct call_site *site = hold_site(&visit, allocator, frame);
     struct site_totals weight =
         is_exact ? (struct site_totals){size, 1} : weight_of(size, interval, &random);
@@ -180,7 +177,7 @@ void note_mapping(uintptr_t start, size_t size, enum allocator allocator, const 
   if (!size || !enter(&visit)) return;
   if (!heap_range_holds(heap_range(), start)) {
     struct mapping_change change = {start, end_of(start, size), .moved_from = moved_from};
-    if (frame && !is_own_thread(visit.tracker)) change.weight = weight_of_mapping(&visit, size);
+    if (frame && !own_thread_is_background()) change.weight = weight_of_mapping(&visit, size);
     if (change.weight) {
       change.site = hold_site(&visit, allocator, frame);
       change.tid = own_tid();
@@ -209,7 +206,7 @@ void note_unmapping_ends(struct mapping_change *change, uintptr_t start, size_t 
 bool note_thread_creation(struct stack_site *noted, const void *frame) {
   struct visit visit;
   if (!enter(&visit)) return false;
-  bool counts = !is_own_thread(visit.tracker);
+  bool counts = !own_thread_is_background();
   if (counts) {
     *noted = (struct stack_site){visit.tracker->session,
                                  hold_site(&visit, BY_PTHREAD_CREATE, frame), own_tid()};

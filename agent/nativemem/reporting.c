@@ -9,7 +9,8 @@
 #include "agent/nativemem/mappings.h"
 #include "agent/threads/registry.h"
 
-enum { SECONDS_KEPT_IDLE = 20 };
+// A site with nothing live is kept for a while, or for good if its peak is worth knowing.
+enum { SECONDS_KEPT_IDLE = 20, NOTABLE_PEAK = 4 << 20 };
 
 static const char *const ALLOCATORS[ALLOCATOR_COUNT] = {
     [BY_MALLOC] = "malloc",
@@ -74,7 +75,7 @@ static void report_tallies(struct tracker *tracker, struct thread *only, int64_t
       continue;
     struct call_site *site = call_sites_at(tracker->sites, (uint32_t)(word >> 32));
     bool has_retired = call_site_retire(tally);
-    report_counts(site, tally, only ? only : registry_find((uint32_t)word), now);
+    report_counts(site, tally, only ? only : registry_recall((uint32_t)word), now);
     if (!has_retired) continue;
     call_sites_remove(tracker->tallies, tally);
     call_site_release(site);
@@ -135,7 +136,7 @@ void native_report_levels(struct tracker *tracker, int64_t now) {
   EACH(site, tracker->sites) {
     if (site->idle_spells < SECONDS_KEPT_IDLE) {
       site->idle_spells++;
-    } else if (recycle(tracker, site, now)) {
+    } else if (amount(&site->peak_bytes) < NOTABLE_PEAK && recycle(tracker, site, now)) {
       continue;
     }
     set_level(site);
@@ -143,7 +144,12 @@ void native_report_levels(struct tracker *tracker, int64_t now) {
 }
 
 void native_recycle_sites(struct tracker *tracker, int64_t now) {
-  EACH(site, tracker->sites) recycle(tracker, site, now);
+  size_t enough = call_sites_capacity(tracker->sites) / 5 * 2;
+  for (uint64_t peak = 4 << 10; peak && call_sites_count(tracker->sites) > enough; peak <<= 10) {
+    EACH(site, tracker->sites) {
+      if (amount(&site->peak_bytes) < peak) recycle(tracker, site, now);
+    }
+  }
   // A stack that comes again then gets a second site, so the longest idle go first.
   for (int idle = SECONDS_KEPT_IDLE; call_sites_stack_share(tracker->sites) > 0.3; idle /= 4) {
     EACH(site, tracker->sites) {

@@ -18,7 +18,7 @@ void native_measure_sites(struct tracker *tracker);
 // Once a second. Sites with nothing live are recycled after a while.
 void native_report_levels(struct tracker *tracker, int64_t now);
 
-// Recycles them at once, and drops idle sites' raw stacks if that is not enough.
+// For a crowded table. Recycles them at once, the smallest first, and drops raw stacks.
 void native_recycle_sites(struct tracker *tracker, int64_t now);
 
 void native_close_levels(struct tracker *tracker);

@@ -51,8 +51,7 @@ struct tracker {
   uint64_t session;                   // never repeats
   _Atomic(uint32_t) least_rate;       // see blocks.h
   _Atomic(uint32_t) mapping_stretch;  // one in so many small mappings is taken
-  _Atomic(uintptr_t) own_thread;      // whose allocations are Dunlin's
-  atomic_size_t new_sites;  // in this round
+  atomic_size_t new_sites;            // in this round
   atomic_bool may_wake, has_thinned;
   _Atomic(uint64_t) counts[TRACKER_COUNTS];
   // The background thread's.

@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 #include <signal.h>
+#include <stdatomic.h>
 
 enum { STACK_SIZE = 1 << 20 };
 
@@ -23,4 +24,14 @@ bool own_thread_start(void *(*work)(void *unused)) {
   pthread_sigmask(SIG_SETMASK, &earlier, NULL);
   pthread_attr_destroy(&attributes);
   return error == 0;
+}
+
+static _Atomic(pthread_t) background;
+
+void own_thread_become_background(void) {
+  atomic_store_explicit(&background, pthread_self(), memory_order_relaxed);
+}
+
+bool own_thread_is_background(void) {
+  return pthread_equal(atomic_load_explicit(&background, memory_order_relaxed), pthread_self());
 }

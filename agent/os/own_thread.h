@@ -7,4 +7,10 @@
 // The thread is detached. False when the system has none to spare.
 bool own_thread_start(void *(*work)(void *unused));
 
+// For the background thread, as it starts.
+void own_thread_become_background(void);
+
+// Any thread or handler.
+bool own_thread_is_background(void);
+
 #endif

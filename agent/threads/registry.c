@@ -172,6 +172,12 @@ struct thread *registry_add(uint32_t tid) {
   return thread;
 }
 
+struct thread *registry_recall(uint32_t tid) {
+  struct thread *thread = registry_find(tid);
+  if (!thread) thread = match_in(load_bucket(tid), tid, true);
+  return thread && thread_is(thread, THREAD_READY) ? thread : NULL;
+}
+
 static void add_if_alive(uint32_t tid) {
   // /proc can list a thread that has just died, or belong to another pid namespace.
   if (!match_in(load_bucket(tid), tid, true) && clock_read(clock_of_thread(tid)) >= 0) {

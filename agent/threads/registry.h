@@ -38,6 +38,9 @@ void registry_limit(size_t memory);
 void registry_discover(void);
 struct thread *registry_add(uint32_t tid);
 
+// Also finds a thread that has exited, until its record is removed.
+struct thread *registry_recall(uint32_t tid);
+
 // The thread's CPU clock. When it is dead: negative, and the record is marked exited and flagged.
 int64_t registry_read_clock(struct thread *thread);
 

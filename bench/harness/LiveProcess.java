@@ -17,6 +17,15 @@ record LiveProcess(long pid) {
     return nanos / 1e9;
   }
 
+  /** To the kernel's tick. */
+  double cpuSeconds() {
+    return ProcessHandle.of(pid)
+               .flatMap(each -> each.info().totalCpuDuration())
+               .orElseThrow()
+               .toNanos()
+        / 1e9;
+  }
+
   long residentBytes() throws IOException {
     return Long.parseLong(lines("status", "VmRSS:").getFirst().split("\\s+")[1]) * 1024;
   }

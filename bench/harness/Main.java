@@ -31,6 +31,8 @@ public final class Main {
     BENCHMARKS.put("timing-truth", TimingTruthBenchmark::run);
     BENCHMARKS.put("timing-javac", JavacBenchmark::timed);
     BENCHMARKS.put("counters", CountersBenchmark::run);
+    BENCHMARKS.put("nativemem", NativeMemoryBenchmarks::pairs);
+    BENCHMARKS.put("memory-tomcat", NativeMemoryBenchmarks::tomcat);
     BENCHMARKS.put(Options.ONLY_BY_NAME, SoakBenchmark::run);
   }
 

@@ -1,4 +1,6 @@
 // Native allocation sites, against leaks of known size.
+#include <algorithm>
+
 #include "tests/jvm/harness/jvm.h"
 
 namespace {
@@ -6,6 +8,13 @@ namespace {
 const double MIB = 1 << 20;
 const double BLOCK = 1000;  // as in NativeLeaks.java
 const double FORM = 1024;   // as in leaky.c
+
+const Strings PLANTED = {"--include", "libleaky.so",
+                         "--include", "*Unsafe.allocateMemory0",
+                         "--include", "sun.misc.Unsafe.allocateMemory",
+                         "--include", "Inflater.init",
+                         "--include", "Leaky.runPlugin",
+                         "--include", "pthread_create"};
 
 // The NativeSteps program under the agent.
 struct Steps {
@@ -32,7 +41,9 @@ struct Steps {
     output_of(words);
   }
 
-  void set(const std::string &mode) { control("set", {"--nativemem=" + mode}); }
+  void set(const std::string &mode) {
+    control("set", {"--nativemem=" + mode});
+  }
 
   void finish() {
     recording.jvm = process.finish();
@@ -40,9 +51,9 @@ struct Steps {
     ASSERT_FALSE(recording.jvm.err.contains("LD_PRELOAD")) << recording.jvm;
   }
 
-  Profile read(const std::string &value, const std::string &thread = "") const {
-    Strings selectors = {"--event", "nativemem", "--value", value};
-    if (!thread.empty()) selectors.insert(selectors.end(), {"--thread", thread});
+  // Reading all of the JVM's own stacks takes long, so by default only the planted ones are.
+  Profile read(const std::string &value, Strings selectors = PLANTED) const {
+    selectors.insert(selectors.end(), {"--event", "nativemem", "--value", value});
     return recording.collapsed(selectors);
   }
 
@@ -64,41 +75,55 @@ Profile containing(const Profile &profile, const std::string &text) {
 }
 
 Profile ending_in(const Profile &profile, const Strings &calls) {
-  return profile.where(
-      [&](const Stack &stack) { return stack.has_calls(calls) && stack.frames.back() == calls.back(); });
+  return profile.where([&](const Stack &stack) {
+    return stack.has_calls(calls) && stack.frames.back() == calls.back();
+  });
 }
 
-// Without what the JVM allocates on the way, as it loads and links classes.
-double planted(const Profile &profile, const std::string &method, const std::string &function) {
-  return containing(profile.under("NativeLeaks." + method), function)
-      .where([](const Stack &stack) { return !stack.has_frame_containing("Loader"); })
+// By the native method that allocates. Without what the JVM takes as it links that method.
+double planted(const Profile &profile, const std::string &method, const std::string &native) {
+  auto is_java = [](const std::string &frame) {
+    return frame.contains('.') && !frame.contains(".so");
+  };
+  return profile.under("NativeLeaks." + method)
+      .where([&](const Stack &stack) {
+        return std::find_if(stack.frames.rbegin(), stack.frames.rend(), is_java)
+                   ->contains(native) &&
+               !stack.has_frame_containing("Runtime");
+      })
       .total();
 }
 
 // `inflater` is the size of one. Gives that as the profile has it.
 double expect_leaks(const Profile &live, double blocks, double percent, double inflater = 0) {
-  EXPECT_WITHIN_PERCENT(planted(live, "leakUnsafe", "Unsafe_Alloc"), blocks * BLOCK, percent) << live;
-  EXPECT_WITHIN_PERCENT(planted(live, "leakBuffers", "Unsafe_Alloc"), blocks * BLOCK, percent);
-  EXPECT_WITHIN_PERCENT(planted(live, "leakJni", "Java_Leaky_leak"), blocks * BLOCK, percent);
-  double each = planted(live, "leakInflaters", "Inflater_init") / (blocks / 5);
+  EXPECT_WITHIN_PERCENT(planted(live, "leakUnsafe", "Unsafe.allocateMemory"), blocks * BLOCK,
+                        percent)
+      << live;
+  EXPECT_WITHIN_PERCENT(planted(live, "leakBuffers", "Unsafe.allocateMemory"), blocks * BLOCK,
+                        percent);
+  EXPECT_WITHIN_PERCENT(planted(live, "leakJni", "Leaky.leak"), blocks * BLOCK, percent);
+  double each = planted(live, "leakInflaters", "Inflater.init") / (blocks / 5);
   if (inflater > 0) {
     EXPECT_WITHIN_PERCENT(each, inflater, percent);
   }
-  EXPECT_EQ(planted(live, "twinUnsafe", "Unsafe_Alloc"), 0);
-  EXPECT_EQ(planted(live, "twinBuffers", "Unsafe_Alloc"), 0);
-  EXPECT_EQ(planted(live, "twinInflaters", "Inflater_init"), 0);
-  EXPECT_EQ(planted(live, "twinJni", "Java_Leaky_churn"), 0);
+  EXPECT_EQ(planted(live, "twinUnsafe", "Unsafe.allocateMemory"), 0);
+  EXPECT_EQ(planted(live, "twinBuffers", "Unsafe.allocateMemory"), 0);
+  EXPECT_EQ(planted(live, "twinInflaters", "Inflater.init"), 0);
+  EXPECT_EQ(planted(live, "twinJni", "Leaky.churn"), 0);
   return each;
 }
 
 void expect_every_form(const Profile &live, const Profile &calls) {
-  for (const char *form : {"malloc", "calloc", "realloc", "memalign", "aligned_alloc", "valloc",
-                           "posix_memalign"}) {
-    EXPECT_EQ(ending_in(live, {"Java_Leaky_useEveryForm", "leak_forms", form}).total(), FORM) << form;
+  for (const char *form :
+       {"malloc", "calloc", "realloc", "memalign", "aligned_alloc", "valloc", "posix_memalign"}) {
+    EXPECT_EQ(ending_in(live, {"Java_Leaky_useEveryForm", "leak_forms", form}).total(), FORM)
+        << form;
   }
   Profile forms = live.under("leak_forms");
   EXPECT_EQ(containing(forms, "strdup").total(), FORM) << forms;
-  EXPECT_EQ(forms.share([](const Stack &stack) { return stack.frames.back().starts_with("operator new"); }), 0.2)
+  EXPECT_EQ(forms.share(
+                [](const Stack &stack) { return stack.frames.back().starts_with("operator new"); }),
+            0.2)
       << forms;
   EXPECT_EQ(forms.total(), 10 * FORM) << forms;
   EXPECT_EQ(calls.under("leak_forms").total(), 11);
@@ -132,7 +157,8 @@ void expect_plugins(const Profile &live, double times) {
 
 class NativeMemory : public JdkTest {
  protected:
-  Steps start(const std::string &options, const Strings &environment = {}, Strings flags = {}) {
+  Steps start(const std::string &options, const Strings &environment = {},
+              const Strings &flags = {"-Xint"}) {
     return Steps([&](const Recording &recording) {
       return command({.options = options,
                       .flags = flags,
@@ -151,9 +177,9 @@ TEST_P(NativeMemory, IsExactFromTheStart) {
   Steps jvm = start("nativemem=exact", {}, {"-Xms16m"});
   jvm.take("plant", blocks);
   jvm.take("forms");
-  jvm.take("hold", 700);
+  jvm.take("hold", 4300);
   jvm.take("release");
-  double metaspace = jvm.take("classes", 300);
+  double metaspace = jvm.take("classes", 250);
   double stacks = jvm.take("threads", 8);
   jvm.take("heap", 64 << 20);
   EXPECT_GT(jvm.take("plugins", reloads), 0);
@@ -169,9 +195,9 @@ TEST_P(NativeMemory, IsExactFromTheStart) {
   double inflater = expect_leaks(live, blocks, 0);
   EXPECT_EQ(inflater, static_cast<long>(inflater));
   EXPECT_GT(inflater, 7000);
-  EXPECT_EQ(planted(bytes, "twinInflaters", "Inflater_init"), blocks / 5 * inflater);
-  EXPECT_EQ(planted(bytes, "twinBuffers", "Unsafe_Alloc"), blocks * BLOCK);
-  EXPECT_EQ(planted(jvm.read("live-blocks"), "leakJni", "Java_Leaky_leak"), blocks);
+  EXPECT_EQ(planted(bytes, "twinInflaters", "Inflater.init"), blocks / 5 * inflater);
+  EXPECT_EQ(planted(bytes, "twinBuffers", "Unsafe.allocateMemory"), blocks * BLOCK);
+  EXPECT_EQ(planted(jvm.read("live-blocks"), "leakJni", "Leaky.leak"), blocks);
   EXPECT_EQ(ending_in(live, {"NativeSteps.main", "NativeSteps.obey", "NativeLeaks.plant",
                              "NativeLeaks.leakJni", "Leaky.leak", "Java_Leaky_leak", "malloc"})
                 .total(),
@@ -179,17 +205,17 @@ TEST_P(NativeMemory, IsExactFromTheStart) {
   expect_every_form(live, calls);
   expect_plugins(live, reloads);
   EXPECT_EQ(live.under("Java_Leaky_hold").total(), 0);
-  EXPECT_EQ(jvm.read("peak-bytes").under("Java_Leaky_hold").total(), 700 * BLOCK);
+  EXPECT_EQ(jvm.read("peak-bytes").under("Java_Leaky_hold").total(), 4300 * BLOCK);
   EXPECT_EQ(calls.under("leak_in_child").total(), 0);
-  EXPECT_EQ(jvm.read("calls", "passing").under("Java_Leaky_churn").total(), 8 * 3);
+  EXPECT_EQ(jvm.read("calls", {"--thread", "passing"}).under("Java_Leaky_churn").total(), 8 * 3);
 
   EXPECT_EQ(resident.under("leak_commit").total(), 2 * MIB);
   EXPECT_EQ(resident.under("leak_remap").total(), 0);
   EXPECT_EQ(resident.under("Java_Leaky_leakLarge").total(), 2 * MIB);
-  EXPECT_EQ(planted(resident, "leakJni", "Java_Leaky_leak"), blocks * BLOCK);
+  EXPECT_EQ(planted(resident, "leakJni", "Leaky.leak"), blocks * BLOCK);
 
   // The JVM's own growth, but not the heap's.
-  Profile mapped = ending_in(live, {"mmap"});
+  Profile mapped = jvm.read("live-bytes", {"--include", "mmap"});
   Profile classes = containing(mapped.under("NativeSteps.defineClasses"), "Metaspace");
   EXPECT_GT(metaspace, MIB);
   EXPECT_WITHIN_PERCENT(classes.total(), metaspace, 25) << classes;
@@ -199,10 +225,12 @@ TEST_P(NativeMemory, IsExactFromTheStart) {
   EXPECT_LT(resident.under("NativeSteps.leakThread").total(), stacks / 2);
   EXPECT_GE(ending_in(bytes.under("NativeSteps.twinThread"), {"pthread_create"}).total(), stacks);
   EXPECT_EQ(ending_in(live.under("NativeSteps.twinThread"), {"pthread_create"}).total(), 0);
-  EXPECT_GT(bytes.under("CompileBroker::compiler_thread_loop").under("Arena::grow").total(), 0);
+  Profile arenas = jvm.read("bytes", {"--include", "Arena::grow"});
+  EXPECT_GT(arenas.under("CompileBroker::compiler_thread_loop").total(), 0) << arenas;
 
-  EXPECT_LT(calls.share([](const Stack &stack) { return stack.is_marked(); }), 0.01);
-  EXPECT_EQ(jvm.read("calls", "Dunlin").total(), 0);
+  double broken = jvm.read("calls", {"--include", "[unknown: *"}).total();
+  EXPECT_LT(broken, jvm.recording.counter("nativemem.samples") / 100);
+  EXPECT_EQ(jvm.read("calls", {"--thread", "Dunlin"}).total(), 0);
 }
 
 TEST_P(NativeMemory, IsSwitchedLiveAndOutlastsPruning) {
@@ -263,7 +291,7 @@ TEST_P(NativeMemoryAtBothEnds, IsHarmlessAmongSignalsForksAndSwitches) {
       jvm.set(mode);
     }
     jvm.control("stop");
-    jvm.set("exact");
+    jvm.control("set", {"--out", jvm.recording.folder, "--cpu=200us", "--nativemem=exact"});
   }
   jvm.take("churn", 2);
   jvm.take("stop");
@@ -281,7 +309,7 @@ INSTANTIATE_TEST_SUITE_P(, NativeMemoryOnOneJdk, testing::Values(jdks().back()),
 TEST_P(NativeMemoryOnOneJdk, HoldsTheCapWithTenMillionBlocks) {
   const double blocks = 1e7;
   const double cap = 32 * MIB;
-  Steps jvm = start("memory=32m", {}, {"-Xint"});
+  Steps jvm = start("memory=32m");
   jvm.control("status");
   double before = jvm.resident_bytes();
   jvm.set("exact");
@@ -303,7 +331,7 @@ TEST_P(NativeMemoryOnOneJdk, HoldsTheCapWithTenMillionBlocks) {
 }
 
 TEST_P(NativeMemoryOnOneJdk, RecyclesSitesAndThinsWhenTooManyStayLive) {
-  Steps jvm = start("memory=24m", {}, {"-Xint"});
+  Steps jvm = start("memory=24m");
   jvm.set("exact");
   auto wander = [&](long rounds, long stacks) {
     for (int i = 0; i < rounds; i++) {
@@ -338,7 +366,7 @@ TEST_P(NativeMemoryOnOneJdk, GivesUpExactnessForTheBudget) {
 }
 
 TEST_P(NativeMemoryOnOneJdk, KeepsNativeFramesWithoutItsWalkerAndSaysWhenThereIsNoRoom) {
-  Steps jvm = start("nativemem=exact,walker=asgct", {}, {"-Xcheck:jni"});
+  Steps jvm = start("nativemem=exact,walker=asgct", {}, {"-Xint", "-Xcheck:jni"});
   jvm.take("hold", 10);
   jvm.finish();
   EXPECT_EQ(ending_in(jvm.read("live-bytes"), {"Java_Leaky_hold", "malloc"}).total(), 10 * BLOCK);

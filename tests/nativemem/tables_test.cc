@@ -31,7 +31,8 @@ TEST(BlockTable, TakesEvenlySpacedAddressesUntilItIsNearlyFull) {
     block_table *table = block_table_create(256 << 10, &filter);
     size_t count = block_table_capacity(table) / 8 * 7;
     auto address = [&](size_t i) { return 0x7f0000000010 + i * spacing; };
-    for (size_t i = 0; i < count; i++) ASSERT_TRUE(block_table_put(table, address(i), i + 1, false));
+    for (size_t i = 0; i < count; i++)
+      ASSERT_TRUE(block_table_put(table, address(i), i + 1, false));
     EXPECT_EQ(block_table_count(table), count);
     EXPECT_EQ(block_table_take(table, address(count)), 0);
     for (size_t i = 0; i < count; i++) {

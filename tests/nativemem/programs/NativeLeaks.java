@@ -1,3 +1,5 @@
+import java.lang.management.BufferPoolMXBean;
+import java.lang.management.ManagementFactory;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.nio.ByteBuffer;
@@ -13,7 +15,8 @@ public final class NativeLeaks {
   /** The size of a block, except for an Inflater's. */
   static final int BLOCK = 1000;
 
-  private static final List<Object> kept = new ArrayList<>();
+  private static final List<ByteBuffer> buffers = new ArrayList<>();
+  private static final List<Inflater> inflaters = new ArrayList<>();
   private static Object unsafe;
   private static Method allocateMemory;
   private static Method freeMemory;
@@ -46,13 +49,9 @@ public final class NativeLeaks {
 
   /** Waits until the twins' direct buffers are freed. */
   static void collectBuffers() throws Exception {
-    long leaked = kept.stream().filter(each -> each instanceof ByteBuffer).count();
-    java.lang.management.BufferPoolMXBean direct =
-        java.lang.management.ManagementFactory
-            .getPlatformMXBeans(java.lang.management.BufferPoolMXBean.class)
-            .get(0);
+    BufferPoolMXBean direct = ManagementFactory.getPlatformMXBeans(BufferPoolMXBean.class).get(0);
     System.gc();
-    while (direct.getTotalCapacity() / BLOCK > leaked) Thread.sleep(10);
+    while (direct.getTotalCapacity() / BLOCK > buffers.size()) Thread.sleep(10);
   }
 
   // By reflection, since javac warns of any mention of the class.
@@ -77,7 +76,7 @@ public final class NativeLeaks {
   }
 
   private static void leakBuffers(int count) {
-    for (int i = 0; i < count; i++) kept.add(ByteBuffer.allocateDirect(BLOCK));
+    for (int i = 0; i < count; i++) buffers.add(ByteBuffer.allocateDirect(BLOCK));
   }
 
   // Another thread frees them, after a collection.
@@ -86,7 +85,7 @@ public final class NativeLeaks {
   }
 
   private static void leakInflaters(int count) {
-    for (int i = 0; i < count; i++) kept.add(new Inflater());
+    for (int i = 0; i < count; i++) inflaters.add(new Inflater());
   }
 
   private static void twinInflaters(int count) {

@@ -23,7 +23,7 @@ public final class NativeSteps {
     for (String line; (line = lines.readLine()) != null;) {
       String[] words = line.split(" ");
       long answer = obey(words[0], Integer.parseInt(words[1]));
-      System.out.println(new StringBuilder("step").append(++step).append(' ').append(answer));
+      System.out.print("step" + ++step + " " + answer + "\n"); // in one write
     }
   }
 

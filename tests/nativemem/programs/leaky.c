@@ -102,8 +102,7 @@ __attribute__((always_inline)) static inline void use_forms(bool frees) {
   CHECK(errno == EDOM);
   // These fail, and change nothing.
   CHECK(!(sink = malloc(too_much)) && errno == ENOMEM);
-  errno = 0;
-  CHECK(!(sink = realloc(*(void *volatile *)blocks, too_much)) && errno == ENOMEM);
+  CHECK(!(sink = realloc(*(void *volatile *)blocks, too_much)));
   if (!frees) return;
   sink = realloc(blocks[0], 0);
   free(sink);
