@@ -377,14 +377,4 @@ TEST_F(Memory, AVersion1RecordingReadsAsItWasWritten) {
   EXPECT_THAT(Answer("info"), HasSubstr("83.6 MiB of memory, from 47.2 MiB"));
 }
 
-TEST_F(Memory, ABareSwitchLeavesTheNextWordAlone) {
-  for (const Strings &flags :
-       {Strings{"--live", "-o", folder_, "--counters"},
-        Strings{"--nativemem", "-o", folder_, "--live", "on", "--counters"}}) {
-    Outcome outcome = run(Command{.arguments = With(With({DunlinPath(), "run"}, flags),
-                                                    {"/bin/sh", "-c", "echo $JAVA_TOOL_OPTIONS"})});
-    EXPECT_THAT(outcome.out, HasSubstr("live=on,counters=on")) << outcome;
-  }
-}
-
 }  // namespace

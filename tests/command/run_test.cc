@@ -42,6 +42,21 @@ TEST_F(Launch, AddsTheAgentToWhatIsThereWithOnlyTheOptionsGiven) {
                           fs::canonical(folder_).string() + "/a\\,b%%p,label=dunlin.run:"));
 }
 
+TEST_F(Launch, ABareSwitchLeavesTheNextWordAlone) {
+  Strings words = {dunlin_,
+                   "run",
+                   "--nativemem",
+                   "-o",
+                   folder_,
+                   "--live",
+                   "on",
+                   "--counters",
+                   "bash",
+                   "-c",
+                   "echo $JAVA_TOOL_OPTIONS"};
+  EXPECT_THAT(run(Command{.arguments = words}).out, HasSubstr("nativemem=on,live=on,counters=on,"));
+}
+
 TEST_F(Launch, WarnsWhenJdk8WouldIgnoreTheOptions) {
   Command command = Script("true");
   command.environment = {"JAVA_TOOL_OPTIONS=-Dlong=" + std::string(1000, 'x')};

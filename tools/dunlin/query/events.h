@@ -15,6 +15,7 @@ enum native_value {
   NATIVE_ROW_LIVE_BYTES = FIRST_LEVEL_VALUE + NATIVE_LIVE_BYTES,
   NATIVE_ROW_LIVE_BLOCKS = FIRST_LEVEL_VALUE + NATIVE_LIVE_BLOCKS,
   NATIVE_ROW_PEAK_BYTES = FIRST_LEVEL_VALUE + NATIVE_PEAK_BYTES,
+  NATIVE_ROW_RESIDENT_BYTES = FIRST_LEVEL_VALUE + NATIVE_RESIDENT_BYTES,
 };
 
 struct value_type {
@@ -24,7 +25,6 @@ struct value_type {
   struct phrase (*format)(uint64_t value);
   const char *pprof_type;
   const char *pprof_unit;
-  bool is_minor;  // has a column only when it is asked for
 };
 
 struct event {
@@ -37,7 +37,8 @@ struct event {
   const char *missing;            // what a recording lacks without it
   const struct event *levels;     // the level event that gives its later values, or itself, or NULL
   const char *pprof_period_type;
-  int measure;                           // the value that the interval is counted in
+  unsigned minor_values;  // a bit for each that has a column only when it is asked for
+  int measure;            // the value that the interval is counted in
   struct value_type values[ROW_VALUES];  // the default first
 };
 

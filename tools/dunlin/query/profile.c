@@ -263,13 +263,13 @@ static void try_estimate(struct profile *profile, struct recording *recording, s
   struct profile other;
   if (read_profile(&other, recording, &sampled, reduce) == STATUS_DONE &&
       !profile_is_empty(&other)) {
-    profile_release(profile);
+    struct profile empty = *profile;
     *profile = other;
+    other = empty;
     *query = sampled;
     profile->query = query;
-  } else {
-    profile_release(&other);
   }
+  profile_release(&other);
 }
 
 enum status profile_load(struct profile *profile, struct recording *recording, struct query *query,

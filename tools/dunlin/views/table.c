@@ -49,7 +49,8 @@ static void write_numbers(struct writer *writer, uint32_t row) {
                               : share.text);
     for (int i = 0; i < values_of(query->event); i++) {
       const struct value_type *type = &query->event->values[i];
-      if (i != query->value && (!columns->every_value || type->is_minor)) continue;
+      if (i != query->value && (!columns->every_value || query->event->minor_values & 1U << i))
+        continue;
       struct phrase value = type->format(values[i]);
       cell_write(writer->out, writer->widths[i],
                  row == NO_NODE ? type->heading
