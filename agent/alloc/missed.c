@@ -36,12 +36,11 @@ static int64_t read_counter(JNIEnv *jni, struct thread *thread) {
 }
 
 void missed_start(JNIEnv *jni, bool is_jvm_starting) {
+  if (is_jvm_starting) java_threads_follow(jni);
   struct thread *self = registry_self();
   struct thread *thread;
   for (size_t i = 0; (thread = registry_record(i)); i++) {
-    int64_t allocated = thread == self    ? heap_allocated_here(jni)
-                        : is_jvm_starting ? 0
-                                          : read_counter(jni, thread);
+    int64_t allocated = thread == self ? heap_allocated_here(jni) : read_counter(jni, thread);
     atomic_store_explicit(&thread->alloc.missed.origin, MAX(allocated, 0), memory_order_relaxed);
   }
 }

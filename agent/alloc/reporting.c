@@ -169,8 +169,9 @@ void reporting_publish(void) {
 }
 
 void reporting_add_silent_threads(JNIEnv *jni) {
+  struct thread *self = registry_self();
   struct thread *thread;
   for (size_t i = 0; (thread = registry_record(i)); i++) {
-    report_missed(thread, missed_by_silent_thread(jni, thread));
+    if (thread != self) report_missed(thread, missed_by_silent_thread(jni, thread));
   }
 }

@@ -64,10 +64,7 @@ test_library(
     name = "running_jvm",
     srcs = ["running_jvm.cc"],
     hdrs = ["running_jvm.h"],
-    visibility = [
-        "//tests/counters:__pkg__",
-        "//tests/switching:__pkg__",
-    ],
+    visibility = ["//tests:__subpackages__"],
     deps = ["//tests/jvm/harness"],
 )
 
