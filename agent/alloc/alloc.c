@@ -31,15 +31,9 @@ static struct window {
   struct reported before;
 } window;
 
-static jint jvmti_version(void) {
-  jint version = 0;
-  (*jvmti)->GetVersionNumber(jvmti, &version);
-  return version;
-}
-
 // An older JVM ignores a capability that it does not know, and lacks the function.
 static bool jvm_has_sampler(void) {
-  return jvmti_version() >= JVMTI_VERSION_11;
+  return jvm_release() >= 11;
 }
 
 static const jvmtiCapabilities SAMPLER = {.can_generate_sampled_object_alloc_events = 1};
@@ -74,8 +68,7 @@ static uint64_t interval_for(const struct options *options) {
 // JDK 11 misses many of the objects that go into a thread's buffer.
 static void turn_buffers_off(void) {
   bool *uses_buffers = vm_flag("UseTLAB");
-  bool is_jdk11 = (jvmti_version() & ~JVMTI_VERSION_MASK_MICRO) == JVMTI_VERSION_11;
-  has_turned_buffers_off = is_jdk11 && uses_buffers && vm_flag_is_default("UseTLAB");
+  has_turned_buffers_off = jvm_release() == 11 && uses_buffers && vm_flag_is_default("UseTLAB");
   if (has_turned_buffers_off) *uses_buffers = false;
 }
 

@@ -3,6 +3,7 @@
 #include "agent/alloc/exact.h"
 #include "agent/alloc/live.h"
 #include "agent/alloc/weight.h"
+#include "agent/hotspot/heap.h"
 #include "agent/jvm/jvm.h"
 #include "agent/os/clock.h"
 #include "agent/threads/gate.h"
@@ -14,12 +15,14 @@ enum { SAMPLES_PER_WAKE = MOST_SAMPLES_A_SECOND / 2 };
 enum { COUNTS_PER_TIMING = 251 };
 
 static struct source_setting setting;
+static bool is_jdk11;
 static _Atomic(enum callback_mode) current_mode;
 static _Atomic(uint64_t) current_interval = JVM_DEFAULT_INTERVAL;
 static _Atomic(uint64_t) strays[2];
 
 void callback_start(const struct source_setting *shared) {
   setting = *shared;
+  is_jdk11 = jvm_release() == 11;
 }
 
 bool callback_set(enum callback_mode mode, uint64_t interval) {
@@ -51,12 +54,21 @@ struct site_totals callback_take_strays(void) {
                               atomic_exchange_explicit(&strays[1], 0, memory_order_relaxed)};
 }
 
+static struct site_totals weigh_sample(const struct allocation *allocation, uint64_t interval) {
+  struct thread_alloc *own = &allocation->thread->alloc;
+  int64_t end = is_jdk11 ? heap_allocated_here(allocation->jni) : -1;
+  int64_t gap = end - (int64_t)allocation->size - own->previous.end;
+  uint64_t previous_size = gap < 0 ? 0 : own->previous.size;
+  own->previous.end = end;
+  own->previous.size = allocation->size;
+  return weight_in_jdk11(allocation->size, interval, previous_size, (uint64_t)gap, &own->random);
+}
+
 static void take_sample(const struct allocation *allocation, enum callback_mode mode,
-                        uint64_t drawn_with) {
+                        struct site_totals weight) {
   struct thread *thread = allocation->thread;
   struct thread_alloc *own = &thread->alloc;
   int64_t start = clock_now();
-  struct site_totals weight = weight_of(allocation->size, drawn_with, &own->random);
   struct site_totals followed = live_admit(weight, &own->random);
   if (mode == CALLBACK_FOLLOWS_ONLY) weight = (struct site_totals){0};
   if (weight.bytes || followed.bytes) capturing_store_with_stack(allocation, weight, followed);
@@ -86,7 +98,8 @@ static void count_exactly(const struct allocation *allocation) {
     return;
   }
   own->to_next_sample = 0;
-  take_sample(allocation, CALLBACK_FOLLOWS_ONLY, callback_interval());
+  take_sample(allocation, CALLBACK_FOLLOWS_ONLY,
+              weight_of(allocation->size, callback_interval(), &own->random));
 }
 
 void JNICALL callback_on_allocation(jvmtiEnv *env, JNIEnv *jni, jthread java, jobject object,
@@ -114,7 +127,8 @@ void JNICALL callback_on_allocation(jvmtiEnv *env, JNIEnv *jni, jthread java, jo
   if (mode == CALLBACK_COUNTS_ALL) {
     count_exactly(&allocation);
   } else {
-    take_sample(&allocation, mode, drawn_with ? drawn_with : next_interval);
+    take_sample(&allocation, mode,
+                weigh_sample(&allocation, drawn_with ? drawn_with : next_interval));
   }
   gate_leave(thread);
 }

@@ -1,5 +1,6 @@
 #include "agent/alloc/capturing.h"
 
+#include "agent/alloc/tether.h"
 #include "agent/capture/capture.h"
 #include "agent/jvm/jvm.h"
 #include "agent/jvm/pause_log.h"
@@ -21,7 +22,7 @@ bool capturing_dropped_events(void) {
 
 struct capture {
   struct site_totals counted, followed;
-  jweak reference;  // until a ring has it
+  tether reference;  // until a ring has it
 };
 
 static void publish(struct thread *thread, struct site *site, struct capture *capture) {
@@ -35,21 +36,21 @@ static void publish(struct thread *thread, struct site *site, struct capture *ca
     // Release: pairs with the acquire in capturing_dropped_events.
     atomic_store_explicit(&dropped_events, true, memory_order_release);
   }
-  event = (struct ring_event){(uintptr_t)capture->reference,
+  event = (struct ring_event){capture->reference,
                               (uintptr_t)site,
                               {followed.bytes, objects_and_pause(followed.objects, pause)}};
   if (capture->reference && ring_push(&thread->alloc.followed, setting.blocks, &event)) {
-    capture->reference = NULL;
+    capture->reference = 0;
   }
   registry_flag(thread);
 }
 
-// The JVM ends the process when it has no memory for a reference, as it does for its own needs.
 static void store(const struct allocation *allocation, const struct site_key *key,
                   struct capture capture) {
   struct thread *thread = allocation->thread;
   JNIEnv *jni = allocation->jni;
-  if (capture.followed.bytes) capture.reference = (*jni)->NewWeakGlobalRef(jni, allocation->object);
+  if (capture.followed.bytes)
+    capture.reference = tether_make(jni, allocation->object, allocation->size);
   site_table_join();
   site_table_enter();
   struct site *site =
@@ -61,7 +62,7 @@ static void store(const struct allocation *allocation, const struct site_key *ke
   publish(thread, site, &capture);
   site_table_exit();
   if (capture.reference) {
-    (*jni)->DeleteWeakGlobalRef(jni, capture.reference);
+    tether_release(jni, capture.reference);
     thread_count(thread, COUNT_BUFFERS_FULL, 1);
   }
   source_wake_if_crowded(&setting);
@@ -73,7 +74,7 @@ void capturing_store(const struct allocation *allocation, const uint64_t *frames
   char *name = NULL;
   (*jvmti)->GetClassSignature(jvmti, allocation->type, &name, NULL);
   struct site_key key = {name, name ? strlen(name) : 0, frames, frame_count};
-  store(allocation, name ? &key : NULL, (struct capture){counted, followed, NULL});
+  store(allocation, name ? &key : NULL, (struct capture){counted, followed, 0});
   jvm_free(name);
 }
 
@@ -81,7 +82,7 @@ void capturing_store_with_stack(const struct allocation *allocation, struct site
                                 struct site_totals followed) {
   struct raw_stack stack;
   if (!capture_begin(&stack)) {
-    store(allocation, NULL, (struct capture){counted, followed, NULL});
+    store(allocation, NULL, (struct capture){counted, followed, 0});
     return;
   }
   capture_caller(&stack);

@@ -10,7 +10,7 @@
 #include "lockfree/pages.h"
 
 struct object {
-  jweak reference;
+  tether reference;
   uint64_t bytes;
   uint32_t objects, generation;
   uint32_t level;
@@ -76,7 +76,7 @@ static void record(const struct object *object) {
 }
 
 static void forget(JNIEnv *jni, struct object *object) {
-  (*jni)->DeleteWeakGlobalRef(jni, object->reference);
+  tether_release(jni, object->reference);
   aggregator_close_level(object->level);
   *object = table.objects[--table.count];
 }
@@ -89,7 +89,7 @@ static void sweep(JNIEnv *jni) {
   table.swept_at_pause = pause;
   uint32_t before = table.pauses_collect ? (uint32_t)pause : table.passed_over_before;
   for (size_t i = table.count; i--;) {
-    if (!(*jni)->IsSameObject(jni, table.objects[i].reference, NULL)) continue;
+    if (!tether_is_cut(jni, table.objects[i].reference)) continue;
     if (!table.pauses_collect) before = MAX(before, table.objects[i].generation + 1);
     forget(jni, &table.objects[i]);
   }
@@ -125,14 +125,14 @@ static void make_room(void) {
   jvm_leave(jni);
 }
 
-static void drop(jweak reference) {
+static void drop(tether reference) {
   JNIEnv *jni = jvm_enter();
   if (!jni) return;
-  (*jni)->DeleteWeakGlobalRef(jni, reference);
+  tether_release(jni, reference);
   jvm_leave(jni);
 }
 
-void live_add(jweak reference, struct site_totals weight, uint32_t latest_pause, uint32_t thread,
+void live_add(tether reference, struct site_totals weight, uint32_t latest_pause, uint32_t thread,
               uint32_t context) {
   if (table.objects && table.count == table.capacity) make_room();
   weight = live_admit(weight, &table.random);
@@ -168,7 +168,7 @@ void live_stop(bool has_recording) {
   set_threshold(0);
   JNIEnv *jni = jvm_enter();
   for (size_t i = 0; i < table.count; i++) {
-    if (jni) (*jni)->DeleteWeakGlobalRef(jni, table.objects[i].reference);
+    if (jni) tether_release(jni, table.objects[i].reference);
     if (has_recording) aggregator_close_level(table.objects[i].level);
   }
   if (jni) jvm_leave(jni);

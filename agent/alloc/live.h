@@ -1,4 +1,4 @@
-// The live heap: follows sampled objects through weak references until they are collected. Each is
+// The live heap: follows sampled objects until they are collected. Each is
 // a level in the recording. For the background thread, unless it says otherwise.
 //
 // Invariant: an object that stands for less than the threshold is kept with a chance in proportion,
@@ -7,8 +7,7 @@
 #ifndef DUNLIN_AGENT_ALLOC_LIVE_H
 #define DUNLIN_AGENT_ALLOC_LIVE_H
 
-#include <jni.h>
-
+#include "agent/alloc/tether.h"
 #include "lockfree/quota.h"
 #include "lockfree/site_table.h"
 
@@ -23,7 +22,7 @@ bool live_is_on(void);
 struct site_totals live_admit(struct site_totals weight, uint64_t *random);
 
 // Takes over the reference, even when it is off.
-void live_add(jweak reference, struct site_totals weight, uint32_t latest_pause, uint32_t thread,
+void live_add(tether reference, struct site_totals weight, uint32_t latest_pause, uint32_t thread,
               uint32_t context);
 
 // Looks for what has been collected, and sets the counters.

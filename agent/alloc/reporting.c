@@ -93,7 +93,7 @@ static void report_event(void *thread, const struct ring_event *event) {
 
 static void report_followed(void *thread, const struct ring_event *event) {
   aggregator_make_room();
-  live_add((jweak)(uintptr_t)event->time, amount_in(event), (uint32_t)(event->values[1] >> 32),
+  live_add(event->time, amount_in(event), (uint32_t)(event->values[1] >> 32),
            aggregator_thread(thread, clock_now()),
            site_in(event) ? context_of(site_in(event)) : aggregator_mark(MARK_OVERFLOW));
 }

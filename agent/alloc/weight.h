@@ -16,6 +16,11 @@ enum { MOST_SAMPLES_A_SECOND = 125, SAMPLES_BEFORE_CEILING = 500 };
 // objects is rounded up or down by chance, drawn from `random`, so that sums stay unbiased.
 struct site_totals weight_of(uint64_t size, uint64_t interval, uint64_t *random);
 
+// The same for JDK 11, which takes what was left of a sampled object off the distance to the next
+// sample, and so favours what follows a large one. `gap` bytes lay between the two objects.
+struct site_totals weight_in_jdk11(uint64_t size, uint64_t interval, uint64_t previous_size,
+                                   uint64_t gap, uint64_t *random);
+
 // Raises a weight of under `least` bytes to that, or by chance drops it, so that sums stay
 // unbiased.
 struct site_totals weight_thinned(struct site_totals weight, uint64_t least, uint64_t *random);

@@ -4,6 +4,7 @@
 #include <pthread.h>
 
 #include "agent/hotspot/heap.h"
+#include "agent/hotspot/humongous.h"
 #include "agent/hotspot/java_thread.h"
 #include "agent/hotspot/method_identity.h"
 #include "agent/hotspot/top_frame.h"
@@ -27,8 +28,10 @@ bool hotspot_prepare(JavaVM *vm) {
 const char *hotspot_start(JNIEnv *jni, jobject thread) {
   const char *missing = layout_load();
   if (!java_thread_start(jni, thread)) return "the current thread";
-  if (!missing) heap_learn_layout();
-  return missing;
+  if (missing) return missing;
+  heap_learn_layout();
+  humongous_learn_layout();
+  return NULL;
 }
 
 // glibc keeps a thread's descriptor at the top of its stack, except for the first thread's.

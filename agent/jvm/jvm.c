@@ -52,6 +52,12 @@ bool jvm_connect(JavaVM *vm, jvmtiEventCallbacks callbacks) {
   return true;
 }
 
+int jvm_release(void) {
+  jint version = 0;
+  (*jvmti)->GetVersionNumber(jvmti, &version);
+  return (version & JVMTI_VERSION_MASK_MAJOR) >> JVMTI_VERSION_SHIFT_MAJOR;
+}
+
 bool jvm_add_capabilities(jvmtiCapabilities capabilities) {
   return (*jvmti)->AddCapabilities(jvmti, &capabilities) == JVMTI_ERROR_NONE;
 }

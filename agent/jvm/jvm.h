@@ -14,6 +14,9 @@ bool jvm_is_live(JavaVM *vm);
 // When the agent loads. This module adds its own callbacks to `callbacks`.
 bool jvm_connect(JavaVM *vm, jvmtiEventCallbacks callbacks);
 
+// 11 for JDK 11, and so on; 1 for JDK 8.
+int jvm_release(void);
+
 bool jvm_add_capabilities(jvmtiCapabilities capabilities);
 bool jvm_set_event(jvmtiEvent event, bool on);
 void jvm_free(void *jvmti_memory);

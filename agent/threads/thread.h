@@ -73,7 +73,7 @@ struct thread_missed {
 
 struct thread_alloc {
   struct ring events;
-  struct ring followed;  // for the live heap: an event's time is a weak reference instead
+  struct ring followed;  // for the live heap: an event's time is a tether instead
   struct count_table counts;
   struct thread_missed missed;
   _Atomic(uint64_t) overflow[2];  // bytes and objects, with no room for their site
@@ -81,6 +81,10 @@ struct thread_alloc {
   // The thread's own.
   uint64_t random;
   int64_t last_cost;
+  struct {
+    int64_t end;  // on the JVM's counter
+    uint64_t size;
+  } previous;  // sample
   uint64_t to_next_sample;
   uint32_t counted, catching_up;
 };

@@ -28,10 +28,7 @@ static atomic_bool is_cancelled, has_ended;
 
 // An old JVM goes through all its classes for each one that it swaps, and a newer one once a step.
 static jint smallest_batch(void) {
-  enum { JDK_17 = JVMTI_VERSION_INTERFACE_JVMTI | 17 << JVMTI_VERSION_SHIFT_MAJOR };
-  jint version = 0;
-  (*jvmti)->GetVersionNumber(jvmti, &version);
-  return version >= JDK_17 ? CHEAP_BATCH : 1;
+  return jvm_release() >= 17 ? CHEAP_BATCH : 1;
 }
 
 // A step has a fixed cost that grows with the JVM's classes and code. Where that alone is near the

@@ -50,3 +50,10 @@ gtest(
     srcs = ["frame_sizes_test.cc"],
     deps = ["//agent/hotspot"],
 )
+
+gtest(
+    name = "pause_log_test",
+    srcs = ["pause_log_test.cc"],
+    tags = ["tsan"],
+    deps = ["//agent/jvm"],
+)

@@ -39,4 +39,16 @@ TEST(Weight, TheIntervalStretchesOnlyToKeepTheCeiling) {
   }
 }
 
+TEST(Weight, ThinningKeepsSumsUnbiased) {
+  uint64_t random = 1;
+  double bytes = 0, objects = 0;
+  for (int i = 0; i < 400000; i++) {
+    site_totals weight = weight_thinned(weight_thinned({1000, 3}, 2500, &random), 8000, &random);
+    bytes += static_cast<double>(weight.bytes);
+    objects += static_cast<double>(weight.objects);
+  }
+  EXPECT_NEAR(bytes / 400000, 1000, 20);
+  EXPECT_NEAR(objects / 400000, 3, 0.06);
+}
+
 }  // namespace

@@ -1,11 +1,9 @@
-import java.lang.management.GarbageCollectorMXBean;
-import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.List;
 
 /**
  * Keeps the given megabytes in each of three sizes, over ten collections. Its twins make as much,
- * and let it go at once or at the end.
+ * and let it go at once or at the end. With no argument, it makes huge garbage.
  */
 public final class Hoard {
   private static final int ROUNDS = 10;
@@ -42,7 +40,20 @@ public final class Hoard {
     held.add(arrays(bytes, 4096));
   }
 
+  // G1 frees these in young collections, unless something points to them.
+  static void churnHumongous() {
+    KEPT.add(new long[1 << 19]);
+    for (int i = 0; i < 300; i++) {
+      sink = new byte[2 << 20];
+      for (int j = 0; j < 1000; j++) sink = new int[250];
+    }
+  }
+
   public static void main(String[] args) {
+    if (args.length == 0) {
+      churnHumongous();
+      return;
+    }
     long bytes = (Long.parseLong(args[0]) << 20) / ROUNDS;
     List<Object> held = new ArrayList<>();
     for (int round = 0; round < ROUNDS; round++) {
@@ -55,10 +66,5 @@ public final class Hoard {
         held.clear();
       System.gc();
     }
-    long collections = 0;
-    for (GarbageCollectorMXBean each : ManagementFactory.getGarbageCollectorMXBeans()) {
-      collections += each.getCollectionCount();
-    }
-    System.out.println("collections " + collections);
   }
 }

@@ -24,6 +24,7 @@ test_library(
     )
     for module in [
         "circular_arena",
+        "count_table",
         "flag_set",
         "frame_table",
         "pool",
