@@ -33,6 +33,7 @@ public final class Main {
     BENCHMARKS.put("counters", CountersBenchmark::run);
     BENCHMARKS.put("nativemem", NativeMemoryBenchmarks::pairs);
     BENCHMARKS.put("memory-tomcat", NativeMemoryBenchmarks::tomcat);
+    BENCHMARKS.put("alloc-exact", ExactAllocationBenchmark::run);
     BENCHMARKS.put(Options.ONLY_BY_NAME, SoakBenchmark::run);
   }
 

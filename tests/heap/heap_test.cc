@@ -45,18 +45,14 @@ class Heap : public JdkTest {
     EXPECT_LT(recording.counter("alloc.missed_bytes"), 8000);
 
     Json pauses = Json(recording.ask("report", {"--event", "gc", "--json"}))["rows"];
-    int found = 0;
-    for (int i = 0; i < pauses.size(); i++) {
+    for (int i = 0; i < 3; i++) {
       EXPECT_EQ(pauses[i]["number"].number(), i + 1);
       EXPECT_GT(pauses[i]["ns"].number(), 0);
-      Json sites = pauses[i]["sites"];
-      if (found == 0 || sites.size() == 0 || sites[0]["creator"].text() != "Makers.betweenPauses") {
-        found += i == 0;
-        continue;
-      }
-      EXPECT_EQ(sites[0]["objects"].number(), 1000 * ++found);
     }
-    EXPECT_EQ(found, 3);
+    for (int i = 1; i < 3; i++) {
+      EXPECT_EQ(pauses[i]["sites"][0]["creator"].text(), "Makers.betweenPauses");
+      EXPECT_EQ(pauses[i]["sites"][0]["objects"].number(), 1000 * (i + 1));
+    }
   }
 
   static double at(const Profile &profile, const Strings &frames) {
@@ -68,10 +64,10 @@ ON_JDKS_FROM(11, Heap);
 // The small young generation and thresholds bring in every tier, and collections that move classes.
 TEST_P(Heap, CountsEveryObjectExactlyAndByPause) {
   expect_exact_counts(sized(16000, 2000000), "alloc=exact,cpu=off",
-                      {"-Xmn8m", "-XX:CompileThresholdScaling=0.2"});
+                      {"-XX:+UseG1GC", "-Xmn8m", "-XX:CompileThresholdScaling=0.2"});
 }
 
-// 1,900 samples a site make one standard deviation 2.3%. JDK 11's sampler adds up to 4% here.
+// 3,800 samples a site make one standard deviation 1.6%. JDK 11's sampler adds up to 7% here.
 TEST_P(Heap, FindsWhatStaysAliveAndNotItsTwins) {
   const Strings all = {"G1", "Parallel", "Z", "Shenandoah"};
   const std::map<int, Strings> few = {
@@ -109,7 +105,8 @@ class HeapOnOneJdk : public Heap {};
 INSTANTIATE_TEST_SUITE_P(, HeapOnOneJdk, testing::Values(jdks().back()), jdk_name);
 
 TEST_P(HeapOnOneJdk, CountsExactlyThroughJvmtiAloneAndBesideTheLiveHeap) {
-  expect_exact_counts(1000, "alloc=exact,live,walker=asgct,memory=4m", {"-Xcheck:jni"});
+  expect_exact_counts(1000, "alloc=exact,live,walker=asgct,memory=4m",
+                      {"-XX:+UseSerialGC", "-Xcheck:jni"});
 }
 
 // About 5,000 objects stay, so one standard deviation is 2.5% for each leak.
@@ -136,8 +133,7 @@ TEST_P(Heap, AccountsForWhatItMissesAfterALiveSwitch) {
   Profile bytes = recording.collapsed({"--event", "alloc", "--thread", "main"});
   double missed = bytes.under("[unknown: not counted]").total();
   EXPECT_NEAR(missed + bytes.under("Makers.byNew").total(), made, 100000) << bytes;
-  EXPECT_TRUE(Json(recording.ask("report", {"--event", "alloc", "--json"}))["exact"].text() !=
-              "true");
+  EXPECT_TRUE(recording.ask("report", {"--event", "alloc", "--json"}).contains("\"exact\": false"));
   EXPECT_TRUE(jvm.is_unharmed());
 }
 
