@@ -13,6 +13,7 @@
 #include "agent/hotspot/vm_structs.h"
 #include "agent/jvm/jvm.h"
 #include "agent/os/clock.h"
+#include "agent/threads/java_threads.h"
 
 static struct alloc_run {
   struct source_setting setting;
@@ -115,19 +116,23 @@ static void look_at_silent_threads(void) {
 static void begin_exact(void) {
   JNIEnv *jni = run.setting.start_up_jni;
   if (jni) {
+    java_threads_follow(jni);
     jvm_set_event(JVMTI_EVENT_SAMPLED_OBJECT_ALLOC, true);
     callback_catch_up(jni);
-    missed_start(jni, true);
+    missed_start(jni);
   } else if ((jni = jvm_enter())) {
-    missed_start(jni, false);
+    missed_start(jni);
     jvm_leave(jni);
   }
 }
 
 static void configure_live(bool on) {
-  if (!on) {
+  if (!on && live_is_on()) {
+    // So that the recording has its last state.
+    live_publish();
+    aggregator_flush(false);
     live_stop(true);
-  } else if (!live_start(run.setting.spare) && !run.has_warned_of_live) {
+  } else if (on && !live_start(run.setting.spare) && !run.has_warned_of_live) {
     aggregator_warn("note.live", "The live heap is off: there is no memory for its table.");
     run.has_warned_of_live = true;
   }
@@ -222,7 +227,8 @@ static void publish(int64_t now) {
   (void)now;
   if (!run.was_on) return;
   reporting_publish();
-  if (!jvm_is_collecting()) ask_the_jvm();
+  // Without a look, what the latest collections freed would be recorded as alive.
+  if (live_is_on() || !jvm_is_collecting()) ask_the_jvm();
   aggregator_set_counter("alloc.current_interval_bytes",
                          run.base_interval ? callback_jvm_interval() : 0);
   if (run.was_exact) aggregator_set_counter("alloc.missed_bytes", reporting_totals().missed_bytes);

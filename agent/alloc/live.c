@@ -19,7 +19,7 @@ struct object {
 
 // The JVM keeps two words for each reference.
 enum { MEMORY_PER_OBJECT = sizeof(struct object) + RECORDER_LEVEL_MEMORY + 16 };
-enum { FEWEST_OBJECTS = 256, SHARE_OF_SPARE = 6 };
+enum { FEWEST_OBJECTS = 256, MOST_OBJECTS = 1 << 18, SHARE_OF_SPARE = 6 };
 
 static _Atomic(uint64_t) threshold;  // 0 while off
 
@@ -53,8 +53,8 @@ struct site_totals live_admit(struct site_totals weight, uint64_t *random) {
 bool live_start(struct quota *spare) {
   if (table.objects) return true;
   size_t capacity = MIN(spare->limit / SHARE_OF_SPARE, quota_left(spare)) / MEMORY_PER_OBJECT;
-  capacity = MIN(capacity, 1 << 18);
-  if (capacity < FEWEST_OBJECTS || !quota_take(spare, capacity * MEMORY_PER_OBJECT)) return false;
+  capacity = MAX(FEWEST_OBJECTS, MIN(capacity, MOST_OBJECTS));
+  if (!quota_take(spare, capacity * MEMORY_PER_OBJECT)) return false;
   table = (struct table){
       .objects = pages_reserve(capacity * sizeof(struct object)),
       .capacity = capacity,

@@ -35,8 +35,7 @@ static int64_t read_counter(JNIEnv *jni, struct thread *thread) {
   return is_sure ? MIN(allocated, heap_allocated_by(address)) : -1;
 }
 
-void missed_start(JNIEnv *jni, bool is_jvm_starting) {
-  if (is_jvm_starting) java_threads_follow(jni);
+void missed_start(JNIEnv *jni) {
   struct thread *self = registry_self();
   struct thread *thread;
   for (size_t i = 0; (thread = registry_record(i)); i++) {

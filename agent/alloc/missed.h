@@ -16,7 +16,7 @@ uint64_t missed_before(struct thread *thread, JNIEnv *jni, uint64_t size);
 // The rest is for the background thread, or a Java thread before there is one.
 
 // Exact mode begins, with no callback counting yet.
-void missed_start(JNIEnv *jni, bool is_jvm_starting);
+void missed_start(JNIEnv *jni);
 
 // What a thread that has had no callback has allocated since the last call.
 uint64_t missed_by_silent_thread(JNIEnv *jni, struct thread *thread);

@@ -31,7 +31,7 @@ TEST(CountTableStress, EachAddIsVisitedOnceUnderItsOwnKey) {
     Owner &owner = owners[thread];
     std::mt19937 random(thread);
     for (uint64_t amount = 0; amount < 8000; amount++) {
-      std::vector<uint64_t> words(random() % 50 ? 1 + random() % 3 : LONGEST_COUNT_KEY);
+      std::vector<uint64_t> words(random() % 50 ? 1 + random() % 3 : size_t{LONGEST_COUNT_KEY});
       words.back() = random() % 100;
       count_key key = {words.data(), words.size()};
       if (count_table_add(&owner.table, blocks.get(), key, amount) == COUNT_REFUSED) {
