@@ -21,7 +21,7 @@ static struct alloc_run {
   enum callback_mode mode;
   uint64_t base_interval;  // 0 while the sampler is off
   uint32_t stretch;
-  bool was_on, has_counted, was_exact, was_live, has_warned, has_warned_of_live;
+  bool was_on, has_counted, was_exact, was_live, has_warned, has_warned_of_live, is_over_budget;
 } run;
 
 static bool owns_sampler, has_turned_buffers_off;
@@ -175,8 +175,19 @@ static bool configure_sampler(enum callback_mode mode, uint64_t base, uint32_t s
   return true;
 }
 
+// It stays sampled until exact mode is switched off and on again.
+static enum callback_mode mode_within_budget(const struct options *options, uint32_t stretch) {
+  if (is_exact() && options->alloc_is_exact && stretch > run.stretch) {
+    aggregator_warn("note.alloc",
+                    "Allocations are sampled again: counting every object broke the budget.");
+    run.is_over_budget = true;
+  }
+  run.is_over_budget &= options->alloc_is_exact;
+  return run.is_over_budget ? CALLBACK_SAMPLES : mode_for(options);
+}
+
 static void configure(const struct options *options, uint32_t stretch) {
-  if (configure_sampler(mode_for(options), interval_for(options), stretch)) {
+  if (configure_sampler(mode_within_budget(options, stretch), interval_for(options), stretch)) {
     configure_live(options->live);
     describe();
   } else {

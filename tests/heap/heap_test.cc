@@ -120,6 +120,13 @@ TEST_P(HeapOnOneJdk, ThinsAFullTableAndStaysUnbiased) {
   }
 }
 
+TEST_P(HeapOnOneJdk, GoesBackToSamplingOverTheBudget) {
+  Recording recording =
+      profile({.options = "alloc=exact,budget=0.1%", .program = {"Makers", "200000"}, .jar = kJar});
+  EXPECT_TRUE(recording.jvm.err.contains("broke the budget")) << recording.jvm;
+  EXPECT_EQ(recording.property("alloc.exact"), "false");
+}
+
 TEST_P(Heap, AccountsForWhatItMissesAfterALiveSwitch) {
   Recording recording;
   RunningJvm jvm({.jdk = jdk(),
