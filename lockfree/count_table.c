@@ -59,11 +59,11 @@ static struct entry *new_entry(struct index *index, struct pool *blocks, struct 
 }
 
 static uint32_t hash_of(struct count_key key) {
+  // The products do not wait for each other.
+  static const uint64_t MIX = 0x9e3779b97f4a7c15U;
   uint64_t hash = key.size;
-  for (size_t i = 0; i < key.size; i++) {
-    hash = ((hash << 23 | hash >> 41) ^ key.words[i]) * UINT64_C(0x9e3779b97f4a7c15);
-  }
-  return (uint32_t)(hash >> 32);
+  for (size_t i = 0; i < key.size; i++) hash = (hash << 23 | hash >> 41) ^ key.words[i] * MIX;
+  return (uint32_t)((hash ^ hash >> 32) * MIX >> 32);
 }
 
 static bool has_key(const struct entry *entry, struct count_key key) {

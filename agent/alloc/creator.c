@@ -50,7 +50,8 @@ static size_t capture_frames(uint64_t *words, size_t frames) {
 }
 
 size_t creator_capture(JNIEnv *jni, uint64_t words[CREATOR_WORDS]) {
-  size_t size = capture_frames(words, 1);
+  size_t size = capture_innermost(jni, words);
+  if (!size) size = capture_frames(words, 1);
   if (size && needs_callers(jni, words, size)) size = capture_frames(words, CREATOR_FRAMES);
   words[size] = raw_word(RAW_MARK, MARK_CREATOR);
   return size + 1;

@@ -8,6 +8,7 @@
 #include "agent/capture/self_check.h"
 #include "agent/hotspot/continuation.h"
 #include "agent/hotspot/hotspot.h"
+#include "agent/hotspot/innermost.h"
 #include "agent/hotspot/java_thread.h"
 #include "agent/jvm/jvm.h"
 #include "agent/native/native.h"
@@ -149,6 +150,10 @@ void capture_top_of_caller(struct raw_stack *stack) {
   } else {
     hotspot_walk_caller(stack);
   }
+}
+
+size_t capture_innermost(JNIEnv *jni, uint64_t words[RAW_WORDS_PER_FRAME]) {
+  return is_fallback() ? 0 : innermost_frame(jni, words);
 }
 
 void capture_caller(struct raw_stack *stack) {

@@ -40,6 +40,9 @@ void capture_caller(struct raw_stack *stack);
 // The same for a few frames, in a buffer of the caller's.
 void capture_top_of_caller(struct raw_stack *stack);
 
+// The same for one frame, and quicker. Gives its number of words, or 0 when it cannot tell.
+size_t capture_innermost(JNIEnv *jni, uint64_t words[RAW_WORDS_PER_FRAME]);
+
 // The ClassLoad event, which gives the first chances to check the walker.
 void JNICALL capture_on_class_load(jvmtiEnv *env, JNIEnv *jni, jthread thread, jclass loaded);
 
