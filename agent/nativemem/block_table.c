@@ -6,9 +6,8 @@
 #include "lockfree/checking.h"
 #include "lockfree/pages.h"
 
-// A cell's addresses start at 65 buckets at most, so they fill at most 65 * (FURTHEST + 1) * SLOTS
-// slots, which it can count.
-enum { SLOTS = 8, FURTHEST = 63, MOST_BUCKETS = 64 << BLOCK_FILTER_BITS };
+// A full cell leaves room for the threads that find it nearly full at once.
+enum { SLOTS = 8, FURTHEST = 63, MOST_BUCKETS = 1 << 22, FULL_CELL = UINT16_MAX / 2 };
 
 struct bucket {
   _Atomic(uintptr_t) addresses[SLOTS];
@@ -40,14 +39,17 @@ struct block_table *block_table_create(size_t memory, struct block_filter *filte
 
 void block_table_destroy(struct block_table *table) {
   if (!table) return;
-  for (size_t i = 0; i < 1 << BLOCK_FILTER_BITS; i++) {
+  for (size_t i = 0; i < BLOCK_FILTER_CELLS; i++) {
     atomic_store_explicit(&table->filter->cells[i], 0, memory_order_relaxed);
   }
   pages_release(table, table->mapping_size);
 }
 
+// One product alone makes clusters of evenly spaced addresses.
 static size_t home_of(const struct block_table *table, uintptr_t address) {
-  return (block_hash(address) >> 32) * table->bucket_count >> 32;
+  uint64_t product = address * 0x9e3779b97f4a7c15U;
+  uint64_t hash = (product ^ product >> 32) * 0x9e3779b97f4a7c15U;
+  return (hash >> 32) * table->bucket_count >> 32;
 }
 
 // The steps grow, so that full buckets do not run together.
@@ -78,13 +80,15 @@ static int claim_slot(struct bucket *bucket, uintptr_t address) {
 }
 
 bool block_table_put(struct block_table *table, uintptr_t address, uint64_t word, bool is_marked) {
+  _Atomic(uint16_t) *cell = block_filter_cell(table->filter, address);
+  if (atomic_load_explicit(cell, memory_order_relaxed) >= FULL_CELL) return false;
   size_t home = home_of(table, address);
   size_t index = home;
   for (int distance = 0; distance <= FURTHEST; index = after(table, index, ++distance)) {
     int slot = claim_slot(&table->buckets[index], address);
     if (slot < 0) continue;
     extend_reach(&table->reaches[home], (uint8_t)distance);
-    atomic_fetch_add_explicit(block_filter_cell(table->filter, address), 1, memory_order_relaxed);
+    atomic_fetch_add_explicit(cell, 1, memory_order_relaxed);
     atomic_fetch_add_explicit(&table->count, 1, memory_order_relaxed);
     race_window();
     // Release: pairs with the acquires in word_in and swap.

@@ -13,21 +13,16 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { BLOCK_FILTER_BITS = 16 };
+enum { BLOCK_FILTER_CELLS = UINT16_MAX + 1 };
 
 // Tells most addresses from those in a table. It may outlive the table, and be asked at any time.
 struct block_filter {
-  _Atomic(uint16_t) cells[1 << BLOCK_FILTER_BITS];
+  _Atomic(uint16_t) cells[BLOCK_FILTER_CELLS];
 };
 
-// One product alone makes clusters of evenly spaced addresses.
-static inline uint64_t block_hash(uintptr_t address) {
-  uint64_t product = address * 0x9e3779b97f4a7c15U;
-  return (product ^ product >> 32) * 0x9e3779b97f4a7c15U;
-}
-
+// Neighbours in the heap are neighbours here, so that few lines of it need to be in the cache.
 static inline _Atomic(uint16_t) *block_filter_cell(struct block_filter *filter, uintptr_t address) {
-  return &filter->cells[block_hash(address) >> (64 - BLOCK_FILTER_BITS)];
+  return &filter->cells[(uint16_t)(address >> 4 ^ address >> 20)];
 }
 
 static inline bool block_filter_may_hold(struct block_filter *filter, uintptr_t address) {

@@ -243,5 +243,5 @@ static int64_t time_pairs(void *(*volatile allocate)(size_t), void (*volatile re
 
 double hooks_measure_cost(void) {
   int64_t added = time_pairs(hook_malloc, hook_free) - time_pairs(REAL(malloc), REAL(free));
-  return (double)MAX(added, 0) / PAIRS;
+  return (double)MAX(added, 1) / PAIRS;
 }

@@ -22,6 +22,7 @@ enum { REST_PER_MEASUREMENT = 1000, FIRST_THINNED_INTERVAL = 4 << 10 };
 
 static const char *const COUNTER_NAMES[TRACKER_COUNTS] = {
     [TRACKER_SAMPLES] = "nativemem.samples",
+    [TRACKER_PASSED_CALLS] = "nativemem.unsampled_calls",
     [TRACKER_HOOK_NS] = "cost.hook_ns",
     [TRACKER_LOST_STACKS] = "lost.native_stacks",
     [TRACKER_LOST_CHANGES] = "lost.native_mapping_changes",
@@ -39,7 +40,6 @@ static struct run {
   bool was_on;
   uint64_t counts[TRACKER_COUNTS];  // of the sessions that have ended
   uint64_t thinnings;
-  double counting_ns;
 } run;
 
 // From being switched on to being switched off.
@@ -55,7 +55,7 @@ static struct session {
   int64_t next_measurement;
 } session;
 
-static double cost_of_counting = -1;
+static double cost_of_counting;  // in nanoseconds a call; 0 until it is known
 
 static void note_inexact(const char *cause, const char *effect) {
   char note[256];
@@ -155,6 +155,10 @@ static void switch_off(int64_t patience) {
   bool has_closed = sampler_close(clock_now() + patience);
   if (!session.is_closing) {
     take_in(clock_now());
+    // The last sizes must be written before their levels end.
+    native_measure_sites(session.tracker);
+    native_report_levels(session.tracker, clock_now());
+    aggregator_flush(false);
     native_close_levels(session.tracker);
     aggregator_set_number("nativemem.interval_bytes", 0);
   }
@@ -270,15 +274,10 @@ static void tell_of_gaps(void) {
   aggregator_warn("note.nativemem_library", note);
 }
 
-static void count_cost_of_counting(void) {
-  if (cost_of_counting < 0 && sampler_interval() > INTERVAL_EXACT && own_thread_is_background()) {
+static void learn_cost_of_counting(void) {
+  if (!cost_of_counting && sampler_interval() > INTERVAL_EXACT && own_thread_is_background()) {
     cost_of_counting = hooks_measure_cost();
   }
-  static uint64_t calls_seen;
-  uint64_t calls = sampler_calls();
-  if (cost_of_counting < 0 || calls < calls_seen) return;
-  run.counting_ns += (double)(calls - calls_seen) * cost_of_counting;
-  calls_seen = calls;
 }
 
 static void publish(int64_t now) {
@@ -290,12 +289,12 @@ static void publish(int64_t now) {
     measure_if_due(now);
     native_report_levels(session.tracker, now);
     tell_of_gaps();
-    count_cost_of_counting();
+    learn_cost_of_counting();
   }
   if (!run.was_on) return;
   for (int i = 0; i < TRACKER_COUNTS; i++) {
-    uint64_t beside = i == TRACKER_HOOK_NS ? (uint64_t)run.counting_ns : 0;
-    aggregator_set_counter(COUNTER_NAMES[i], counted(i) + beside);
+    double calls = i == TRACKER_HOOK_NS ? (double)counted(TRACKER_PASSED_CALLS) : 0;
+    aggregator_set_counter(COUNTER_NAMES[i], counted(i) + (uint64_t)(calls * cost_of_counting));
   }
   aggregator_set_counter("nativemem.thinnings", run.thinnings);
   aggregator_set_counter("nativemem.followed",

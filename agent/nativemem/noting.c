@@ -111,6 +111,7 @@ void note_allocation(void *block, size_t size, enum allocator allocator, const v
     struct call_site *site = hold_site(&visit, allocator, frame);
     struct site_totals weight =
         is_exact ? (struct site_totals){size, 1} : weight_of(size, interval, &random);
+    tracker_count(visit.tracker, TRACKER_PASSED_CALLS, weight.objects - 1);
     tracker_tally(visit.tracker, site, own_tid(), weight.bytes, weight.objects);
     blocks_follow(visit.tracker, (uintptr_t)block, size, weight.bytes, site, &random);
   }

@@ -2,6 +2,9 @@
 
 #include <pthread.h>
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 #include "agent/alloc/weight.h"
 #include "agent/os/clock.h"
 
@@ -10,8 +13,12 @@ struct sampler sampler;
 #define EACH_LANE \
   for (struct lane *lane = sampler.lanes; lane < sampler.lanes + (1 << LANE_BITS); lane++)
 
+static uint64_t scramble(uint64_t number) {
+  return XXH3_64bits(&number, sizeof number);
+}
+
 uint64_t sampler_draw(struct lane *lane, uint64_t interval) {
-  uint64_t random = block_hash(atomic_fetch_add_explicit(&lane->random, 1, memory_order_relaxed));
+  uint64_t random = scramble(atomic_fetch_add_explicit(&lane->random, 1, memory_order_relaxed));
   if (interval > INTERVAL_EXACT) {
     atomic_store_explicit(&lane->distance, (int64_t)weight_distance(interval, &random),
                           memory_order_relaxed);
@@ -44,7 +51,7 @@ void sampler_open(struct tracker *tracker) {
   if (!is_seeded) {
     is_seeded = true;
     uint64_t seed = (uint64_t)clock_now();
-    EACH_LANE atomic_store_explicit(&lane->random, block_hash(seed++), memory_order_relaxed);
+    EACH_LANE atomic_store_explicit(&lane->random, scramble(seed++), memory_order_relaxed);
     pthread_atfork(NULL, NULL, shut);
   }
   atomic_store(&sampler.tracker, tracker);
@@ -65,10 +72,4 @@ bool sampler_close(int64_t deadline) {
     }
   }
   return true;
-}
-
-uint64_t sampler_calls(void) {
-  uint64_t calls = 0;
-  EACH_LANE calls += atomic_load_explicit(&lane->calls, memory_order_relaxed);
-  return calls;
 }

@@ -20,7 +20,7 @@ enum { LANE_BITS = 10, INTERVAL_EXACT = 1 };
 
 struct lane {
   alignas(CACHE_LINE) _Atomic(int64_t) distance;
-  _Atomic(uint64_t) calls, random;
+  _Atomic(uint64_t) random;
   _Atomic(int64_t) last_cost;
   _Atomic(uint32_t) inside;
 };
@@ -35,7 +35,7 @@ struct sampler {
 extern __attribute__((visibility("hidden"))) struct sampler sampler;
 
 static inline struct lane *sampler_lane(void) {
-  return &sampler.lanes[block_hash(arch_thread_pointer()) >> (64 - LANE_BITS)];
+  return &sampler.lanes[arch_thread_pointer() * 0x9e3779b97f4a7c15U >> (64 - LANE_BITS)];
 }
 
 static inline uint64_t sampler_interval(void) {
@@ -49,8 +49,6 @@ static inline bool sampler_is_due(size_t size) {
   struct lane *lane = sampler_lane();
   int64_t distance = atomic_load_explicit(&lane->distance, memory_order_relaxed) - (int64_t)size;
   atomic_store_explicit(&lane->distance, distance, memory_order_relaxed);
-  uint64_t calls = atomic_load_explicit(&lane->calls, memory_order_relaxed);
-  atomic_store_explicit(&lane->calls, calls + 1, memory_order_relaxed);
   return distance <= 0;
 }
 
@@ -72,8 +70,5 @@ void sampler_set_interval(uint64_t interval);
 
 // False when a thread is still inside at the monotonic deadline. It is closed all the same.
 bool sampler_close(int64_t deadline);
-
-// About how many allocations have been counted towards a sample, ever.
-uint64_t sampler_calls(void);
 
 #endif

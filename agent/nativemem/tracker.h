@@ -30,6 +30,7 @@ enum allocator {
 
 enum tracker_count {
   TRACKER_SAMPLES,
+  TRACKER_PASSED_CALLS,  // an estimate of those that were only counted
   TRACKER_HOOK_NS,
   TRACKER_LOST_STACKS,
   TRACKER_LOST_CHANGES,  // to the address space

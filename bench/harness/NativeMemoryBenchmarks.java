@@ -13,6 +13,7 @@ final class NativeMemoryBenchmarks {
   private static final String INTERVAL = "512k";
   private static final double MEAN_BLOCK = 268; // as in bench/native/malloc_pairs.c
   private static final int PHASE_SECONDS = 12; // of warm-up, and then of measurement
+  private static final int LEAST_PHASE_SECONDS = 4; // for a cold service to answer at all
 
   private enum Tracker {
     NONE("no profiler"),
@@ -120,7 +121,7 @@ final class NativeMemoryBenchmarks {
                                  : Profiler.dunlinFlag(setup);
         List<String> command = Profiler.java(setup.jdk(), List.of(flag),
             Service.arguments(setup, List.of("-Xmx512m"), "service.Shop"));
-        long seconds = setup.scaled(PHASE_SECONDS);
+        long seconds = Math.max(LEAST_PHASE_SECONDS, setup.scaled(PHASE_SECONDS));
         try (Child shop = new Child(setup, folder, command)) {
           Service service = Service.await(setup, shop);
           service.flood(seconds);

@@ -1,5 +1,6 @@
 // Native allocation sites, against leaks of known size.
 #include <algorithm>
+#include <filesystem>
 
 #include "tests/jvm/harness/jvm.h"
 
@@ -363,6 +364,23 @@ TEST_P(NativeMemoryOnOneJdk, GivesUpExactnessForTheBudget) {
   EXPECT_EQ(jvm.recording.property("nativemem.exact"), "false");
   EXPECT_GE(std::stod(jvm.recording.property("nativemem.interval_bytes")), 512 << 10);
   EXPECT_GT(jvm.recording.counter("cost.hook_ns"), 0);
+}
+
+TEST_P(NativeMemoryOnOneJdk, LeavesUnusualBindingsWorking) {
+  std::string programs = runfile("tests/nativemem/programs");
+  auto home = std::filesystem::canonical(java_path(jdk())).parent_path().parent_path();
+  Steps jvm([&](const Recording &recording) {
+    return Command{{programs + "/launcher",
+                    home / (jdk() == 8 ? "jre/lib/amd64" : "lib") / "server/libjvm.so",
+                    "-agentpath:" + agent_path() + "=nativemem=exact,out=" + recording.folder,
+                    "-Xint", "-XX:-UsePerfData", "-Djava.library.path=" + programs,
+                    "-Djava.class.path=" + programs + "/native_programs.jar", "NativeSteps"}};
+  });
+  jvm.take("deep");
+  jvm.take("forms");
+  jvm.finish();
+  expect_every_form(jvm.read("live-bytes"), jvm.read("calls"));
+  EXPECT_EQ(jvm.read("calls").under("plugin_run").total(), 0);
 }
 
 TEST_P(NativeMemoryOnOneJdk, KeepsNativeFramesWithoutItsWalkerAndSaysWhenThereIsNoRoom) {

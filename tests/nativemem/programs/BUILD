@@ -12,7 +12,9 @@ _PLUGINS = {
 filegroup(
     name = "programs",
     srcs = [
+        "launcher",
         "libleaky.so",
+        "libown_allocator.so",
         "native_programs.jar",
     ] + ["lib%s.so" % name for name in _PLUGINS],
     visibility = ["//tests:__subpackages__"],
@@ -41,6 +43,22 @@ c_binary(
         "-lstdc++",
     ],
     linkshared = True,
+    deps = ["@jdks//:jvmti"],
+)
+
+c_binary(
+    name = "libown_allocator.so",
+    srcs = ["own_allocator.c"],
+    copts = _AS_WRITTEN,
+    linkopts = ["-Wl,-z,lazy"],
+    linkshared = True,
+)
+
+c_binary(
+    name = "launcher",
+    srcs = ["launcher.c"],
+    copts = ["-fno-pic"],
+    linkopts = ["-no-pie"],
     deps = ["@jdks//:jvmti"],
 )
 

@@ -44,6 +44,9 @@ final class Leaky {
   /** Loads a build of plugin.c, has it leak 1,024 bytes, unloads it, and returns where it was. */
   static native long runPlugin(String file);
 
+  /** Loads own_allocator.c so that it uses its own malloc, and runs it. */
+  static native void bindDeeply();
+
   /** Forks a child that allocates and calls exit(7), and returns its exit status. */
   static native int forkAndExit();
 

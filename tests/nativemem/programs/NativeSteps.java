@@ -66,6 +66,9 @@ public final class NativeSteps {
         return 0;
       case "plugins":
         return reloadPlugins(amount);
+      case "deep":
+        Leaky.bindDeeply();
+        return 0;
       case "forks":
         return fork(amount);
       case "start":

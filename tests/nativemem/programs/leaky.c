@@ -296,6 +296,11 @@ JNIEXPORT jlong Java_Leaky_runPlugin(JNIEnv *env, jclass class, jstring name) {
   return (jlong)address;
 }
 
+JNIEXPORT void Java_Leaky_bindDeeply(JNIEnv *env, jclass class) {
+  CHECK(dlopen("libown_allocator.so", RTLD_LAZY | RTLD_DEEPBIND));
+  run_plugin("libown_allocator.so", RTLD_LAZY, true);
+}
+
 static atomic_bool stopping;
 static pthread_t threads[3];
 static char bystander[PATH_MAX];
