@@ -1,3 +1,6 @@
+load(":c.bzl", "TEST_FLAGS")
+load(":precompiled.bzl", "precompiled_header")
+
 package(default_visibility = ["//visibility:public"])
 
 exports_files([
@@ -28,4 +31,24 @@ config_setting(
     name = "gcc",
     flag_values = {"@bazel_tools//tools/cpp:compiler": "gcc"},
     visibility = ["//agent:__subpackages__"],
+)
+
+precompiled_header(
+    name = "test_prefix",
+    testonly = True,
+    copts = TEST_FLAGS,
+    includes = [
+        # C++23's lets tests include C headers that hold atomics.
+        "stdatomic.h",
+        "gtest/gtest.h",
+        "algorithm",
+        "chrono",
+        "filesystem",
+        "fstream",
+        "functional",
+        "map",
+        "random",
+        "thread",
+    ],
+    visibility = ["//visibility:public"],
 )

@@ -11,8 +11,9 @@ HOT_PATH_FLAGS = ["-fomit-frame-pointer"] + select({
     "//conditions:default": [],
 })
 
-# C++23's <stdatomic.h> lets tests include C headers that hold atomics.
-_TEST_FLAGS = _WARNINGS + ["-std=c++2b", "-include", "stdatomic.h", "-O0", "-g1"]
+TEST_FLAGS = _WARNINGS + ["-std=c++2b", "-O0", "-g1"]
+
+TEST_PREFIX = "$(BINDIR)/tools/build/test_prefix.h"
 
 def c_library(name, copts = [], **kwargs):
     native.cc_library(name = name, copts = _C_FLAGS + copts, linkstatic = True, **kwargs)
@@ -20,19 +21,21 @@ def c_library(name, copts = [], **kwargs):
 def c_binary(name, copts = [], **kwargs):
     native.cc_binary(name = name, copts = _C_FLAGS + copts, **kwargs)
 
-def test_library(name, copts = [], **kwargs):
+def test_library(name, deps = [], **kwargs):
     native.cc_library(
         name = name,
-        copts = _TEST_FLAGS + copts,
+        copts = TEST_FLAGS + ["-include", TEST_PREFIX],
+        deps = deps + ["//tools/build:test_prefix"],
         linkstatic = True,
         testonly = True,
         **kwargs
     )
 
-def gtest(name, copts = [], linkopts = [], **kwargs):
+def gtest(name, deps = [], linkopts = [], **kwargs):
     native.cc_test(
         name = name,
-        copts = _TEST_FLAGS + copts,
+        copts = TEST_FLAGS + ["-include", TEST_PREFIX],
+        deps = deps + ["//tools/build:test_prefix"],
         linkopts = linkopts + ["-lgtest_main", "-lgtest", "-pthread"],
         linkstatic = True,
         **kwargs

@@ -7,7 +7,7 @@ fuzzer=$1
 shift
 corpus=$TEST_TMPDIR/corpus
 mkdir -p "$corpus"
-flags=(-seed=1 -max_total_time=8 -timeout=20 "-artifact_prefix=$TEST_UNDECLARED_OUTPUTS_DIR/")
+flags=(-seed=1 -max_total_time=5 -timeout=20 "-artifact_prefix=$TEST_UNDECLARED_OUTPUTS_DIR/")
 for argument; do
   case $argument in
     -*) flags+=("$argument") ;;

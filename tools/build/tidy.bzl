@@ -1,8 +1,17 @@
 """Runs clang-tidy on each target's own sources with that target's flags: --config=tidy."""
 
+load(":c.bzl", "TEST_PREFIX")
+
+# The analyser follows up to this many states in a function. Its default takes five times as long.
+_ANALYSER_FLAGS = ["-Xclang", "-analyzer-config", "-Xclang", "max-nodes=25000"]
+
 def _flags(ctx, context):
     flags = ctx.actions.args()
-    flags.add_all([flag for flag in ctx.rule.attr.copts if not flag.startswith("-Wa,")])
+    flags.add_all(_ANALYSER_FLAGS)
+    for flag in ctx.rule.attr.copts:
+        # These two are made for another compiler.
+        if not flag.startswith("-Wa,"):
+            flags.add("stdatomic.h" if flag == TEST_PREFIX else flag)
     flags.add_all(depset(transitive = [context.defines, context.local_defines]), format_each = "-D%s")
     flags.add_all(context.quote_includes, before_each = "-iquote")
     flags.add_all(context.includes, before_each = "-I")
