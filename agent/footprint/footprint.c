@@ -10,7 +10,7 @@
 static struct state {
   struct pace pace;
   bool must_read;
-  uint64_t readings;
+  uint64_t readings, cut_short;
   uint64_t bytes[FOOTPRINT_PARTS];
   uint32_t levels[FOOTPRINT_PARTS];
 } state;
@@ -60,7 +60,7 @@ static void record(enum footprint_part part) {
 static void take_reading(int64_t now, uint64_t total) {
   if (!state.readings++) prepare();
   int64_t before = clock_read(CLOCK_THREAD_CPUTIME_ID);
-  reading_take(state.bytes);
+  if (!reading_take(state.bytes)) aggregator_set_counter("footprint.cut_short", ++state.cut_short);
   aggregator_each_fact(take_own_memory);
   for (int part = 0; part < FOOTPRINT_PARTS; part++) record(part);
   int64_t cost = clock_read(CLOCK_THREAD_CPUTIME_ID) - before;

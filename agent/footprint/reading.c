@@ -71,7 +71,7 @@ static uint64_t read_heap(struct resident_totals *totals) {
   return heap;
 }
 
-void reading_take(uint64_t bytes[FOOTPRINT_PARTS]) {
+bool reading_take(uint64_t bytes[FOOTPRINT_PARTS]) {
   uint64_t held = 0;
   bool is_whole = !allocator || allocator_held(clock_now() + LONGEST_WALK, &held);
   bytes[FOOTPRINT_ALLOCATOR] = is_whole ? held : MAX(held, bytes[FOOTPRINT_ALLOCATOR]);
@@ -85,11 +85,12 @@ void reading_take(uint64_t bytes[FOOTPRINT_PARTS]) {
   bytes[FOOTPRINT_CGROUP_LIMIT] = group.limit;
   // The heap changes fastest, so it is read next to the total.
   struct resident_totals totals;
-  if (!resident_totals(&totals)) return;
+  if (!resident_totals(&totals)) return is_whole;
   bytes[FOOTPRINT_HEAP] = read_heap(&totals);
   bytes[FOOTPRINT_FILES] = totals.files;
   bytes[FOOTPRINT_SWAP] = totals.swapped;
   bytes[FOOTPRINT_PROCESS] = sum_of(&totals);
+  return is_whole;
 }
 
 uint64_t reading_old_collections(void) {

@@ -139,6 +139,7 @@ TEST_P(HeapLeak, IsFoundWithinATenthAndNoTwinIs) {
   ASSERT_EQ(blamed.size(), 1);
   EXPECT_WITHIN_PERCENT(blamed["leakHeap"], Planted("leakHeap"), 10);
   EXPECT_GE(findings["sites"][0]["generations"].number(), 9);
+  EXPECT_FALSE(recording_.ask("leaks").contains("The old generation was not collected"));
   // Each page of the heap counts once, and nothing else of it is left over.
   double heap = findings["parts"]["heap"]["end_bytes"].number();
   EXPECT_GT(heap, Planted("leakHeap"));
@@ -163,7 +164,7 @@ TEST_P(NativeLeak, IsFoundAndNoTwinIs) {
     planted += Planted(leak);
   }
   // zlib's state takes about 7 KiB.
-  EXPECT_WITHIN_PERCENT(blamed["leakInflater"] / Planted("inflaters"), 7200, 20);
+  EXPECT_WITHIN_PERCENT(blamed["leakInflater"] / Planted("inflaters"), 7200.0, 20);
   double tracked = findings["parts"]["native"]["end_bytes"].number();
   EXPECT_GT(tracked, 0.85 * planted);
   EXPECT_NEAR(GrowthOf(findings["parts"]["unexplained"]), 0, planted / 5);

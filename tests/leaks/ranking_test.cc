@@ -88,10 +88,10 @@ class Recorder {
     Set(keys_[stack], bytes, bytes / 4096, bytes, resident);
   }
 
-  void Part(footprint_part part, uint64_t bytes) {
+  void Part(footprint_part part, uint64_t bytes, uint64_t old_collections = 0) {
     std::string label = footprint_label(part);
     if (!keys_.contains(label)) keys_[label] = Open(EVENT_FOOTPRINT, label);
-    Set(keys_[label], bytes, part == FOOTPRINT_PROCESS ? ++readings_ : 0);
+    Set(keys_[label], bytes, part == FOOTPRINT_PROCESS ? ++readings_ : 0, old_collections);
   }
 
   // As in the agent, some samples are from before the previous flush.
@@ -284,7 +284,7 @@ TEST_P(Shaped, FindsEveryLeakWithinATenthAndBlamesNoTwin) {
     Play(recorder, sites, GetParam());
     std::map<std::string, Json> blamed = Blamed(recorder.Findings());
     for (const auto &[stack, lives] : sites) {
-      for (std::string name : {"heap " + stack, "native " + stack}) {
+      for (const std::string &name : {"heap " + stack, "native " + stack}) {
         SCOPED_TRACE(name + ", seed " + std::to_string(seed));
         EXPECT_EQ(blamed.contains(name), stack.starts_with("Leak"));
         if (!blamed.contains(name) || !stack.starts_with("Leak")) continue;
@@ -355,6 +355,26 @@ TEST(Ranking, FollowsALeakThroughAChangeOfLevelAndOfRelay) {
     double growth = blamed.at("native A.same")["growth_bytes"].number();
     EXPECT_NEAR(growth, 8 * kMiB, kMiB);
     EXPECT_EQ(blamed.at("native A.changed")["growth_bytes"].number(), growth) << change;
+  }
+}
+
+TEST(Ranking, DoubtsWhatMayBeGarbageUntilTheOldGenerationIsCollected) {
+  Shapes shapes(1);
+  std::map<std::string, Lives> sites = {
+      {"A.allKept", shapes.Born(100, 0, 1)},
+      {"A.fewKept", Shapes::Both(shapes.Born(100, 0, 1),
+                                 shapes.Born(400, 0, 1, [](double t) { return t + 0.06; }))}};
+  for (int old_collections : {0, 1}) {
+    Recorder recorder(kSampled);
+    recorder.Part(FOOTPRINT_PROCESS, kMiB, 1);
+    Play(recorder, sites, {"", 20, 1, 1});
+    recorder.Part(FOOTPRINT_PROCESS, kMiB, 1 + old_collections);
+    recorder.Flush(21);
+    Json findings = recorder.Findings({"--event", "live"});
+    EXPECT_TRUE(Blamed(findings).contains("heap A.allKept"));
+    EXPECT_EQ(findings["sites"].size(), 1 + old_collections);
+    EXPECT_EQ(findings["unconfirmed_sites"].size(), 1 - old_collections);
+    EXPECT_HAS(recorder.Ask({"--event", "live", "--all"}).out, "A.fewKept");
   }
 }
 

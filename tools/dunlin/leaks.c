@@ -6,6 +6,7 @@
 #include "tools/dunlin/support/output.h"
 
 enum { JSON, ALL, SWITCHES };
+enum { MOST_FLAGS = 32 };
 
 static const struct flag flags[] = {
     [JSON] = {"json", .help = "Write JSON, which has every site and frame"},
@@ -16,6 +17,33 @@ static const struct flag flags[] = {
 static bool apply(void *target, int index, const char *value, struct refusal *refusal) {
   (void)value, (void)refusal;
   return ((bool *)target)[index] = true;
+}
+
+// The profile's flags that mean something here, as the help lists them.
+struct site_flags {
+  struct flag_set all;
+  struct flag shown[MOST_FLAGS];
+  int places[MOST_FLAGS];  // among all
+};
+
+static bool apply_to_query(void *target, int index, const char *value, struct refusal *refusal) {
+  const struct site_flags *site = target;
+  return site->all.apply(site->all.target, site->places[index], value, refusal);
+}
+
+static struct flag_set choose_site_flags(struct site_flags *site) {
+  for (int place = 0, count = 0; site->all.flags[place].name != NULL && count < MOST_FLAGS - 1;
+       place++) {
+    struct flag flag = site->all.flags[place];
+    if (strcmp(flag.name, "value") == 0 || strcmp(flag.name, "by") == 0) continue;
+    if (strcmp(flag.name, "event") == 0) {
+      flag = (struct flag){flag.name, "live|nativemem",
+                           .help = "Only heap sites, or only native ones"};
+    }
+    site->places[count] = place;
+    site->shown[count++] = flag;
+  }
+  return (struct flag_set){"Which sites", site->shown, apply_to_query, site};
 }
 
 static enum status check_selectors(const struct query *query) {
@@ -50,8 +78,9 @@ static enum status write_leaks(struct inquiry *inquiry, const bool given[SWITCHE
 int command_leaks(char **words) {
   struct inquiry inquiry = {0};
   bool given[SWITCHES] = {false};
-  struct flag_set site_flags = query_flags(&inquiry.query);
-  site_flags.title = "Which sites";
+  struct site_flags site_flags = {.all = query_flags(&inquiry.query)};
+  // So that a script can give every command the same selectors.
+  site_flags.all.title = NULL;
   const struct syntax syntax = {
       .command = "leaks",
       .operands = "DIR [options]",
@@ -62,7 +91,10 @@ int command_leaks(char **words) {
           "  dunlin run --out rec --live --nativemem -- java -jar app.jar\n"
           "  dunlin leaks rec\n"
           "  dunlin leaks rec --last 6h --event nativemem --lines\n",
-      .sets = {{"Output", flags, apply, given}, site_flags, scope_flags(&inquiry.scope)},
+      .sets = {{"Output", flags, apply, given},
+               choose_site_flags(&site_flags),
+               scope_flags(&inquiry.scope),
+               site_flags.all},
   };
   enum status status;
   char **operand = flags_parse(&syntax, words, &status);

@@ -21,10 +21,10 @@ static void count_generation(void *state, const struct holding *holding) {
   census->suspects->items[id - 1].generations++;
 }
 
-static void count_generations(struct study *study) {
-  struct census census = {&study->suspects, map_create(), map_create()};
-  for (size_t i = 0; i < study->suspects.count; i++) {
-    const struct suspect *suspect = &study->suspects.items[i];
+static void count_generations(const struct study *study, struct suspects *suspects) {
+  struct census census = {suspects, map_create(), map_create()};
+  for (size_t i = 0; i < suspects->count; i++) {
+    const struct suspect *suspect = &suspects->items[i];
     if (suspect->sites->event != EVENT_LIVE) continue;
     map_put(&census.ids, suspect->site->hash, (uint32_t)i + 1);
   }
@@ -79,8 +79,8 @@ static bool passes_cutoff(const struct study *study, const struct suspect *suspe
 }
 
 // Only the suspects are named, from the segment that last stated their levels.
-static json_t *describe_suspects(const struct study *study) {
-  const struct suspects *suspects = &study->suspects;
+static json_t *describe_suspects(const struct study *study, struct suspects *suspects) {
+  if (suspects->count > 0) count_generations(study, suspects);
   struct segment *segments[SIDES] = {NULL};
   bool is_read[SIDES] = {false};
   json_t *sites = json_array();
@@ -139,7 +139,6 @@ static json_t *describe_following(const struct study *study, enum side side) {
 }
 
 json_t *findings_of(struct study *study) {
-  count_generations(study);
   struct range range = study->replay.range;
   json_t *run = json_copy(study->identity);
   json_object_update_new(
@@ -148,7 +147,8 @@ json_t *findings_of(struct study *study) {
                      json_from_count(range.to_ns), "live", describe_following(study, SIDE_HEAP),
                      "nativemem", describe_following(study, SIDE_NATIVE)));
   json_object_update_new(run, verdict_of(study));
-  json_object_set_new(run, "sites", describe_suspects(study));
+  json_object_set_new(run, "sites", describe_suspects(study, &study->suspects));
+  json_object_set_new(run, "unconfirmed_sites", describe_suspects(study, &study->unconfirmed));
   describe_split(run, &study->replay.split);
   return run;
 }

@@ -31,7 +31,7 @@ static bool matches_any(const char *const *patterns, struct text name) {
 }
 
 static bool is_application(const struct function *function, enum frame_kind kind) {
-  static const char *const platform[] = {"java.*", "javax.*", "jdk.*", "sun.*", "com.sun.*", NULL};
+  static const char *const platform[] = {"java.*", "javax.*", "jdk.*", "sun.*", NULL};
   return frame_is_java(kind) && !matches_any(platform, function->holder);
 }
 
@@ -115,7 +115,7 @@ static struct place find_place(const struct places *places, uint32_t id) {
   bool is_cut = places->query->frames != 0;
   place.stack = hash_both(is_cut ? hash_of_last_frames(places, id) : facts->stack, place.owner);
   uint64_t origin = hash_both(facts->method, places->frames[context->frame].hash);
-  place.origin = hash_both(is_cut ? place.stack : origin, place.owner);
+  place.origin = hash_both(is_cut ? place.stack : origin, OWNERS + place.owner);
   return place;
 }
 

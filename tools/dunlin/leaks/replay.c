@@ -61,9 +61,9 @@ static void update_site(struct replay *replay, struct level_entry *level, struct
 
 static void update_split(struct replay *replay, struct level_entry *level, int64_t *total,
                          uint64_t bytes, uint64_t blocks) {
+  replay->split.native_blocks += (int64_t)blocks - level->blocks;
   if (level->total != NULL) *level->total -= level->bytes;
   if (total != NULL) *total += (int64_t)bytes;
-  replay->split.native_blocks += (int64_t)blocks - level->blocks;
   level->total = total;
   level->bytes = (int64_t)bytes;
   level->blocks = (int64_t)blocks;
@@ -125,6 +125,16 @@ static void play_site(struct playing *playing, struct level_entry *level,
   update_site(replay, level,
               counts ? sites_find(&replay->sites[side], &place, sample->context) : NULL,
               sample->values, sample->time_ns);
+}
+
+static void play_allocation(struct playing *playing, const struct sample *sample) {
+  struct sites *sites = &playing->replay->sites[SIDE_HEAP];
+  if (sites->count == 0 || sample->time_ns < sites->range.from_ns ||
+      sample->time_ns >= sites->range.to_ns || !playing->threads[sample->thread]) {
+    return;
+  }
+  struct place place = place_of(&playing->places, sample->context);
+  if (place.is_chosen) sites_note_allocation(sites, &place, sample->values[ALLOC_BYTES]);
 }
 
 static struct level_entry *level_for(struct replay *replay, uint64_t key) {
@@ -189,6 +199,7 @@ void replay_segment(struct replay *replay, const char *path, struct segment *seg
                             scope_choose_threads(replay->recording->scope, segment)};
   replay->split.is_glibc =
       text_equal(run_property(segment, "footprint.allocator"), text_of("glibc"));
+  replay->split.allocator_is_low = run_counter(segment, "footprint.cut_short") > 0;
   uint64_t start_ns = segment->identity.start_ns;
   bool repeats =
       segment->identity.sequence > 1 && opening.repeated_ns - start_ns < LATEST_SAMPLE_NS;
@@ -202,6 +213,7 @@ void replay_segment(struct replay *replay, const char *path, struct segment *seg
   uint64_t opened_ns = is_one_flush ? opening.flush_ns : opening.repeated_ns;
   bool is_opening = true;
   for (struct sample sample; segment_next_sample(segment, &sample);) {
+    if (sample.event == EVENT_ALLOC) play_allocation(&playing, &sample);
     if (!is_level(&sample) || sample.time_ns >= replay->recording->wanted.to_ns) continue;
     if (is_opening && sample.time_ns > opening.flush_ns) {
       end_unstated_levels(replay, opening.repeated_ns);

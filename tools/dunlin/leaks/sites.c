@@ -45,10 +45,17 @@ static struct site *find(struct sites *sites, uint64_t hash, const struct place 
 
 struct site *sites_find(struct sites *sites, const struct place *place, uint32_t context) {
   if (sites->count >= sites->purge_at) forget_empty_sites(sites);
-  struct site *site = find(sites, place->stack | 1, place);
-  if (site->origin == NULL) site->origin = find(sites, place->origin & ~UINT64_C(1), place);
+  struct site *site = find(sites, place->stack, place);
+  if (site->origin == NULL) site->origin = find(sites, place->origin, place);
   site->context = context;
   return site;
+}
+
+void sites_note_allocation(struct sites *sites, const struct place *place, uint64_t bytes) {
+  uint32_t stack = id_map_get(&sites->by_hash, place->stack);
+  uint32_t origin = id_map_get(&sites->by_hash, place->origin);
+  if (stack != 0) sites->items[stack - 1]->allocated += (double)bytes;
+  if (origin != 0) sites->items[origin - 1]->allocated += (double)bytes;
 }
 
 // A sample that stands for `bytes` was taken with a chance of its own size in that.

@@ -23,6 +23,7 @@ struct site {
 
   // On the heap only.
   double survived, died_young, variance;
+  double allocated;      // also what died too soon to be written as a level
   uint32_t collections;  // that some of its objects survived
   uint64_t collected_ns;
 };
@@ -49,6 +50,9 @@ struct sites sites_create(enum event_kind event, struct range range);
 
 // Finds or adds. Sites that hold nothing may be forgotten meanwhile.
 struct site *sites_find(struct sites *sites, const struct place *place, uint32_t context);
+
+// Counts only for a site, or an origin, that is there already.
+void sites_note_allocation(struct sites *sites, const struct place *place, uint64_t bytes);
 
 // The level now has these values, at this site. It ends when `site` is NULL.
 void sites_update(struct sites *sites, struct holding *holding, struct site *site,

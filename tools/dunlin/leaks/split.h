@@ -49,7 +49,7 @@ struct split {
   int64_t native[OWNERS];  // resident
   int64_t native_blocks;   // from malloc
   uint64_t old_collections;
-  bool is_glibc;
+  bool is_glibc, allocator_is_low;
 
   uint64_t readings;
   int64_t first[ROWS];
@@ -68,6 +68,11 @@ static inline int64_t split_end(const struct split *split, enum row row) {
 // In the second half of the range.
 static inline int64_t split_late_growth(const struct split *split, enum row row) {
   return split_end(split, row) - split->points[POINTS / 2 - 1][row];
+}
+
+// In the second half. False when the JVM does not say.
+static inline bool split_lacks_old_collection(const struct split *split) {
+  return split->old_collections > 0 && split->old_collections == split->early_old_collections;
 }
 
 // Whether a JVM may load classes and compile for all of the range.

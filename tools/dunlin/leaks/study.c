@@ -116,10 +116,14 @@ static void end_run(struct pass *pass) {
     if (is_wanted && study_follows(study, side)) suspects_add(&study->suspects, sites);
   }
   suspects_rank(&study->suspects);
+  if (split_lacks_old_collection(&study->replay.split)) {
+    suspects_move_mortal(&study->suspects, &study->unconfirmed);
+  }
   json_array_append_new(pass->runs, findings_of(study));
   for (int side = 0; side < SIDES; side++) free(study->following[side].note.bytes);
   json_decref(study->identity);
   free(study->suspects.items);
+  free(study->unconfirmed.items);
   replay_release(&study->replay);
   pass->is_studying = false;
 }

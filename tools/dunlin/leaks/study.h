@@ -18,6 +18,7 @@ struct study {
   struct following following[SIDES];
   struct replay replay;
   struct suspects suspects;
+  struct suspects unconfirmed;  // which may hold only garbage in the old generation
 };
 
 static inline uint64_t length_of(struct range range) {

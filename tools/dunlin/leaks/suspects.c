@@ -60,6 +60,7 @@ static void take_out_of_origin(const struct site *site, struct range range) {
   origin->count -= site->count;
   origin->resident -= site->resident;
   origin->freed -= site->freed;
+  origin->allocated -= site->allocated;
   origin->survived -= site->survived;
   origin->died_young -= site->died_young;
   origin->variance -= site->variance;
@@ -115,6 +116,19 @@ void suspects_add(struct suspects *suspects, struct sites *sites) {
   }
   share_out_others(suspects, sites, &ids);
   id_map_release(&ids);
+}
+
+void suspects_move_mortal(struct suspects *suspects, struct suspects *into) {
+  size_t count = suspects->count;
+  suspects->count = 0;
+  for (size_t i = 0; i < count; i++) {
+    struct suspect suspect = suspects->items[i];
+    const struct site *site = suspect.site;
+    bool is_mortal =
+        suspect.sites->event == EVENT_LIVE &&
+        fmax(site->died_young + site->freed, site->allocated - suspect.live) > suspect.trend.growth;
+    keep(is_mortal ? into : suspects, suspect);
+  }
 }
 
 double suspects_growth(const struct suspects *suspects) {

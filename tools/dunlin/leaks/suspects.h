@@ -26,6 +26,10 @@ struct suspects {
 // Once, after the last change. Takes the suspect stacks out of their origins.
 void suspects_add(struct suspects *suspects, struct sites *sites);
 
+// Moves those heap sites to `into` of whose objects most die. What remains of them may only have
+// been promoted before its death, which shows when the old generation is collected.
+void suspects_move_mortal(struct suspects *suspects, struct suspects *into);
+
 double suspects_growth(const struct suspects *suspects);
 
 // Largest growth first.

@@ -115,8 +115,7 @@ static void write_site(FILE *out, json_t *site, size_t rank, uint64_t range_ns, 
   write_stack(out, site, indent, all);
 }
 
-static void write_sites(FILE *out, json_t *run, bool all) {
-  json_t *sites = json_object_get(run, "sites");
+static void write_sites(FILE *out, json_t *run, json_t *sites, bool all) {
   size_t count = json_array_size(sites), shown = all ? count : MIN(count, MOST_SITES);
   uint64_t range_ns = count_at(run, "to_ns") - count_at(run, "from_ns");
   for (size_t i = 0; i < shown; i++)
@@ -175,7 +174,12 @@ static void write_run(FILE *out, json_t *run, bool all) {
   write_source(out, run, "nativemem", "; native");
   fputs("\nVerdict   ", out);
   printable_write_wrapped(out, text_at(run, "summary"), HEADING_WIDTH);
-  write_sites(out, run, all);
+  write_sites(out, run, json_object_get(run, "sites"), all);
+  json_t *unconfirmed = json_object_get(run, "unconfirmed_sites");
+  if (all && json_array_size(unconfirmed) > 0) {
+    fputs("\nThese may be only garbage in the old generation:\n", out);
+    write_sites(out, run, unconfirmed, all);
+  }
   write_split(out, run);
   json_t *notes = json_object_get(run, "notes");
   for (size_t i = 0; i < json_array_size(notes); i++) {

@@ -139,7 +139,7 @@ static struct trend measure(const struct curve *curve, struct range range, int z
 
 struct trend trend_of(const struct evidence *evidence) {
   const struct series *series = evidence->series;
-  if (series->floors == NULL) return (struct trend){COURSE_FLAT};
+  if (series->floors == NULL) return (struct trend){.course = COURSE_FLAT};
   double wider_swing = 0;
   for (int zoom = 0; zoom < zoom_count(evidence->range); zoom++) {
     struct range range = zoom_range(evidence->range, zoom);

@@ -77,6 +77,11 @@ static double late_growth_of_objects(const struct sites *sites) {
   return total;
 }
 
+static bool may_be_garbage(const struct study *study) {
+  return growth_of_suspects_in(study, ROW_HEAP) > 0 &&
+         split_lacks_old_collection(&study->replay.split);
+}
+
 static void note_heap(json_t *notes, const struct study *study) {
   const struct sites *sites = &study->replay.sites[SIDE_HEAP];
   const struct split *split = &study->replay.split;
@@ -85,6 +90,15 @@ static void note_heap(json_t *notes, const struct study *study) {
     NOTE(notes,
          "The Java heap grows, which may be a leak or just the collector using the room that -Xmx "
          "gives it. Turn on the option live to tell which, and to see the sites.");
+    return;
+  }
+  if (study->unconfirmed.count > 0) {
+    NOTE(notes,
+         "%s piled up in the old generation from %s whose other objects die. It was not collected "
+         "in the second half, so that may be garbage. 'jcmd PID GC.run' settles it, and --all "
+         "shows where it was made.",
+         bytes(suspects_growth(&study->unconfirmed)).text,
+         human_counted(study->unconfirmed.count, "site").text);
   } else if (is_heap_unknown(study) && uncollected_bytes(sites) > 0) {
     NOTE(notes,
          "No collection looked at the heap %s, so %s of objects may be garbage or a leak. Record "
@@ -101,8 +115,7 @@ static void note_heap(json_t *notes, const struct study *study) {
          "The Java heap grows more than its live objects do: the collector is using the room that "
          "-Xmx gives it.");
   }
-  if (growth_of_suspects_in(study, ROW_HEAP) > 0 && split->old_collections > 0 &&
-      split->old_collections == split->early_old_collections) {
+  if (may_be_garbage(study) && study->unconfirmed.count == 0) {
     NOTE(
         notes,
         "The old generation was not collected in the second half, so objects that died there still "
@@ -137,6 +150,11 @@ static void note_parts(json_t *notes, const struct study *study) {
     NOTE(notes, "malloc keeps more and more memory that has been freed. %s",
          split->is_glibc ? "Try MALLOC_ARENA_MAX=2, or 'jcmd PID System.trim_native_heap'."
                          : "Try MALLOC_CONF=background_thread:true.");
+  }
+  if (split->allocator_is_low) {
+    NOTE(notes,
+         "malloc has too many free blocks to count them all, so the allocator holds some of what "
+         "is unexplained.");
   }
   if (!split_is_growing(split, ROW_UNEXPLAINED)) return;
   if (split->has_native) {
@@ -218,9 +236,11 @@ static const char *judge(const struct study *study, struct builder *summary) {
   size_t count = study->suspects.count;
   bool follows_any = study_follows(study, SIDE_HEAP) || study_follows(study, SIDE_NATIVE);
   if (count > 0) {
-    builder_format(summary, "%s keep%s growing, by %s%s. ", human_counted(count, "site").text,
-                   count == 1 ? "s" : "", bytes(suspects_growth(&study->suspects)).text,
-                   count == 1 ? "" : " in all");
+    builder_format(
+        summary, "%s keep%s growing, by %s%s%s. ", human_counted(count, "site").text,
+        count == 1 ? "s" : "", bytes(suspects_growth(&study->suspects)).text,
+        count == 1 ? "" : " in all",
+        may_be_garbage(study) ? ", though on the heap it may be uncollected garbage" : "");
     return "leaking";
   }
   if (split->readings == 0 && !follows_any) {
@@ -235,7 +255,7 @@ static const char *judge(const struct study *study, struct builder *summary) {
     add_growing_part(summary, split);
     return "growing";
   }
-  builder_add_string(summary, is_heap_unknown(study)
+  builder_add_string(summary, is_heap_unknown(study) || study->unconfirmed.count > 0
                                   ? "Nothing that could be judged keeps growing. "
                                   : "Nothing keeps growing. ");
   return "steady";
