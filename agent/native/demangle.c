@@ -44,6 +44,13 @@ static void drop_clone_suffixes(char *symbol) {
   }
 }
 
+// A thunk takes its function's name: the demangler would keep the arguments in the thunk's own.
+static void drop_thunk_prefix(char *symbol) {
+  if (strncmp(symbol, "_ZTh", 4) != 0 && strncmp(symbol, "_ZTv", 4) != 0) return;
+  const char *function = symbol + 4 + strspn(symbol + 4, "n0123456789_");
+  memmove(symbol + 2, function, strlen(function) + 1);
+}
+
 // Rust goes first, because its older symbols are also valid C++.
 static void write_name(const char *symbol, struct output *output) {
   if (rust_demangle_callback(symbol, DMGL_NO_OPTS, append, output)) return;
@@ -61,6 +68,7 @@ void demangle(char *symbol, char *into, size_t capacity) {
   struct output output = {.capacity = capacity - 1};
   output.bytes = into;
   drop_clone_suffixes(symbol);
+  drop_thunk_prefix(symbol);
   write_name_until_full(symbol, &output);
   into[output.size] = '\0';
 }

@@ -17,6 +17,8 @@ TEST(Demangle, DropsArguments) {
             "CompileBroker::compiler_thread_loop");
   EXPECT_EQ(Demangled("_ZNK4Node2inEj"), "Node::in");
   EXPECT_EQ(Demangled("_Z3maxIiET_S0_S0_"), "max<int>");
+  EXPECT_EQ(Demangled("_ZThn8_N12LIRGenerator8block_doEP10BlockBegin"), "LIRGenerator::block_do");
+  EXPECT_EQ(Demangled("_ZTv0_n24_N4NodeD1Ev"), "Node::~Node");
 }
 
 TEST(Demangle, ReadsBothOfRustsSchemes) {
