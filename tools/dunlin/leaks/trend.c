@@ -100,7 +100,7 @@ static bool troughs_rise_evenly(const struct curve *curve, double growth) {
 static bool outgrows_swings(const struct curve *curve, const struct evidence *evidence) {
   double growth = curve->top - lasting_at(curve, STARTED);
   // A few looks at something that comes and goes may each find more by chance.
-  if (evidence->looks < SOME_LOOKS && evidence->freed > growth / 2) return false;
+  if (evidence->looks < SOME_LOOKS && evidence->freed > growth / 4) return false;
   return growth >= curve->swing || (evidence->looks >= MANY_LOOKS && growth >= curve->swing / 2 &&
                                     troughs_rise_evenly(curve, growth));
 }

@@ -101,8 +101,8 @@ static void note_heap(json_t *notes, const struct study *study) {
          human_counted(study->unconfirmed.count, "site").text);
   } else if (is_heap_unknown(study) && uncollected_bytes(sites) > 0) {
     NOTE(notes,
-         "No collection looked at the heap %s, so %s of objects may be garbage or a leak. Record "
-         "for longer, or force collections with 'jcmd PID GC.run'.",
+         "No collection looked at the heap %s (under ZGC only major ones do), so %s of objects may "
+         "be garbage or a leak. Record for longer, or force collections with 'jcmd PID GC.run'.",
          sites->collections == 0 ? "in this time" : "in the second half",
          bytes(uncollected_bytes(sites)).text);
   } else if (grows_without_sites(study, ROW_HEAP) &&
