@@ -192,6 +192,7 @@ class Shapes {
 struct Timing {
   const char *name;
   int flushes, seconds_apart, flushes_per_collection;
+  uint64_t collections_to_promote = 0;  // generational ZGC looks only at old objects
 };
 
 void PrintTo(const Timing &timing, std::ostream *out) {
@@ -227,6 +228,7 @@ void Play(Recorder &recorder, const std::map<std::string, Lives> &sites, const T
     if (flush % timing.flushes_per_collection == 0) {
       collections++;
       std::erase_if(objects, [&](const Object &object) {
+        if (collections - object.generation <= timing.collections_to_promote) return false;
         recorder.Set(object.key, kWeight, 128, kWeight, object.generation);
         if (flush_of(object.dies) <= flush) recorder.Close(object.key);
         return flush_of(object.dies) <= flush;
@@ -386,6 +388,19 @@ TEST(Ranking, DoubtsWhatMayBeGarbageUntilTheOldGenerationIsCollected) {
     EXPECT_EQ(findings["unconfirmed_sites"].size(), 1 - old_collections);
     EXPECT_HAS(recorder.Ask({"--event", "live", "--all"}).out, "A.fewKept");
   }
+}
+
+TEST(Ranking, JudgesWhatCollectionsHaveLookedAtWhenTheyLagBehind) {
+  Shapes shapes(1);
+  std::map<std::string, Lives> sites = {
+      {"A.leak", shapes.Born(200, 0, 1)},
+      {"A.cache", shapes.Born(200, 0, 0.5)},
+      {"A.garbage", shapes.Born(400, 0, 1, [](double t) { return t; })}};
+  Recorder recorder(kSampled);
+  Play(recorder, sites, {"", 40, 1, 4, 4});
+  std::map<std::string, Json> blamed = Blamed(recorder.Findings({"--event", "live"}));
+  EXPECT_EQ(blamed.size(), 1);
+  EXPECT_EQ(blamed.at("heap A.leak")["live_bytes"].number(), Kept(sites["A.leak"]));
 }
 
 TEST(Ranking, ObeysTheSelectors) {

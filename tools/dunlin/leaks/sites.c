@@ -7,7 +7,8 @@
 enum { FEW_SITES = 20000 };
 
 struct sites sites_create(enum event_kind event, struct range range) {
-  return (struct sites){event, range, .purge_at = FEW_SITES, .by_hash = map_create()};
+  return (struct sites){event, range, .purge_at = FEW_SITES, .known_to_ns = range.to_ns,
+                        .by_hash = map_create()};
 }
 
 static void free_site(struct site *site) {
@@ -68,13 +69,8 @@ static int64_t change_in(const uint64_t *before, const uint64_t *after, int valu
   return (int64_t)after[value] - (int64_t)before[value];
 }
 
-static void note_collection(uint64_t *latest_ns, uint32_t *count, uint64_t time_ns) {
-  *count += time_ns > *latest_ns;
-  *latest_ns = MAX(*latest_ns, time_ns);
-}
-
-static void change_object(struct sites *sites, struct site *site, const struct holding *before,
-                          const uint64_t *after, uint64_t time_ns) {
+static void change_object(const struct sites *sites, struct site *site,
+                          const struct holding *before, const uint64_t *after, uint64_t time_ns) {
   int64_t change = change_in(before->values, after, LIVE_SURVIVED_BYTES);
   bool survives_first = change > 0 && before->values[LIVE_SURVIVED_BYTES] == 0;
   bool dies = after[LIVE_BYTES] == 0, is_within = time_ns > sites->range.from_ns;
@@ -85,10 +81,11 @@ static void change_object(struct sites *sites, struct site *site, const struct h
   }
   site->variance += variance_of_object(after) - variance_of_object(before->values);
   if (!is_within) return;
-  if (survives_first || dies) note_collection(&sites->collected_ns, &sites->collections, time_ns);
+
   if (survives_first) {
     site->survived += (double)change;
-    note_collection(&site->collected_ns, &site->collections, time_ns);
+    site->collections += time_ns > site->collected_ns;
+    site->collected_ns = MAX(site->collected_ns, time_ns);
   }
   if (dies) site->freed -= (double)change;
   if (dies && change == 0) site->died_young += (double)before->values[LIVE_BYTES];

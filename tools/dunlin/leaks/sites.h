@@ -41,9 +41,8 @@ struct sites {
   struct site **items;
   size_t count, capacity, purge_at;
   struct id_map by_hash;
-  uint64_t interval;      // of native sampling; 0 when exact
-  uint64_t collected_ns;  // when a collection last showed
-  uint32_t collections;
+  uint64_t interval;     // of native sampling; 0 when exact
+  uint64_t known_to_ns;  // the birth of the oldest object that no collection has looked at
 };
 
 struct sites sites_create(enum event_kind event, struct range range);

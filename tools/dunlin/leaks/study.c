@@ -105,10 +105,18 @@ static bool confirm_plan(struct pass *pass) {
   return holds;
 }
 
+// Generational ZGC's verdict on an object may come several major collections after its birth.
+static void note_if_unjudged(void *state, const struct holding *holding) {
+  struct sites *sites = state;
+  if (holding->values[LIVE_SURVIVED_BYTES] > 0) return;
+  sites->known_to_ns = MIN(sites->known_to_ns, holding->born_ns);
+}
+
 static void end_run(struct pass *pass) {
   struct study *study = &pass->study;
   if (!pass->is_studying) return;
   pass->must_repeat |= !confirm_plan(pass);
+  replay_each_object(&study->replay, note_if_unjudged, &study->replay.sites[SIDE_HEAP]);
   for (int side = 0; side < SIDES; side++) {
     const struct event *only = pass->query->event;
     struct sites *sites = &study->replay.sites[side];

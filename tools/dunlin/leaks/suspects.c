@@ -26,7 +26,7 @@ static struct suspect examine(const struct sites *sites, const struct site *site
       .least_growth = least_growth[site->owner],
       .sample_bytes = sites_sample_bytes(sites, site),
       .freed = site->freed,
-      .known_to_ns = is_heap ? sites->collected_ns : sites->range.to_ns,
+      .known_to_ns = sites->known_to_ns,
       .unknown = unknown_of(sites, site),
       .looks =
           is_heap ? site->collections : (sites->range.to_ns - sites->range.from_ns) / NS_PER_SECOND,

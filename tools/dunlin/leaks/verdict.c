@@ -55,7 +55,7 @@ static bool grows_without_sites(const struct study *study, enum row row) {
 // Without a collection in the second half, garbage cannot be told from a leak.
 static bool is_heap_unknown(const struct study *study) {
   const struct sites *sites = &study->replay.sites[SIDE_HEAP];
-  return study_follows(study, SIDE_HEAP) && step_at(sites->range, sites->collected_ns, 2) == 0;
+  return study_follows(study, SIDE_HEAP) && step_at(sites->range, sites->known_to_ns, 2) == 0;
 }
 
 static double uncollected_bytes(const struct sites *sites) {
@@ -101,9 +101,9 @@ static void note_heap(json_t *notes, const struct study *study) {
          human_counted(study->unconfirmed.count, "site").text);
   } else if (is_heap_unknown(study) && uncollected_bytes(sites) > 0) {
     NOTE(notes,
-         "No collection looked at the heap %s (under ZGC only major ones do), so %s of objects may "
-         "be garbage or a leak. Record for longer, or force collections with 'jcmd PID GC.run'.",
-         sites->collections == 0 ? "in this time" : "in the second half",
+         "No collection looked at the heap's objects of the second half (under ZGC only major ones "
+         "do), so %s may be garbage or a leak. Record for longer, or force collections with 'jcmd "
+         "PID GC.run'.",
          bytes(uncollected_bytes(sites)).text);
   } else if (grows_without_sites(study, ROW_HEAP) &&
              late_growth_of_objects(sites) > (double)split_late_growth(split, ROW_HEAP) / 2) {
