@@ -66,10 +66,17 @@ static uint64_t interval_for(const struct options *options) {
   return options->live ? JVM_DEFAULT_INTERVAL : 0;
 }
 
+// Without buffers, these allocate with no word to the sampler, up to JDK 17.
+static bool allocates_inline(void) {
+  return jvm_release() <= 17 && (vm_flag_is_on("UseSerialGC") || vm_flag_is_on("UseParallelGC") ||
+                                 vm_flag_is_on("UseConcMarkSweepGC"));
+}
+
 // JDK 11 misses many of the objects that go into a thread's buffer.
 static void turn_buffers_off(void) {
   bool *uses_buffers = vm_flag("UseTLAB");
-  has_turned_buffers_off = jvm_release() == 11 && uses_buffers && vm_flag_is_default("UseTLAB");
+  has_turned_buffers_off =
+      jvm_release() == 11 && !allocates_inline() && uses_buffers && vm_flag_is_default("UseTLAB");
   if (has_turned_buffers_off) *uses_buffers = false;
 }
 
@@ -138,6 +145,15 @@ static void configure_live(bool on) {
   }
 }
 
+static void warn_if_blind(void) {
+  bool *uses_buffers = run.was_on && !run.has_warned ? vm_flag("UseTLAB") : NULL;
+  if (!uses_buffers || *uses_buffers || !allocates_inline()) return;
+  aggregator_warn(
+      "note.alloc",
+      "Under -XX:-UseTLAB and this collector, the JVM tells of few of its allocations.");
+  run.has_warned = true;
+}
+
 static void describe(void) {
   bool counts = run.base_interval && run.mode != CALLBACK_FOLLOWS_ONLY;
   run.has_counted |= counts;
@@ -150,7 +166,7 @@ static void describe(void) {
   }
   if (run.was_exact) aggregator_set_property("alloc.exact", is_exact() ? "true" : "false");
   if (run.was_live)
-    aggregator_set_number("live.interval_bytes", live_is_on() ? run.base_interval : 0);
+    aggregator_set_number("live.interval_bytes", live_is_on() ? callback_interval() : 0);
 }
 
 static bool configure_sampler(enum callback_mode mode, uint64_t base, uint32_t stretch) {
@@ -190,6 +206,7 @@ static void configure(const struct options *options, uint32_t stretch) {
   if (configure_sampler(mode_within_budget(options, stretch), interval_for(options), stretch)) {
     configure_live(options->live);
     describe();
+    warn_if_blind();
   } else {
     explain_absence(options);
   }

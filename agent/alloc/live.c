@@ -4,9 +4,11 @@
 
 #include "agent/aggregate/aggregator.h"
 #include "agent/alloc/weight.h"
+#include "agent/hotspot/perf_counters.h"
 #include "agent/hotspot/vm_structs.h"
 #include "agent/jvm/jvm.h"
 #include "agent/jvm/pause_log.h"
+#include "agent/os/safe_read.h"
 #include "lockfree/pages.h"
 
 struct object {
@@ -27,8 +29,10 @@ static struct table {
   struct object *objects;
   size_t count, capacity, most_used;
   struct quota *spare;
-  bool pauses_collect;  // otherwise a pause is only a step of a concurrent collection
-  uint64_t swept_at_pause;
+  bool pauses_collect;               // otherwise a pause is only a step of a concurrent collection
+  uintptr_t collection_counters[2];  // the JVM's, young and full
+  uint64_t swept_at_pause, swept_at_collection;
+  bool needs_sweep;
   uint32_t passed_over_before;  // older generations have been through a collection
   uint64_t thinnings, random;
 } table;
@@ -60,6 +64,8 @@ bool live_start(struct quota *spare) {
       .capacity = capacity,
       .spare = spare,
       .pauses_collect = !vm_flag_is_on("UseZGC") && !vm_flag_is_on("UseShenandoahGC"),
+      .collection_counters = {perf_counter_find("sun.gc.collector.0.invocations"),
+                              perf_counter_find("sun.gc.collector.1.invocations")},
       .random = (uint64_t)clock_now(),
   };
   if (!table.objects) quota_give(spare, capacity * MEMORY_PER_OBJECT);
@@ -81,13 +87,26 @@ static void forget(JNIEnv *jni, struct object *object) {
   *object = table.objects[--table.count];
 }
 
+// The pauses of G1's marking leave young objects alone. Gives a pause that is not after the latest
+// one that did not.
+static uint32_t latest_collection(uint64_t pause) {
+  if (!table.collection_counters[0]) return (uint32_t)pause;
+  uint64_t all =
+      safe_read_u64(table.collection_counters[0]) + safe_read_u64(table.collection_counters[1]);
+  uint64_t collections = all - table.swept_at_collection;
+  table.swept_at_collection = all;
+  if (!collections) return table.passed_over_before;
+  return (uint32_t)MIN(pause, table.swept_at_pause + collections);
+}
+
 // ZGC clears weak references only in its major collections, of which JVMTI does not tell. But one
 // object's end shows that all older ones have been looked at.
 static void sweep(JNIEnv *jni) {
   uint64_t pause = pause_log_latest();
-  if (pause == (table.pauses_collect ? table.swept_at_pause : 0)) return;
+  if (table.pauses_collect && pause == table.swept_at_pause && !table.needs_sweep) return;
+  uint32_t before = table.pauses_collect ? latest_collection(pause) : table.passed_over_before;
   table.swept_at_pause = pause;
-  uint32_t before = table.pauses_collect ? (uint32_t)pause : table.passed_over_before;
+  table.needs_sweep = false;
   for (size_t i = table.count; i--;) {
     if (!tether_is_cut(jni, table.objects[i].reference)) continue;
     if (!table.pauses_collect) before = MAX(before, table.objects[i].generation + 1);
@@ -147,7 +166,7 @@ void live_add(tether reference, struct site_totals weight, uint32_t latest_pause
   record(object);
   table.most_used = MAX(table.most_used, table.count);
   // It may have been collected before the latest sweep.
-  if (latest_pause < table.swept_at_pause) table.swept_at_pause = 0;
+  table.needs_sweep |= latest_pause < table.swept_at_pause;
 }
 
 void live_publish(void) {

@@ -10,7 +10,7 @@ struct reported {
   uint64_t samples, bytes, missed_bytes;
 };
 
-void reporting_start(struct pool *blocks, struct site_table *sites);
+void reporting_start(struct pool *shared_blocks, struct site_table *table);
 struct reported reporting_totals(void);
 
 // As in struct source.

@@ -33,6 +33,11 @@ bool buffer_append(struct buffer *buffer, const void *bytes, size_t size) {
   return room != NULL;
 }
 
+void buffer_shrink(struct buffer *buffer, size_t size) {
+  buffer->size = size;
+  if (buffer->capacity > 2 * (size + SMALLEST_GROWTH)) resize(buffer, size + SMALLEST_GROWTH);
+}
+
 void buffer_release(struct buffer *buffer) {
   allowance_free(buffer->allowance, buffer->data, buffer->capacity);
   *buffer = (struct buffer){.allowance = buffer->allowance};

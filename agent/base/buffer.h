@@ -23,4 +23,7 @@ bool buffer_append(struct buffer *buffer, const void *bytes, size_t size);
 // Frees the memory and leaves an empty, usable buffer.
 void buffer_release(struct buffer *buffer);
 
+// Keeps the first `size` bytes, and gives memory back when most of it is unused.
+void buffer_shrink(struct buffer *buffer, size_t size);
+
 #endif

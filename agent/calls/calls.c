@@ -19,6 +19,12 @@ HOT struct shadow_stack *stack_at_cursor(const struct tracker *tracker,
   return LIKELY(is_there) ? stack : NULL;
 }
 
+// A stack that has just been freed has no thread either.
+HOT bool is_own(struct carrier *carrier, struct shadow_stack *stack, uint64_t virtual_thread) {
+  return virtual_thread ? PEEK(stack->virtual_thread) == virtual_thread
+                        : stack == PEEK(carrier->own_stack);
+}
+
 HOT int64_t stamp(bool from_cycles) {
   return from_cycles ? stamps_from_cycles() : stamps.clock();
 }
@@ -34,7 +40,7 @@ HOT uint64_t enter(struct tracker *tracker, struct carrier *carrier, uint64_t vi
   struct call_table *table = light_object(&carrier->slot);
   struct shadow_stack *stack = LIKELY(id_counts(tag, id)) ? stack_at_cursor(tracker, table) : NULL;
   if (UNLIKELY(!stack)) return general_enter(tracker, carrier, virtual_thread, id);
-  if (UNLIKELY(PEEK(stack->virtual_thread) != virtual_thread) &&
+  if (UNLIKELY(!is_own(carrier, stack, virtual_thread)) &&
       !visit_wake_spare_stack(tracker, carrier, stack, virtual_thread)) {
     return general_enter(tracker, carrier, virtual_thread, id);
   }
@@ -88,7 +94,7 @@ HOT void leave(struct tracker *tracker, struct carrier *carrier, uint64_t virtua
   struct call_table *table = light_object(&carrier->slot);
   struct shadow_stack *stack = LIKELY(counts) ? stack_at_cursor(tracker, table) : NULL;
   uint32_t *count = LIKELY(stack) ? call_table_last_bucket(table, &tracker->tables) : NULL;
-  if (UNLIKELY(!count || PEEK(stack->virtual_thread) != virtual_thread ||
+  if (UNLIKELY(!count || !is_own(carrier, stack, virtual_thread) ||
                table->cursor.placed != token_depth(token) || !table->cursor.node->histogram)) {
     general_exit(tracker, carrier, virtual_thread, token);
     return;

@@ -1,7 +1,7 @@
 #include "agent/counters/running_totals.h"
 
 #include "agent/counters/counts.h"
-#include "agent/hotspot/perf_data.h"
+#include "agent/hotspot/perf_counters.h"
 #include "agent/hotspot/vm_structs.h"
 #include "agent/jvm/pause_log.h"
 #include "agent/os/safe_read.h"
@@ -25,13 +25,13 @@ static bool has_perf_data;
 // JDK 8 makes its compilers' counters only after the agent has started.
 static uint64_t value_of(struct total *total) {
   if (!total->in_perf_data) return pause_log_latest();
-  if (!total->address && has_perf_data) total->address = perf_data_find(total->in_perf_data);
+  if (!total->address && has_perf_data) total->address = perf_counter_find(total->in_perf_data);
   return total->address ? safe_read_u64(total->address) : 0;
 }
 
 bool running_totals_begin(bool from_jvm_start) {
   bool compiles = vm_flag_is_on("UseCompiler");
-  has_perf_data = compiles && perf_data_find("sun.rt.safepoints");  // among the first
+  has_perf_data = compiles && perf_counter_find("sun.rt.safepoints");  // among the first
   for (struct total *total = totals; total < totals + TOTALS; total++) {
     total->reported = from_jvm_start ? 0 : value_of(total);
   }

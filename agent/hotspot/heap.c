@@ -24,8 +24,9 @@ void heap_learn_layout(void) {
   if (allocated == VM_ABSENT || buffer == VM_ABSENT || start == VM_ABSENT || top == VM_ABSENT)
     return;
   at.allocated = allocated;
+  // Without buffers, JDK 11 leaves these two uninitialised.
   at.buffer_start = buffer + start;
-  at.buffer_top = buffer + top;
+  at.buffer_top = buffer + (vm_flag_is_on("UseTLAB") ? top : start);
 }
 
 static uintptr_t peek(uintptr_t address) {

@@ -99,15 +99,17 @@ void levels_encode(const struct levels *levels, uint64_t now_ns, const uint64_t 
   }
 }
 
+// Low keys are used first, so that the table can shrink.
 void levels_commit(struct levels *levels) {
-  bool is_any_open = false;
-  for (uint32_t key = (uint32_t)levels_count(levels); key; key--) {
+  uint32_t count = (uint32_t)levels_count(levels);
+  while (count && !level_at(levels, count)->is_open) count--;
+  buffer_shrink(&levels->rows, count * sizeof(struct level));
+  buffer_shrink(&levels->owners, count * sizeof(struct dictionary_ids));
+  levels->first_free = 0;
+  for (uint32_t key = count; key; key--) {
     struct level *level = level_at(levels, key);
-    is_any_open |= level->is_open;
-    if (!level->has_changed) continue;
+    level->is_on_disk |= level->has_changed;
     level->has_changed = false;
-    level->is_on_disk = true;
     if (!level->is_open) give_key(levels, key);
   }
-  if (!is_any_open) levels_release(levels);
 }

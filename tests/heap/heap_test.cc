@@ -43,6 +43,7 @@ class Heap : public JdkTest {
     EXPECT_EQ(at(one_thread, {"Makers.byArray", "long[]"}), count * (16 + 1.5 * 8));
     // The JVM tells of no java.lang.Class that it makes for an array type.
     EXPECT_LT(recording.counter("alloc.missed_bytes"), 8000);
+    EXPECT_EQ(static_cast<int64_t>(recording.counter("alloc.missed_bytes")) % 8, 0);
 
     Json pauses = Json(recording.ask("report", {"--event", "gc", "--json"}))["rows"];
     for (int i = 0; i < 3; i++) {
@@ -63,8 +64,10 @@ ON_JDKS_FROM(11, Heap);
 
 // The small young generation and thresholds bring in every tier, and collections that move classes.
 TEST_P(Heap, CountsEveryObjectExactlyAndByPause) {
-  expect_exact_counts(sized(16000, 2000000), "alloc=exact,cpu=off",
-                      {"-XX:+UseG1GC", "-Xmn8m", "-XX:CompileThresholdScaling=0.2"});
+  for (const char *collector : {"-XX:+UseG1GC", "-XX:+UseSerialGC"}) {
+    expect_exact_counts(sized(8000, 2000000), "alloc=exact,cpu=off",
+                        {collector, "-Xmn8m", "-XX:CompileThresholdScaling=0.1"});
+  }
 }
 
 // 3,800 samples a site make one standard deviation 1.6%. JDK 11's sampler adds up to 7% here.
