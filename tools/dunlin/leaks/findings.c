@@ -44,8 +44,13 @@ static json_t *instant(uint64_t time_ns) {
 static json_t *history_of(const struct suspect *suspect) {
   json_t *history = json_array();
   const float *floors = suspect->site->series.floors[0];
+  // What is expected to survive is spread over the time that no collection has looked at.
+  int known = step_at(suspect->sites->range, suspect->sites->known_to_ns, POINTS);
+  double expected = suspect->live - (double)suspect->site->series.amount;
   for (int i = 1; i < POINTS; i++) {
-    json_array_append_new(history, amount(fmax(floors[i * STEPS / POINTS], 0)));
+    double floor = fmax(floors[i * STEPS / POINTS], 0);
+    json_array_append_new(history,
+                          amount(floor + expected * fmax(i - known, 0) / (POINTS - known)));
   }
   json_array_append_new(history, amount(suspect->live));
   return history;
