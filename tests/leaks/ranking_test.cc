@@ -403,6 +403,16 @@ TEST(Ranking, JudgesWhatCollectionsHaveLookedAtWhenTheyLagBehind) {
   EXPECT_EQ(blamed.at("heap A.leak")["live_bytes"].number(), Kept(sites["A.leak"]));
 }
 
+TEST(Ranking, SeesEveryFlushOfShortSegments) {
+  Recorder recorder(kExact, 16 * kSecond);
+  for (uint64_t second = 1; second <= 7; second++) {
+    recorder.Native("A.leak;malloc", second * kMiB, 0);
+    recorder.Flush(second);
+  }
+  unlink(files_in(recorder.folder)[0].c_str());
+  EXPECT_EQ(Blamed(recorder.Findings()).at("native A.leak")["growth_bytes"].number(), 4 * kMiB);
+}
+
 TEST(Ranking, ObeysTheSelectors) {
   Recorder recorder(kExact);
   for (uint64_t second = 1; second <= 40; second++) {
@@ -519,7 +529,7 @@ TEST(Split, GivesEachPartItsOwnAndTheRestToUnexplained) {
   EXPECT_EQ(findings["sites"].size(), 9);
   EXPECT_FALSE(text.contains("A.reserve"));
   EXPECT_HAS(text, "Turn on the option live");
-  EXPECT_HAS(text, "reaches its cgroup's limit of 17.6 GiB in 10m");
+  EXPECT_HAS(text, "reaches its cgroup's limit of 17.6 GiB in 9m 59s");
 }
 
 TEST(Verdict, SaysWhatItCanAndCannotTell) {

@@ -209,21 +209,23 @@ void replay_segment(struct replay *replay, const char *path, struct segment *seg
     if (is_following(replay, side, opening.repeated_ns)) replay->last_paths[side] = path;
   }
   // The repeated levels have the values of the first flush, so its new ones are of the same moment.
-  bool is_one_flush = repeats && opening.flush_ns - opening.repeated_ns < TWO_FLUSHES_NS;
-  uint64_t opened_ns = is_one_flush ? opening.flush_ns : opening.repeated_ns;
+  // Without new ones its time is not written, but flushes are about a second apart.
+  uint64_t gap_ns = opening.flush_ns - opening.repeated_ns;
+  bool is_dated = !repeats || (gap_ns > 0 && gap_ns < TWO_FLUSHES_NS);
+  uint64_t opened_ns = repeats && is_dated ? opening.flush_ns : opening.repeated_ns;
+  uint64_t true_ns = MIN(opened_ns + (is_dated ? 0 : NS_PER_SECOND), segment->identity.end_ns);
   bool is_opening = true;
   for (struct sample sample; segment_next_sample(segment, &sample);) {
     if (sample.event == EVENT_ALLOC) play_allocation(&playing, &sample);
     if (!is_level(&sample) || sample.time_ns >= replay->recording->wanted.to_ns) continue;
     if (is_opening && sample.time_ns > opening.flush_ns) {
-      end_unstated_levels(replay, opening.repeated_ns);
+      end_unstated_levels(replay, true_ns);
       is_opening = false;
     }
-    if (sample.time_ns <= opened_ns)
-      sample.time_ns = starts_midway ? start_ns : opening.repeated_ns;
+    if (sample.time_ns <= opened_ns) sample.time_ns = starts_midway ? start_ns : true_ns;
     play(&playing, &sample);
   }
-  if (is_opening) end_unstated_levels(replay, opening.repeated_ns);
+  if (is_opening) end_unstated_levels(replay, true_ns);
   finish_reading(replay);
   places_release(&playing.places);
   free(playing.threads);
