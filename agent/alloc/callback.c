@@ -57,11 +57,10 @@ struct site_totals callback_take_strays(void) {
 static struct site_totals weigh_sample(const struct allocation *allocation, uint64_t interval) {
   struct thread_alloc *own = &allocation->thread->alloc;
   int64_t end = is_jdk11 ? heap_allocated_here(allocation->jni) : -1;
-  int64_t gap = end - (int64_t)allocation->size - own->previous.end;
-  uint64_t previous_size = gap < 0 ? 0 : own->previous.size;
-  own->previous.end = end;
-  own->previous.size = allocation->size;
-  return weight_in_jdk11(allocation->size, interval, previous_size, (uint64_t)gap, &own->random);
+  int64_t gap = own->sampled_until ? end - (int64_t)allocation->size - own->sampled_until : -1;
+  own->sampled_until = end;
+  if (gap < 0) return weight_of(allocation->size, interval, &own->random);
+  return weight_balanced(&own->balance, allocation->size, interval, (uint64_t)gap, &own->random);
 }
 
 static void take_sample(const struct allocation *allocation, enum callback_mode mode,

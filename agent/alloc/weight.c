@@ -22,30 +22,15 @@ struct site_totals weight_of(uint64_t size, uint64_t interval, uint64_t *random)
   return weight_for_chance(size, -expm1(-(double)size / (double)interval), random);
 }
 
-// In proportion to the chance that the next sample lies beyond `distance`, over all the places in
-// the previous object that its sample may have had. Both are in intervals. What was left of that
-// object is taken off only from a draw that is larger.
-static double chance_beyond(double distance, double previous) {
-  enum { PLACES = 16 };
-  double sum = 0, plain = exp(-distance);
-  for (int i = 0; i < PLACES; i++) {
-    double place = -log1p(expm1(-previous) * (i + 0.5) / PLACES);
-    double draw_is_larger = exp(place - previous);
-    sum += draw_is_larger * plain + fmax(0, plain - draw_is_larger);
-  }
-  return sum;
-}
-
-struct site_totals weight_in_jdk11(uint64_t size, uint64_t interval, uint64_t previous_size,
+struct site_totals weight_balanced(struct weight_balance *balance, uint64_t size, uint64_t interval,
                                    uint64_t gap, uint64_t *random) {
-  enum { SMALL = 64, LARGE = 30 };
-  double unit = (double)interval, previous = (double)previous_size / unit;
-  double start = (double)gap / unit, end = (double)(gap + size) / unit;
-  if (gap >= previous_size || previous * SMALL < 1 || previous > LARGE) {
-    return weight_of(size, interval, random);
-  }
-  return weight_for_chance(size, 1 - chance_beyond(end, previous) / chance_beyond(start, previous),
-                           random);
+  enum { REMEMBERED = 64, TRUSTED = 4, LONGEST_GAP = 20 };
+  double others = 1 / expm1((double)size / (double)interval);
+  double fading = 1 - 1.0 / REMEMBERED;
+  balance->claimed = balance->claimed * fading + others * (double)size / (double)interval;
+  balance->found = balance->found * fading + fmin((double)gap / (double)interval, LONGEST_GAP);
+  others *= (balance->found + TRUSTED) / (balance->claimed + TRUSTED);
+  return weight_for_chance(size, 1 / (1 + others), random);
 }
 
 struct site_totals weight_thinned(struct site_totals weight, uint64_t least, uint64_t *random) {

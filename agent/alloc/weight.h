@@ -5,6 +5,7 @@
 
 #include <stdint.h>
 
+#include "agent/threads/thread.h"
 #include "lockfree/site_table.h"
 
 enum { JVM_DEFAULT_INTERVAL = 512 << 10, LARGEST_INTERVAL = 1 << 30 };
@@ -16,9 +17,10 @@ enum { MOST_SAMPLES_A_SECOND = 125, SAMPLES_BEFORE_CEILING = 500 };
 // objects is rounded up or down by chance, drawn from `random`, so that sums stay unbiased.
 struct site_totals weight_of(uint64_t size, uint64_t interval, uint64_t *random);
 
-// The same for JDK 11, which takes what was left of a sampled object off the distance to the next
-// sample, and so favours what follows a large one. `gap` bytes lay between the two objects.
-struct site_totals weight_in_jdk11(uint64_t size, uint64_t interval, uint64_t previous_size,
+// JDK 11 samples too often after a large object. So the bytes that a thread's recent samples stand
+// for besides themselves are held against those that really lay between them.
+// `gap` bytes lay between this object and the sample before.
+struct site_totals weight_balanced(struct weight_balance *balance, uint64_t size, uint64_t interval,
                                    uint64_t gap, uint64_t *random);
 
 // Raises a weight of under `least` bytes to that, or by chance drops it, so that sums stay

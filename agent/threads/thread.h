@@ -81,10 +81,10 @@ struct thread_alloc {
   // The thread's own.
   uint64_t random;
   int64_t last_cost;
-  struct {
-    int64_t end;  // on the JVM's counter
-    uint64_t size;
-  } previous;  // sample
+  int64_t sampled_until;  // on the JVM's counter
+  struct weight_balance {
+    double claimed, found;
+  } balance;  // see alloc/weight.h
   uint64_t to_next_sample;
   uint32_t counted, catching_up;
 };

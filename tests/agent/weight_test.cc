@@ -39,6 +39,21 @@ TEST(Weight, TheIntervalStretchesOnlyToKeepTheCeiling) {
   }
 }
 
+TEST(Weight, ASamplerThatFiresTooOftenIsBalancedOut) {
+  std::mt19937_64 chance(1);
+  std::exponential_distribution<double> distance(1.3 / kInterval);
+  constexpr uint64_t kSize = kInterval / 2;
+  weight_balance balance = {};
+  uint64_t random = 1;
+  double allocated = 0, estimate = 0;
+  for (int sample = 0; sample < 100'000; sample++) {
+    uint64_t gap = static_cast<uint64_t>(distance(chance)) / kSize * kSize;
+    allocated += gap + kSize;
+    estimate += weight_balanced(&balance, kSize, kInterval, gap, &random).bytes;
+  }
+  EXPECT_NEAR(estimate / allocated, 1, 0.03);
+}
+
 TEST(Weight, ThinningKeepsSumsUnbiased) {
   uint64_t random = 1;
   double bytes = 0, objects = 0;

@@ -20,7 +20,7 @@ TEST_P(Allocation, CountsBytesAndObjectsOfEverySizeWithoutBias) {
   };
   constexpr double kBytes = 1024 * kMegabyte;
   // Before JDK 25 the JVM's own choice of samples is biased.
-  double percent = jdk() >= 25 ? 3 : jdk() >= 17 ? 10 : 20;
+  double percent = jdk() >= 25 ? 3 : 10;
   Recording recording =
       profile({.options = "alloc=32k,cpu=off", .program = {"Allocations", "sizes", "1024"}});
   Profile bytes = recording.allocated_bytes();

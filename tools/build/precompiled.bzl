@@ -23,6 +23,8 @@ def _precompiled_header(ctx):
         inputs = depset([header], transitive = [toolchain.all_files]),
         outputs = [compiled],
         env = cc_common.get_environment_variables(variables = variables, **action),
+        # Clang writes this checkout's path into it.
+        execution_requirements = {"no-cache": "1"},
         mnemonic = "PrecompileHeader",
     )
     context = cc_common.create_compilation_context(headers = depset([header, compiled]))
