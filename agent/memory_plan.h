@@ -21,7 +21,7 @@ static inline struct memory_plan memory_plan_for(const struct options *options) 
   // The site table fills whatever it gets, and is quicker when small.
   size_t enough_for_sites = (2 << 20) + options->depth * (size_t)96;
   struct memory_plan plan = {
-      .threads = memory / 32 * 3,
+      .threads = memory / 32 * 3 + (memory - MIN(memory, SMALL)) / 24,
       .walks = 2 * part,
       .blocks = 4 * part,
       .sites = MIN(enough_for_sites, 4 * part),

@@ -5,6 +5,8 @@
 #include <cstdlib>
 #include <string>
 
+#undef FAIL  // GoogleTest's
+
 extern "C" {
 #include "tools/dunlin/query/moment.h"
 #include "tools/dunlin/query/naming.h"

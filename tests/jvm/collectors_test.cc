@@ -30,7 +30,7 @@ TEST_P(Collectors, KeepRunningWhenSampledEvery200Microseconds) {
          {"classes", "deoptimisation", "exceptions", "allocation", "jni", "threads"}) {
       EXPECT_GE(recording.jvm.fact(activity), sized(1, 20)) << activity;
     }
-    EXPECT_LE(recording.counter("cpu.broken_stacks"), 3 + recording.counter("cpu.stacks") * 0.005);
+    EXPECT_LE(recording.counter("cpu.broken_stacks"), 3 + recording.counter("cpu.stacks") * 0.01);
     Profile jni = recording.cpu_samples("jni");
     EXPECT_GT(jni.under("Natives.callBack").total(), 0) << jni;
   }

@@ -40,6 +40,7 @@ test_library(
         srcs = ["model_test.sh"],
         args = ["$(rootpath %s.pml)" % model] + faults,
         data = [model + ".pml"],
+        tags = ["uninstrumented"],
     )
     for model, faults in {
         "handover": [

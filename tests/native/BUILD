@@ -114,6 +114,7 @@ gtest(
     srcs = ["with_jemalloc.sh"],
     args = ["$(rootpath :%s_test)" % name],
     data = [":%s_test" % name],
+    tags = ["uninstrumented"],
 ) for name in [
     "churn",
     "library",

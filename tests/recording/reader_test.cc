@@ -38,8 +38,8 @@ std::string Refusal(const std::string &bytes) {
 TEST(Reader, SkipsWhatALaterReleaseAdds) {
   std::string more = Column({1, 2, 3});
   Segment read = Parse(SegmentHeader() +
-                       Block(Record(1000, "histogram") + Dictionary(99, more) + OneSample(7) +
-                             OneSample(EVENT_CPU, 4, more) + Record(RECORD_TOTALS, Numbers({7})) +
+                       Block(Record(1000, "histogram") + Dictionary(99, more) + OneSample(77) +
+                             OneSample(EVENT_CPU, 4, more) + Record(RECORD_TOTALS, Numbers({77})) +
                              Record(RECORD_TOTALS, Numbers({0, 3, 9, 1, 2, 3, 8, 4, 5, 6, 77}))));
   EXPECT_EQ(Samples({read}), kOneSample);
   EXPECT_EQ(read->frames[2].kind, FRAME_STUB);

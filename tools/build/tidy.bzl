@@ -26,6 +26,8 @@ def _tidy(target, ctx):
     for source in ctx.rule.files.srcs:
         if not source.is_source or source.extension not in ["c", "cc"]:
             continue
+        if source.basename.endswith("_test.cc"):
+            continue  # see tidy_tests.sh
         stamp = ctx.actions.declare_file("_tidy/%s/%s" % (ctx.label.name, source.path))
         ctx.actions.run_shell(
             command = 'stamp=$1; shift; clang-tidy --quiet "$@" >"$stamp" 2>&1 || ! cat "$stamp"',

@@ -32,6 +32,11 @@ lint_c() {
   "$BAZEL" build --config=tidy --noshow_progress --show_result=0 --build_manual_tests //...
 }
 
+lint_tests() {
+  find_sources -name '*_test.cc' | xargs -0 dirname | sed 's|^\./||' | sort -u |
+    xargs -P "$(nproc)" -n 1 tools/build/tidy_tests.sh
+}
+
 # run_linter TITLE COMMAND...
 run_linter() {
   say "$1 (at ${SECONDS}s)"
@@ -48,6 +53,7 @@ run_linters() {
   run_linter buildifier lint_bazel_files
   run_linter shellcheck lint_shell
   run_linter clang-tidy lint_c
+  run_linter "clang-tidy on the tests" lint_tests
 }
 
 # run_tests TITLE BAZEL_ARGUMENT...: counts test cases. A build error counts as one failure.
