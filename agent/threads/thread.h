@@ -71,6 +71,11 @@ struct thread_missed {
   int64_t known, last_gap;  // the thread's own
 };
 
+// See alloc/weight.h.
+struct weight_balance {
+  double claimed, found;
+};
+
 struct thread_alloc {
   struct ring events;
   struct ring followed;  // for the live heap: an event's time is a tether instead
@@ -82,9 +87,7 @@ struct thread_alloc {
   uint64_t random;
   int64_t last_cost;
   int64_t sampled_until;  // on the JVM's counter
-  struct weight_balance {
-    double claimed, found;
-  } balance;  // see alloc/weight.h
+  struct weight_balance balance;
   uint64_t to_next_sample;
   uint32_t counted, catching_up;
 };
