@@ -34,7 +34,7 @@ lint_c() {
 
 lint_tests() {
   find_sources -name '*_test.cc' | xargs -0 dirname | sed 's|^\./||' | sort -u |
-    xargs -P "$(nproc)" -n 1 tools/build/tidy_tests.sh
+    xargs -P "$(nproc)" -n 1 tools/build/tidy_tests.sh "$("$BAZEL" info output_base)/external/jdks"
 }
 
 # run_linter TITLE COMMAND...
