@@ -24,7 +24,10 @@ struct site_totals weight_of(uint64_t size, uint64_t interval, uint64_t *random)
 
 struct site_totals weight_balanced(struct weight_balance *balance, uint64_t size, uint64_t interval,
                                    uint64_t gap, uint64_t *random) {
-  enum { REMEMBERED = 64, TRUSTED = 4, LONGEST_GAP = 20 };
+  enum { REMEMBERED = 64, TRUSTED = 4, LONGEST_GAP = 20, SMALL = 16 };
+  bool is_biased = balance->follows_large_object;
+  balance->follows_large_object = size >= interval / SMALL;
+  if (!is_biased) return weight_of(size, interval, random);
   double others = 1 / expm1((double)size / (double)interval);
   double fading = 1 - 1.0 / REMEMBERED;
   balance->claimed = balance->claimed * fading + others * (double)size / (double)interval;

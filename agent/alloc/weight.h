@@ -17,9 +17,9 @@ enum { MOST_SAMPLES_A_SECOND = 125, SAMPLES_BEFORE_CEILING = 500 };
 // objects is rounded up or down by chance, drawn from `random`, so that sums stay unbiased.
 struct site_totals weight_of(uint64_t size, uint64_t interval, uint64_t *random);
 
-// JDK 11 samples too often after a large object. So the bytes that a thread's recent samples stand
-// for besides themselves are held against those that really lay between them.
-// `gap` bytes lay between this object and the sample before.
+// JDK 11 samples too often after a large object. So the bytes that such samples of a thread lately
+// stood for besides themselves are held against those that really lay between them. `gap` bytes lay
+// between this object and the sample before.
 struct site_totals weight_balanced(struct weight_balance *balance, uint64_t size, uint64_t interval,
                                    uint64_t gap, uint64_t *random);
 

@@ -74,6 +74,7 @@ struct thread_missed {
 // See alloc/weight.h.
 struct weight_balance {
   double claimed, found;
+  bool follows_large_object;
 };
 
 struct thread_alloc {

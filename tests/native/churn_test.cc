@@ -69,17 +69,22 @@ TEST(Churn, WalksStayTrueWhileLibrariesComeAndGo) {
       EXPECT_EQ(walk.depth, 1);
     }
   });
+  int with_symbols = 0;
   while (named < kRounds) {
     native_refresh();
     for (; named < walked; named++) {
       std::string name = FunctionAt(sites[named]);
+      // A library that came and went through every try at its symbols keeps its offsets.
+      if (name.starts_with(std::string("lib") + variants[named % 4] + ".so+0x")) continue;
       if (name != "?" || named % 25 == 0) {
         EXPECT_EQ(name, named % 2 ? "inner_b" : "inner_a");
+        with_symbols++;
       }
     }
   }
   loader.join();
   stray.join();
+  EXPECT_GE(with_symbols, kRounds / 25 / 2);
 }
 
 }  // namespace
