@@ -372,10 +372,10 @@ TEST(Ranking, FollowsALeakThroughAChangeOfLevelAndOfRelay) {
 
 TEST(Ranking, DoubtsWhatMayBeGarbageUntilTheOldGenerationIsCollected) {
   Shapes shapes(1);
-  std::map<std::string, Lives> sites = {
-      {"A.allKept", shapes.Born(100, 0, 1)},
-      {"A.fewKept", Shapes::Both(shapes.Born(100, 0, 1),
-                                 shapes.Born(400, 0, 1, [](double t) { return t + 0.06; }))}};
+  std::map<std::string, Lives> sites = {{"A.allKept", shapes.Born(100, 0, 1)}};
+  // Apart, since compilers evaluate arguments in different orders.
+  Lives brief = shapes.Born(400, 0, 1, [](double t) { return t + 0.06; });
+  sites["A.fewKept"] = Shapes::Both(shapes.Born(100, 0, 1), brief);
   for (int old_collections : {0, 1}) {
     Recorder recorder(kSampled);
     recorder.Part(FOOTPRINT_PROCESS, kMiB, 1);
