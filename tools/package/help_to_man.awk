@@ -3,6 +3,7 @@
 function escaped(text) {
   gsub(/\\/, "\\e", text)
   gsub(/-/, "\\-", text)
+  gsub(/\|/, "|\\:", text)  # a long list of choices may break here
   gsub(/'/, "\\(aq", text)
   return "\\&" text
 }
