@@ -17,7 +17,7 @@ lint_c_format() {
 
 # Bazel 7 has the C and shell rules built in, and their separate repositories are downloads.
 lint_bazel_files() {
-  local built_in=-native-cc-binary,-native-cc-import,-native-cc-info,-native-cc-library
+  local built_in=-native-cc-binary,-native-cc-common,-native-cc-import,-native-cc-info,-native-cc-library
   built_in+=,-native-cc-test,-native-sh-binary,-native-sh-test
   find_sources ! -path './tools/build/shims/*' \( -name BUILD -o -name WORKSPACE -o -name '*.bzl' \) |
     xargs -0 buildifier -mode=check -lint=warn "-warnings=$built_in"
