@@ -80,7 +80,7 @@ static void take_sample(const struct allocation *allocation, enum callback_mode 
   }
 }
 
-// The JVM no longer chooses the live heap's samples, so they are drawn here.
+// The JVM tells of every object here, so the live heap's samples are drawn from those.
 static void count_exactly(const struct allocation *allocation) {
   struct thread_alloc *own = &allocation->thread->alloc;
   int64_t start = ++own->counted % COUNTS_PER_TIMING ? 0 : clock_now();

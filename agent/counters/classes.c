@@ -79,9 +79,7 @@ static bool each_class(jvmtiEnv *env, JNIEnv *jni,
 }
 
 bool classes_begin(jvmtiEnv *env, JNIEnv *jni) {
-  jint version = 0;
-  (*env)->GetVersionNumber(env, &version);
-  if (!name_field && version >= JVMTI_VERSION_9) {
+  if (!name_field && jvm_release() >= 9) {
     name_field = name_field_of(jni, "java/lang/ClassLoader");
   }
   // Release: pairs with the acquire in classes_on_load.

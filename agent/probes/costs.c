@@ -36,7 +36,7 @@ static void renew(JNIEnv *jni, struct harvest *harvest) {
 void costs_start(JNIEnv *jni, struct harvest *harvest, bool is_jvm_starting) {
   kept.count = 0;
   rounds_left = ROUNDS_TO_SETTLE;
-  if (is_jvm_starting && (*jni)->GetVersion(jni) <= JNI_VERSION_1_8) {
+  if (is_jvm_starting && jvm_release() < 9) {
     // JDK 8 compiles nothing yet, and the interpreter's cost would soon be far too much.
     calibrate(jni, harvest, SHORT_REHEARSAL);
     tell_probes(harvest->tracker, (struct probe_cost){0});

@@ -1,6 +1,7 @@
 #include "agent/timing/hook.h"
 
 #include "agent/bytecode/rewrite.h"
+#include "agent/jvm/jvm.h"
 #include "agent/probes/probes.h"
 #include "agent/stack/java_names.h"
 #include "agent/timing/intrinsics.h"
@@ -167,9 +168,7 @@ static bool connect_to_jvm(JNIEnv *jni) {
     (*env)->DisposeEnvironment(env);
     return false;
   }
-  jint version = 0;
-  (*env)->GetVersionNumber(env, &version);
-  is_jdk8 = version < JVMTI_VERSION_9;
+  is_jdk8 = jvm_release() < 9;
   own = env;
   return true;
 }

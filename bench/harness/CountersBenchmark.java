@@ -42,10 +42,9 @@ final class CountersBenchmark {
   }
 
   private static double counted(Setup setup, Path folder) throws IOException, InterruptedException {
-    Child.Result export = Child.run(setup, setup.program("dunlin"), "export",
-        folder.resolve(Profiler.OUTPUT).toString(), "--format", "collapsed", "--event", "counters");
+    Facts stacks = Facts.exported(setup, folder, "--event", "counters");
     double total = 0;
-    for (Map.Entry<String, Double> stack : Facts.read(export.output()).numbers().entrySet()) {
+    for (Map.Entry<String, Double> stack : stacks.numbers().entrySet()) {
       if (stack.getKey().startsWith("Exceptions created;workloads.Exceptions$"))
         total += stack.getValue();
     }

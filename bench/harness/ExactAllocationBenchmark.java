@@ -40,9 +40,7 @@ final class ExactAllocationBenchmark {
         setup.jdk(), List.of(flag), setup.workload("SmallObjects", setup.scaled(1500)));
     Facts nanos = Facts.read(Child.run(setup, folder, command).output());
     if (agent.equals(DUNLIN)) {
-      Child.Result export = Child.run(setup, setup.program("dunlin"), "export",
-          folder.resolve(Profiler.OUTPUT).toString(), "--format=collapsed", "--value=objects");
-      double counted = Facts.read(export.output())
+      double counted = Facts.exported(setup, folder, "--value", "objects")
                            .get("workloads.SmallObjects.batch;workloads.SmallObjects$Item");
       if (counted != nanos.get("objects"))
         throw new IOException("the objects are miscounted in " + folder);

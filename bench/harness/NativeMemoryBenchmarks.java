@@ -82,12 +82,7 @@ final class NativeMemoryBenchmarks {
             setup.jdk(), flags, setup.workload("MallocPairs", setup.scaled(1_000_000)));
         Facts facts = Facts.read(Child.run(setup, folder, command).output());
         if (tracker == Tracker.DUNLIN) {
-          double seen = Facts
-                            .read(Child
-                                      .run(setup, setup.program("dunlin"), "export",
-                                          folder.resolve(Profiler.OUTPUT).toString(), "--format",
-                                          "collapsed", "--event", "nativemem", "--frames", "2")
-                                      .output())
+          double seen = Facts.exported(setup, folder, "--event", "nativemem", "--frames", "2")
                             .get("Java_workloads_MallocPairs_replace;malloc");
           if (Math.abs(seen / (facts.get("pairs") * MEAN_BLOCK) - 1) > 0.25)
             throw new IOException("Dunlin saw " + seen + " bytes in " + folder);
