@@ -34,6 +34,7 @@ c_binary(
         "//agent/pauses",
         "//agent/recording:recorder",
         "//agent/source",
+        "//agent/spans:sampling",
         "//agent/threads",
         "//agent/timing",
     ],

@@ -26,7 +26,7 @@ struct frame_table {
 
 struct frame_sample {
   uint64_t time;
-  uint64_t weight;
+  uint64_t span;
   uint32_t count;
   uint32_t kind;
 };

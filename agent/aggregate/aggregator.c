@@ -141,6 +141,10 @@ void aggregator_add_histogram(const struct histogram *histogram) {
   recorder_add_histogram(recorder, histogram);
 }
 
+void aggregator_add_span(const struct span *span) {
+  recorder_add_span(recorder, span);
+}
+
 void aggregator_add(struct thread *thread, int64_t time, enum event_kind event, uint32_t context,
                     uint64_t first_value, uint64_t second_value) {
   struct sample sample = {

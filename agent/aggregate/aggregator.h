@@ -31,6 +31,7 @@ uint32_t aggregator_thread_group(const char *name);
 uint64_t aggregator_epoch_time(int64_t time);
 void aggregator_add_sample(const struct sample *sample);
 void aggregator_add_histogram(const struct histogram *histogram);
+void aggregator_add_span(const struct span *span);
 
 // As in recorder.h.
 uint32_t aggregator_open_level(enum event_kind event, uint32_t thread, uint32_t context);

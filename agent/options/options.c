@@ -110,14 +110,9 @@ static void explain_unknown(const struct item *item, char error[OPTIONS_MAX_ERRO
   echo(name, shown);
   while (word_take(&name, "-")) continue;
   const struct option_row *row = option_nearest(name);
-  if (option_is_reserved(name)) {
-    (void)snprintf(
-        error, OPTIONS_MAX_ERROR,
-        "option '%s' is not available in this version, whose sources are cpu, alloc and time",
-        shown);
-  } else if (!item->has_value && memchr(name.bytes, '*', name.size)) {
+  if (!item->has_value && memchr(name.bytes, '*', name.size)) {
     (void)snprintf(error, OPTIONS_MAX_ERROR,
-                   "unknown option '%s'; each pattern needs its own time=", shown);
+                   "unknown option '%s'; each pattern needs its own time= or span=", shown);
   } else {
     (void)snprintf(error, OPTIONS_MAX_ERROR, "unknown option '%s'; did you mean %s=%s?", shown,
                    row->name, row->argument);
@@ -157,29 +152,37 @@ static bool apply_list(struct options *options, const char *text, char error[OPT
   return valid;
 }
 
-static bool settle_patterns(struct options *options, const char *earlier,
-                            char error[OPTIONS_MAX_ERROR]) {
-  char *list = options->time_patterns;
+static bool settle_list(const char *option, char *list, const char *earlier,
+                        char error[OPTIONS_MAX_ERROR]) {
   struct refusal refusal = {.reason = "a pattern with ! only excludes, and no other includes"};
-  bool fits = options->time_was_cleared || pattern_list_includes(list) ||
-              pattern_list_join(list, earlier, &refusal);
+  bool fits = pattern_list_includes(list) || pattern_list_join(list, earlier, &refusal);
   if (fits && (*list == '\0' || pattern_list_includes(list))) return true;
-  (void)snprintf(error, OPTIONS_MAX_ERROR, "bad option 'time': %s; try time=com.shop.*",
-                 refusal.reason);
+  (void)snprintf(error, OPTIONS_MAX_ERROR, "bad option '%s': %s; try %s=%s", option, refusal.reason,
+                 option, option_find(text_of(option))->example);
   return false;
+}
+
+// `earlier` may be NULL.
+static bool settle_patterns(struct options *options, const struct options *earlier,
+                            char error[OPTIONS_MAX_ERROR]) {
+  bool keeps_time = earlier && !options->list.cleared_time;
+  bool keeps_span = earlier && !options->list.cleared_span;
+  return settle_list("time", options->time_patterns, keeps_time ? earlier->time_patterns : "",
+                     error) &&
+         settle_list("span", options->span_patterns, keeps_span ? earlier->span_patterns : "",
+                     error);
 }
 
 bool options_parse(struct options *options, const char *text, char error[OPTIONS_MAX_ERROR]) {
   options_set_defaults(options);
-  return apply_list(options, text, error) && settle_patterns(options, "", error);
+  return apply_list(options, text, error) && settle_patterns(options, NULL, error);
 }
 
 bool options_apply(struct options *options, const char *text, char error[OPTIONS_MAX_ERROR]) {
   struct options changed = *options;
-  changed.time_patterns[0] = '\0';
-  changed.time_was_cleared = false;
-  if (!apply_list(&changed, text, error) ||
-      !settle_patterns(&changed, options->time_patterns, error)) {
+  changed.time_patterns[0] = changed.span_patterns[0] = '\0';
+  memset(&changed.list, 0, sizeof changed.list);
+  if (!apply_list(&changed, text, error) || !settle_patterns(&changed, options, error)) {
     return false;
   }
   *options = changed;

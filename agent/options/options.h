@@ -35,8 +35,15 @@ struct options {
   bool counters;
   char time_patterns[PATTERN_LIST_SIZE];  // empty: off
   bool time_with_cpu_clock;
-  bool time_was_cleared;  // by the list being read
-  uint32_t budget_ppm;    // millionths of CPU time; 0: off
+  char span_patterns[PATTERN_LIST_SIZE];  // empty: off
+  uint64_t wall_interval_ns;              // 0: off
+  uint32_t wall_stride;  // intervals between the samples of a thread that is not in a slow span
+  bool lock;
+  uint64_t lock_threshold_ns;
+  struct {
+    bool cleared_time, cleared_span, gave_wall, gave_lock;
+  } list;               // what the one being read has done so far
+  uint32_t budget_ppm;  // millionths of CPU time; 0: off
   uint32_t depth;
   uint64_t memory_bytes;
   uint64_t disk_bytes;

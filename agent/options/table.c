@@ -17,6 +17,7 @@
 static const char engines[] = "auto|perf|timer";
 static const char walkers[] = "auto|asgct";
 static const char clocks[] = "wall|both";
+static const char presets[] = "off|latency";
 static const char audiences[] = "owner|group";
 static const char reactions[] = "fail|continue";
 
@@ -181,11 +182,52 @@ static bool set_switch(const char *value, const char *choices, bool *on, struct 
   return true;
 }
 
-static bool set_time(struct options *options, const char *value, struct refusal *refusal) {
+static bool set_patterns(const char *value, char *list, bool *cleared, struct refusal *refusal) {
   if (is_on(value) || is_digit(*value)) return refuse(refusal, "", "it takes a pattern of methods");
-  if (!is_off(value)) return pattern_list_add(options->time_patterns, value, refusal);
-  options->time_patterns[0] = '\0';
-  options->time_was_cleared = true;
+  if (!is_off(value)) return pattern_list_add(list, value, refusal);
+  *list = '\0';
+  *cleared = true;
+  return true;
+}
+
+static bool set_time(struct options *options, const char *value, struct refusal *refusal) {
+  return set_patterns(value, options->time_patterns, &options->list.cleared_time, refusal);
+}
+
+static bool set_span(struct options *options, const char *value, struct refusal *refusal) {
+  return set_patterns(value, options->span_patterns, &options->list.cleared_span, refusal);
+}
+
+static bool set_wall(struct options *options, const char *value, struct refusal *refusal) {
+  static const struct quantity_range range = {QUANTITY_DURATION, MILLISECOND / 10, 10 * SECOND,
+                                              MILLISECOND};
+  if (!set_interval(value, &range, &options->wall_interval_ns, refusal)) return false;
+  options->wall_stride = 1;
+  options->list.gave_wall = true;
+  return true;
+}
+
+static bool set_lock(struct options *options, const char *value, struct refusal *refusal) {
+  static const struct quantity_range range = {QUANTITY_DURATION, 0, 3600 * SECOND, MILLISECOND};
+  if (word_is(word_trim(text_of(value)), "0")) value = "0s";  // which needs no unit
+  if (!set_interval(value, &range, &options->lock_threshold_ns, refusal)) return false;
+  options->lock = !is_off(value);
+  options->list.gave_lock = true;
+  return true;
+}
+
+// What the same list gives for `wall` or `lock` holds, wherever it stands.
+static bool set_preset(struct options *options, const char *value, struct refusal *refusal) {
+  bool on = false;
+  if (!is_off(value) && !set_switch(value, presets, &on, refusal)) return false;
+  if (!options->list.gave_wall) {
+    options->wall_interval_ns = on ? 10 * MILLISECOND : 0;
+    options->wall_stride = on ? 10 : 1;
+  }
+  if (!options->list.gave_lock) {
+    options->lock = on;
+    options->lock_threshold_ns = on ? MILLISECOND : 0;
+  }
   return true;
 }
 
@@ -249,6 +291,14 @@ const struct option_row option_rows[] = {
      .help = "Methods to time exactly; repeatable, and !PATTERN excludes"},
     {"clock", clocks, "wall", .set = set_clock,
      .help = "What timed calls read; both adds the thread's CPU time"},
+    {"wall", "INTERVAL|off", "off", .example = "20ms", .when_on = "20ms", .set = set_wall,
+     .help = "Time between samples of every thread, running or not; 20ms if not given"},
+    {"lock", "THRESHOLD|off", "off", .example = "10us", .when_on = "10us", .set = set_lock,
+     .help = "The shortest wait for a lock to record; 10us if not given"},
+    {"span", "PATTERN|off", "off", .example = "com.shop.Api.handle", .set = set_span,
+     .help = "Methods whose calls are requests; repeatable, and !PATTERN excludes"},
+    {"preset", presets, "off", .example = "latency", .set = set_preset,
+     .help = "latency is wall and lock at settings cheap enough to leave on"},
     {"budget", "PERCENT|off", "off", .example = "1%", .set = set_budget,
      .help = "Keep the agent under this share of CPU: sample less, or end timing"},
     {"depth", "N", "2048", .set = set_depth, .help = "Frames kept per stack, up to 65536"},
@@ -271,6 +321,7 @@ void options_set_defaults(struct options *options) {
     struct refusal refusal;
     if (row->initial != NULL) row->set(options, row->initial, &refusal);
   }
+  memset(&options->list, 0, sizeof options->list);
 }
 
 const struct option_row *option_find(struct text name) {
@@ -296,11 +347,6 @@ const struct option_row *option_nearest(struct text name) {
     if (nearest_offer(&nearest, synonyms[i][0])) meant = synonyms[i][1];
   }
   return meant == NULL ? NULL : option_find(text_of(meant));
-}
-
-bool option_is_reserved(struct text name) {
-  static const char *const reserved[] = {"wall", "lock", "span", "preset", NULL};
-  return is_one_of(name, reserved);
 }
 
 bool option_set(struct options *options, const struct option_row *row, const char *value,

@@ -28,9 +28,6 @@ const struct option_row *option_find(struct text name);
 // The option that an unknown `name` most likely means.
 const struct option_row *option_nearest(struct text name);
 
-// Whether `name` is set aside for a later release.
-bool option_is_reserved(struct text name);
-
 // `value` is NULL for a bare name. A refused value changes nothing, and gets a valid suggestion.
 bool option_set(struct options *options, const struct option_row *row, const char *value,
                 struct refusal *refusal);

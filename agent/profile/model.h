@@ -17,6 +17,10 @@ enum event_kind {
   EVENT_GC = 6,           // values: enum gc_value; at the pause's start, with no stack
   EVENT_COUNTER = 7,      // values: count; the stack is a title, then what was counted
   EVENT_FOOTPRINT = 8,    // a level: bytes; the stack names a part of the process's memory
+  EVENT_WALL = 9,         // values: enum wall_value
+  EVENT_LOCK = 10,   // values: enum lock_value; at the wait's end; the leaf is the lock's class
+  EVENT_SPAN = 11,   // values: enum span_value; the stack is the span's name
+  EVENT_STALL = 12,  // values: enum stall_value; for the whole process, with no stack
   EVENT_KIND_COUNT
 };
 
@@ -48,6 +52,36 @@ enum gc_value {
   GC_NUMBER,  // from 1, of the last of them
 };
 
+// A sample stands for the time up to its own.
+enum wall_value {
+  WALL_SAMPLES,
+  WALL_NS,
+  WALL_STATE,  // an enum wall_state
+};
+
+enum wall_state {
+  WALL_RUNNING = 0,  // or waiting for a core
+  WALL_SLEEPING = 1,
+  WALL_BLOCKED = 2,  // on a lock
+  WALL_IN_IO = 3,    // or in any other native call that does not run
+  WALL_PAUSED = 4,   // held by the JVM, as for a collection
+  WALL_STATES
+};
+
+enum lock_value { LOCK_NS, LOCK_WAITS };
+
+// All the spans of one name that ended since the previous sample. A histogram has their lengths.
+enum span_value { SPAN_COUNT, SPAN_NS };
+
+// Since the previous sample.
+enum stall_value {
+  STALL_SAFEPOINT_NS,  // with the time that it took to stop the threads
+  STALL_SAFEPOINTS,
+  STALL_RUN_QUEUE_NS,  // summed over the threads
+  STALL_THROTTLED_NS,
+  STALL_THROTTLINGS,
+};
+
 // What one thread added to one calling context. Wall time in it is TIME_NS plus TIME_GC_NS.
 enum time_value {
   TIME_NS,        // self time, without GC pauses and the probes' cost
@@ -72,13 +106,14 @@ static inline bool event_is_level(enum event_kind event) {
 
 // How many of its first values are amounts, which can be added. The others are numbers and keys.
 static inline int event_amount_count(enum event_kind event) {
-  static const int counts[EVENT_KIND_COUNT] = {2, 2, TIME_VALUES, 3, 2, 4, 2, 1, 1};
+  static const int counts[EVENT_KIND_COUNT] = {2, 2, TIME_VALUES, 3, 2, 4, 2, 1, 1, 2, 2, 2, 5};
   return counts[event];
 }
 
 static inline int event_value_count(enum event_kind event) {
   if (event_is_level(event)) return SAMPLE_VALUES;
-  return event_amount_count(event) + (event == EVENT_ALLOC || event == EVENT_GC);
+  return event_amount_count(event) +
+         (event == EVENT_ALLOC || event == EVENT_GC || event == EVENT_WALL);
 }
 
 enum frame_kind {
@@ -114,6 +149,26 @@ struct sample {
   uint32_t context;
   enum event_kind event;
   uint64_t values[SAMPLE_VALUES];
+  uint64_t span;  // the id of the innermost that it fell in, or 0
+};
+
+enum { SPAN_TRACE_BYTES = 64 };
+
+// One request, or part of one, that was sampled or was among the slowest. It may be recorded before
+// or after its samples, in any segment of their run. One that runs for long is recorded several
+// times, and the longest record holds.
+struct span {
+  uint64_t id;           // from 1 within the run
+  uint64_t parent;       // the id of the span around it, or 0
+  uint64_t end_ns;       // since the Unix epoch; recordings keep microseconds
+  uint64_t duration_ns;  // with `paused_ns`
+  uint64_t paused_ns;    // in GC pauses
+  uint32_t thread;       // that it ended on
+  uint32_t name;         // a frame: a method, or a label
+  uint32_t labels;       // a context of FRAME_LABEL frames: the holder is a key, the name its value
+  bool is_open;          // it was still running at `end_ns`
+  uint64_t id_in_trace;  // 0: none
+  char trace[SPAN_TRACE_BYTES + 1];  // the trace's id in printable ASCII, or empty
 };
 
 struct bucket_count {
@@ -121,7 +176,8 @@ struct bucket_count {
   uint64_t count;
 };
 
-// How long the calls of one method took that ended on one thread since its previous histogram.
+// How long the calls of one method, or the spans of one name, took that ended on one thread since
+// its previous histogram.
 struct histogram {
   uint64_t time_ns;
   uint32_t thread;

@@ -25,6 +25,7 @@ ENCODER = [
     "row_table",
     "sample_queue",
     "segment_file",
+    "span_queue",
 ]
 
 c_library(
@@ -95,6 +96,7 @@ c_library(
         "reader.c",
         "sample_decoder.c",
         "segment_list.c",
+        "span_decoder.c",
         "text_store.c",
         "text_store.h",
     ],

@@ -38,6 +38,7 @@ static bool (*const DECODERS[])(struct decoder *, struct cursor) = {
     [RECORD_END] = decode_end,
     [RECORD_NOTE] = decode_note,
     [RECORD_HISTOGRAMS] = decode_histograms,
+    [RECORD_SPANS] = decode_spans,
     [RECORD_LIST] = decode_list,
 };
 

@@ -56,10 +56,19 @@ static inline void put_varint(struct block_writer *writer, uint64_t value) {
 }
 
 // The difference from `*previous`, which becomes `value`.
-static inline void put_delta(struct block_writer *writer, uint64_t *previous, uint64_t value) {
+static inline uint64_t delta_code(uint64_t *previous, uint64_t value) {
   uint64_t delta = value - *previous;
-  put_varint(writer, (delta << 1) ^ (0 - (delta >> 63)));
   *previous = value;
+  return (delta << 1) ^ (0 - (delta >> 63));
+}
+
+static inline void put_delta(struct block_writer *writer, uint64_t *previous, uint64_t value) {
+  put_varint(writer, delta_code(previous, value));
+}
+
+// For a number below 2^63, where 0 means none.
+static inline void put_optional(struct block_writer *writer, uint64_t *previous, uint64_t value) {
+  put_varint(writer, value ? delta_code(previous, value) + 1 : 0);
 }
 
 // Ids are mostly first used in the order that they were given, so a new one is a small step.

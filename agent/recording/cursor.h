@@ -39,9 +39,17 @@ static inline uint32_t take_at_most(struct cursor *cursor, uint32_t limit) {
   return (uint32_t)(value <= limit ? value : cursor_fail(cursor));
 }
 
+static inline uint64_t delta_of(uint64_t code) {
+  return (code >> 1) ^ (0 - (code & 1));
+}
+
 static inline uint64_t take_delta(struct cursor *cursor, uint64_t *previous) {
+  return *previous += delta_of(take_varint(cursor));
+}
+
+static inline uint64_t take_optional(struct cursor *cursor, uint64_t *previous) {
   uint64_t code = take_varint(cursor);
-  return *previous += (code >> 1) ^ (0 - (code & 1));
+  return code ? *previous += delta_of(code - 1) : 0;
 }
 
 static inline uint64_t take_id(struct cursor *cursor, uint64_t *highest) {

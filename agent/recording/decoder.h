@@ -26,6 +26,14 @@ struct histogram_columns {
   uint64_t time_ms, thread, frame;
 };
 
+// And of one record of spans.
+struct span_columns {
+  uint32_t rows_left;
+  struct cursor ids, parents, ends, durations, pauses, threads, names, labels, states, ids_in_trace,
+      traces;
+  uint64_t id, parent, end_us, thread, name;
+};
+
 // Rows that damage took away stay zero, which in every table means `[unknown: damaged]`.
 struct decoder {
   struct segment segment;  // first, so that one pointer is both
@@ -60,7 +68,10 @@ struct decoder {
   struct buffer histogram_records;  // a history too
   size_t histogram_records_read;
   struct histogram_columns histogram_columns;
-  struct buffer buckets;  // of one histogram
+  struct buffer buckets;       // of one histogram
+  struct buffer span_records;  // a history
+  size_t span_records_read;
+  struct span_columns span_columns;
 
   // Made from the rows once the text has stopped moving.
   struct buffer functions;
@@ -111,6 +122,7 @@ bool decode_contexts(struct decoder *decoder, struct cursor body);
 bool decode_threads(struct decoder *decoder, struct cursor body);
 bool decode_samples(struct decoder *decoder, struct cursor body);
 bool decode_histograms(struct decoder *decoder, struct cursor body);
+bool decode_spans(struct decoder *decoder, struct cursor body);
 bool decode_list(struct decoder *decoder, struct cursor body);
 bool decode_properties(struct decoder *decoder, struct cursor body);
 bool decode_counter_names(struct decoder *decoder, struct cursor body);

@@ -123,6 +123,22 @@ static void copy_histograms(struct copier *copier) {
   write_queue(copier);
 }
 
+// A span that reaches into the range may have samples there.
+static void copy_spans(struct copier *copier) {
+  const struct excerpt *excerpt = copier->excerpt;
+  for (struct span next; segment_next_span(copier->segment, &next);) {
+    bool overlaps =
+        next.end_ns >= excerpt->from_ns && next.end_ns - next.duration_ns < excerpt->to_ns;
+    if (!overlaps || !excerpt->threads[next.thread]) continue;
+    next.name = copy_frame(copier, next.name);
+    next.labels = copy_context(copier, next.labels);
+    next.thread = copy_thread(copier, next.thread);
+    span_queue_add(&copier->queue.spans, &next);
+    if (sample_queue_is_crowded(&copier->queue)) write_queue(copier);
+  }
+  write_queue(copier);
+}
+
 static void copy_lists(struct copier *copier) {
   for (size_t i = 0; i < copier->segment->list_count; i++) {
     lists_set(&copier->lists, copier->segment->lists[i].key, copier->segment->lists[i].value);
@@ -185,6 +201,7 @@ static int copy(struct copier *copier) {
   if (!copy_earlier_levels(copier)) return ENOMEM;
   copy_samples(copier);
   copy_histograms(copier);
+  copy_spans(copier);
   if (segment->ended_cleanly && excerpt->to_ns >= segment->identity.end_ns) {
     record_begin(&copier->writer, RECORD_END, 0);
     record_end(&copier->writer);

@@ -10,7 +10,7 @@
 #define SEGMENT_MAGIC "\211DUNLIN\n"
 #define BLOCK_MARKER "\xd7\x42\x4c\xab"
 
-enum { FORMAT_VERSION = 1, NS_PER_MS = 1000000 };
+enum { FORMAT_VERSION = 1, NS_PER_US = 1000, NS_PER_MS = 1000000 };
 
 struct segment_header {
   char magic[8];
@@ -52,6 +52,7 @@ enum record_kind {
   RECORD_NOTE = 12,
   RECORD_HISTOGRAMS = 13,
   RECORD_LIST = 14,
+  RECORD_SPANS = 15,
 };
 
 // The first two ids of each table are never written.

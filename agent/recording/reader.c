@@ -43,6 +43,7 @@ static void for_each_buffer(struct decoder *decoder,
                                     &decoder->lists,
                                     &decoder->histogram_records,
                                     &decoder->buckets,
+                                    &decoder->span_records,
                                     NULL};
   for (size_t i = 0; buffers[i]; i++) apply(decoder, buffers[i]);
 }
@@ -216,6 +217,7 @@ bool segment_follow(int fd, uint64_t keep_from_ns, struct segment **segment) {
   decoder->keep_from_ns = keep_from_ns;
   history_forget_before(&decoder->sample_records, keep_from_ns);
   history_forget_before(&decoder->histogram_records, keep_from_ns);
+  history_forget_before(&decoder->span_records, keep_from_ns);
   history_forget_before(&decoder->readings, keep_from_ns);
   segment_rewind(*segment);
   return size == (*segment)->finished_bytes ||

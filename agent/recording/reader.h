@@ -172,7 +172,10 @@ bool segment_next_sample(struct segment *segment, struct sample *sample);
 // The same for histograms. The buckets hold until the next call.
 bool segment_next_histogram(struct segment *segment, struct histogram *histogram);
 
-// Starts both over.
+// And for spans, whose times may lie outside the segment's.
+bool segment_next_span(struct segment *segment, struct span *span);
+
+// Starts all three over.
 void segment_rewind(struct segment *segment);
 
 // NULL when absent.

@@ -30,6 +30,7 @@ static const uint64_t SECOND_NS = 1000000000;
 static const uint64_t FULL_SEGMENT_NS = 300 * SECOND_NS;
 static const char LOST_COUNTER[] = "lost.unwritten";
 static const char LOST_DURATIONS_COUNTER[] = "lost.unwritten_durations";
+static const char LOST_SPANS_COUNTER[] = "lost.unwritten_spans";
 static const char DISK_PROPERTY[] = "note.disk";
 
 struct event_account {
@@ -48,6 +49,7 @@ struct recorder {
   struct event_account accounts[EVENT_KIND_COUNT];
   uint64_t durations_in_segment;  // the sum of its histograms' counts
   uint64_t unwritten_durations;
+  uint64_t spans_in_segment, unwritten_spans;
 
   struct segment_file file;
   struct block_writer writer;
@@ -178,12 +180,24 @@ uint32_t recorder_level_context(const struct recorder *recorder, uint32_t key) {
   return key ? levels_owner(&recorder->levels, key)->context : ID_OVERFLOW;
 }
 
+static uint32_t known_frame(const struct recorder *recorder, uint32_t frame) {
+  return frame && frame < recorder->dictionary.tables[TABLE_FRAMES].count ? frame : ID_OVERFLOW;
+}
+
 void recorder_add_histogram(struct recorder *recorder, const struct histogram *histogram) {
-  const struct row_table *tables = recorder->dictionary.tables;
   struct histogram known = *histogram;
-  if (!known.frame || known.frame >= tables[TABLE_FRAMES].count) known.frame = ID_OVERFLOW;
-  if (!known.thread || known.thread >= tables[TABLE_THREADS].count) known.thread = ID_OVERFLOW;
+  known.frame = known_frame(recorder, known.frame);
+  known.thread = known_ids(recorder, known.thread, CONTEXT_ROOT).thread;
   histogram_queue_add(&recorder->queue.histograms, &known);
+}
+
+void recorder_add_span(struct recorder *recorder, const struct span *span) {
+  struct dictionary_ids ids = known_ids(recorder, span->thread, span->labels);
+  struct span known = *span;
+  known.name = known_frame(recorder, known.name);
+  known.thread = ids.thread;
+  known.labels = ids.context;
+  span_queue_add(&recorder->queue.spans, &known);
 }
 
 void recorder_set_property(struct recorder *recorder, const char *key, const char *value) {
@@ -250,6 +264,9 @@ static void count_losses(struct recorder *recorder) {
   if (recorder->unwritten_durations) {
     facts_set_counter(&recorder->facts, LOST_DURATIONS_COUNTER, recorder->unwritten_durations);
   }
+  if (recorder->unwritten_spans) {
+    facts_set_counter(&recorder->facts, LOST_SPANS_COUNTER, recorder->unwritten_spans);
+  }
 }
 
 static void encode_status(struct recorder *recorder, bool last) {
@@ -273,7 +290,7 @@ static void end_segment(struct recorder *recorder) {
   recorder->progress = (struct dictionary_progress){0};
   recorder->segment_flushes = 0;
   recorder->has_levels = false;
-  recorder->durations_in_segment = 0;
+  recorder->durations_in_segment = recorder->spans_in_segment = 0;
   for (int i = 0; i < EVENT_KIND_COUNT; i++) recorder->accounts[i].in_segment = (struct tally){0};
 }
 
@@ -349,6 +366,7 @@ static void leave_broken_segment(struct recorder *recorder) {
       tally_add(&recorder->accounts[i].unwritten, &recorder->accounts[i].in_segment);
     }
     recorder->unwritten_durations += recorder->durations_in_segment;
+    recorder->unwritten_spans += recorder->spans_in_segment;
   }
   if (health != SEGMENT_SOUND) end_segment(recorder);
 }
@@ -392,8 +410,10 @@ void recorder_flush(struct recorder *recorder, uint64_t now_ns, bool last) {
   for (int i = 0; i < EVENT_KIND_COUNT; i++) tally_add(&recorder->accounts[i].total, &added[i]);
   const struct histogram_queue *histograms = &recorder->queue.histograms;
   recorder->unwritten_durations += histograms->dropped;
+  recorder->unwritten_spans += recorder->queue.spans.dropped;
   int error = append(recorder, &flush, true);
   *(error ? &recorder->unwritten_durations : &recorder->durations_in_segment) += histograms->kept;
+  *(error ? &recorder->unwritten_spans : &recorder->spans_in_segment) += recorder->queue.spans.kept;
   for (int i = 0; i < EVENT_KIND_COUNT; i++) {
     struct event_account *account = &recorder->accounts[i];
     tally_add(error ? &account->unwritten : &account->in_segment, &added[i]);

@@ -60,6 +60,9 @@ struct function recorder_function_of(const struct recorder *recorder, uint32_t f
 // `lost.unwritten_durations`.
 void recorder_add_histogram(struct recorder *recorder, const struct histogram *histogram);
 
+// What does not fit or cannot be written adds to the counter `lost.unwritten_spans`.
+void recorder_add_span(struct recorder *recorder, const struct span *span);
+
 // Facts about the run, and its running totals. Each segment repeats the latest of both. A value is
 // cut at 8 KiB. Properties under `time.skipped.` are lists: up to 256 of them share a thirty-second
 // of the recorder's memory, and recorder_each_fact leaves them out.

@@ -47,19 +47,32 @@ static bool take_rows(const struct decoder *decoder, struct cursor *body, enum e
   return !times.failed && !threads.failed && !contexts.failed;
 }
 
+// The column may be absent, or end early.
+static bool take_spans(struct cursor *body, uint64_t unknown_values, struct sample *samples,
+                       uint32_t count) {
+  for (; unknown_values > 0 && cursor_left(body); unknown_values--) take_part(body);
+  struct cursor spans = cursor_left(body) ? take_part(body) : *body;
+  uint64_t previous = 0;
+  for (uint32_t i = 0; i < count; i++) {
+    samples[i].span = cursor_left(&spans) ? take_optional(&spans, &previous) : 0;
+  }
+  return !spans.failed;
+}
+
 // Leaves the samples of a record, of a known event, in the batch.
 static bool fill_batch(struct decoder *decoder, struct cursor body) {
   enum event_kind event = take_at_most(&body, EVENT_KIND_COUNT - 1);
   uint32_t count = take_at_most(&body, MAX_RECORD_ROWS);
   uint64_t value_count = take_varint(&body);
-  value_count = MIN(value_count, (uint64_t)event_value_count(event));
+  uint64_t known = MIN(value_count, (uint64_t)event_value_count(event));
   decoder->batch.size = decoder->batch_read = 0;
   if (body.failed || count > cursor_left(&body)) return false;
   // After the samples comes scratch room for the indexes of those with distinct values.
   struct sample *samples =
       decoder_extend(decoder, &decoder->batch, count, sizeof *samples + sizeof(uint32_t));
   bool is_valid = samples && take_rows(decoder, &body, event, samples, count) &&
-                  take_values(&body, value_count, samples, count, (uint32_t *)(samples + count));
+                  take_values(&body, known, samples, count, (uint32_t *)(samples + count)) &&
+                  take_spans(&body, value_count - known, samples, count);
   decoder->batch.size = is_valid ? count * sizeof *samples : 0;
   return is_valid;
 }
@@ -98,4 +111,5 @@ void segment_rewind(struct segment *segment) {
   struct decoder *decoder = (struct decoder *)segment;
   decoder->sample_records_read = decoder->batch_read = decoder->batch.size = 0;
   decoder->histogram_records_read = decoder->histogram_columns.rows_left = 0;
+  decoder->span_records_read = decoder->span_columns.rows_left = 0;
 }

@@ -4,7 +4,7 @@
 
 enum {
   RECORD_ROWS = 1024,
-  MAX_BYTES_BEFORE_VALUES = 20,
+  MAX_BYTES_BESIDE_VALUES = 30,
   RECENT_BITS = 9,
   MAX_IDLE_BYTES = 256 << 10,
 };
@@ -12,12 +12,13 @@ enum {
 void sample_queue_init(struct sample_queue *queue, size_t memory_bytes) {
   *queue = (struct sample_queue){.allowance.limit = memory_bytes};
   for (int i = 0; i < EVENT_KIND_COUNT; i++) queue->samples[i].allowance = &queue->allowance;
-  queue->histograms.rows.allowance = &queue->allowance;
+  queue->histograms.rows.allowance = queue->spans.rows.allowance = &queue->allowance;
 }
 
 void sample_queue_release(struct sample_queue *queue) {
   for (int i = 0; i < EVENT_KIND_COUNT; i++) buffer_release(&queue->samples[i]);
   buffer_release(&queue->histograms.rows);
+  buffer_release(&queue->spans.rows);
 }
 
 void sample_queue_clear(struct sample_queue *queue) {
@@ -28,6 +29,7 @@ void sample_queue_clear(struct sample_queue *queue) {
   memset(queue->overflow, 0, sizeof queue->overflow);
   memset(queue->tallies, 0, sizeof queue->tallies);
   histogram_queue_clear(&queue->histograms);
+  span_queue_clear(&queue->spans);
 }
 
 // A buffer grows by more than half, and its next step must still fit.
@@ -58,6 +60,7 @@ static void add_overflow(struct sample_queue *queue, const struct sample *sample
 static void fill_row(uint64_t *row, const struct sample *sample) {
   row[ROW_TIME] = sample->time_ns / NS_PER_MS;
   row[ROW_IDS] = row_ids(sample->thread, sample->context);
+  row[ROW_SPAN] = sample->span;
   memcpy(row + ROW_VALUES, sample->values, (size_t)event_value_count(sample->event) * sizeof *row);
 }
 
@@ -85,7 +88,7 @@ static const uint64_t *row_at(struct rows rows, size_t index) {
 }
 
 static size_t max_row_bytes(enum event_kind event) {
-  return MAX_BYTES_BEFORE_VALUES + (size_t)event_value_count(event) * MAX_VARINT_BYTES;
+  return MAX_BYTES_BESIDE_VALUES + (size_t)event_value_count(event) * MAX_VARINT_BYTES;
 }
 
 // Values repeat, as sizes and intervals do, so a row mostly names an earlier row's.
@@ -117,6 +120,16 @@ static void put_values(struct rows rows, struct block_writer *writer) {
   }
 }
 
+static void put_spans(struct rows rows, struct block_writer *writer) {
+  size_t count = rows.count;
+  while (count > 0 && !row_at(rows, count - 1)[ROW_SPAN]) count--;
+  if (count == 0) return;
+  column_begin(writer);
+  uint64_t previous = 0;
+  for (size_t i = 0; i < count; i++) put_optional(writer, &previous, row_at(rows, i)[ROW_SPAN]);
+  column_end(writer);
+}
+
 static void encode_rows(struct rows rows, struct block_writer *writer) {
   record_begin(writer, RECORD_SAMPLES, rows.count * max_row_bytes(rows.event));
   put_varint(writer, rows.event);
@@ -144,6 +157,7 @@ static void encode_rows(struct rows rows, struct block_writer *writer) {
   column_end(writer);
 
   put_values(rows, writer);
+  put_spans(rows, writer);
   record_end(writer);
 }
 
@@ -165,6 +179,7 @@ void sample_queue_encode(const struct sample_queue *queue, struct block_writer *
     if (overflow[ROW_IDS]) encode_rows((struct rows){event, overflow, 1}, writer);
   }
   histogram_queue_encode(&queue->histograms, writer);
+  span_queue_encode(&queue->spans, writer);
 }
 
 static void put_tally(struct block_writer *writer, const struct tally *tally, int value_count) {

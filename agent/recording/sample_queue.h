@@ -1,4 +1,5 @@
-// The samples and histograms that wait for the next flush, and their records. One thread at a time.
+// The samples, histograms and spans that wait for the next flush, and the samples' records. One
+// thread at a time.
 #ifndef DUNLIN_AGENT_RECORDING_SAMPLE_QUEUE_H
 #define DUNLIN_AGENT_RECORDING_SAMPLE_QUEUE_H
 
@@ -6,6 +7,7 @@
 #include "agent/profile/model.h"
 #include "agent/recording/block_writer.h"
 #include "agent/recording/histogram_queue.h"
+#include "agent/recording/span_queue.h"
 
 struct tally {
   uint64_t records;
@@ -25,8 +27,8 @@ void totals_encode(enum event_kind event, const struct tally *total, const struc
 enum { SAMPLE_BATCH = 128 };
 void samples_encode(const struct sample *samples, size_t count, struct block_writer *writer);
 
-// A row is the time in milliseconds, the thread above the context, and the values.
-enum { ROW_TIME, ROW_IDS, ROW_VALUES, SAMPLE_ROW_WORDS = ROW_VALUES + SAMPLE_VALUES };
+// A row is the time in milliseconds, the thread above the context, the span and the values.
+enum { ROW_TIME, ROW_IDS, ROW_SPAN, ROW_VALUES, SAMPLE_ROW_WORDS = ROW_VALUES + SAMPLE_VALUES };
 
 struct sample_queue {
   struct allowance allowance;
@@ -34,6 +36,7 @@ struct sample_queue {
   uint64_t overflow[EVENT_KIND_COUNT][SAMPLE_ROW_WORDS];  // all that did not fit, as one row
   struct tally tallies[EVENT_KIND_COUNT];
   struct histogram_queue histograms;
+  struct span_queue spans;
 };
 
 void sample_queue_init(struct sample_queue *queue, size_t memory_bytes);

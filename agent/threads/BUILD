@@ -11,9 +11,13 @@ c_library(
         "//agent/counters:__pkg__",
         "//agent/cpu:__pkg__",
         "//agent/footprint:__pkg__",
+        "//agent/locks:__pkg__",
         "//agent/nativemem:__pkg__",
         "//agent/probes:__pkg__",
         "//agent/source:__pkg__",
+        "//agent/spans:__pkg__",
+        "//agent/stalls:__pkg__",
+        "//agent/wall:__pkg__",
         "//tests:__subpackages__",
     ],
     deps = [

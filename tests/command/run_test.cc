@@ -152,7 +152,7 @@ TEST_F(Launch, RefusalsNameTheirCauseAndStartNothing) {
   const std::tuple<Strings, int, const char *> cases[] = {
       {{"run", "--cpu", "5", "echo", "started"}, 2, "try --cpu 5ms"},
       {{"run", "--aloc", "1m", "echo", "started"}, 2, "did you mean --alloc?"},
-      {{"run", "--wall", "50ms", "echo", "started"}, 2, "not available in this version"},
+      {{"run", "--wall", "50", "echo", "started"}, 2, "50ms"},
       {{"run", "cpu=5ms", "echo", "started"}, 2, "did you mean --cpu 5ms?"},
       {{"run", "--"}, 2, "which command?"},
       {{"run", "no-such-program"}, 127, "No such file"},

@@ -121,7 +121,6 @@ TEST_F(Selectors, BadUsageNamesItsCause) {
       {{"--event", "cpu", "--value", "bytes"}, "try --value samples or --value ns"},
       {{"--view", "sites", "--event", "cpu"}, "only --event alloc"},
       {{"--level", "class", "--lines"}, "needs --level method"},
-      {{"--span", "x"}, "not available in this version"},
       {{"second"}, "takes one recording"},
   };
   for (const auto &[flags, message] : cases) {

@@ -81,11 +81,11 @@ class FrameTable : public testing::Test {
 };
 
 TEST_F(FrameTable, ASampleIsMergedOnceWithItsValues) {
-  ASSERT_TRUE(Add({7, 8}, {.time = 1, .weight = 2, .count = 3, .kind = 4}));
+  ASSERT_TRUE(Add({7, 8}, {.time = 1, .span = 2, .count = 3, .kind = 4}));
   Merged merged = MergeAll();
   ASSERT_EQ(merged.StackOfEachSample(), (std::vector<Frames>{{7, 8}}));
   frame_sample sample = merged.samples[0];
-  EXPECT_EQ((Frames{sample.time, sample.weight, sample.count, sample.kind}), (Frames{1, 2, 3, 4}));
+  EXPECT_EQ((Frames{sample.time, sample.span, sample.count, sample.kind}), (Frames{1, 2, 3, 4}));
   EXPECT_TRUE(MergeAll().samples.empty());
 }
 
@@ -188,7 +188,7 @@ struct Owner {
   bool Add(pool *blocks) {
     uint64_t frames[600];
     FillFrames(SeedOf(added), DepthOf(added), frames);
-    frame_sample sample = {.time = added, .weight = 1, .count = 1, .kind = 0};
+    frame_sample sample = {.time = added, .span = 1, .count = 1, .kind = 0};
     if (!frame_table_add(&table, blocks, frames, DepthOf(added), &sample)) return false;
     added++;
     return true;

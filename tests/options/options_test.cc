@@ -128,8 +128,10 @@ TEST(Options, NamesTheNearestValidOption) {
       {"out", "it needs a value"},
       {"out='a", "its quote is not closed"},
       {"out='a'b", "a comma must follow"},
-      {"wall=50ms", "option 'wall' is not available in this version"},
-      {"wall", "option 'wall' is not available in this version"},
+      {"wall=50", "try wall=50ms"},
+      {"lock=5", "try lock=5ms"},
+      {"span=!a.*", "bad option 'span': a pattern with ! only excludes"},
+      {"preset=latnecy", "try preset=latency"},
       {"cpu=1,depth=0", "'cpu=1'"},
       {"\x1b[2J\ncpu", "'\\x1b[2J\\x0acpu'"},
   };
@@ -257,6 +259,27 @@ TEST(Options, ReadsTheSourcesOfMemory) {
   EXPECT_FALSE(off.alloc_is_exact || off.native_is_exact || off.native_interval_bytes || off.live);
 }
 
+TEST(Options, LetsWallAndLockOverruleThePresetInAnyOrder) {
+  using Settings = std::tuple<uint64_t, uint32_t, bool, uint64_t>;
+  auto settings = [](const options &of) {
+    return Settings{of.wall_interval_ns, of.wall_stride, of.lock, of.lock_threshold_ns};
+  };
+  EXPECT_EQ(settings(Parse("")), Settings(0, 1, false, 0));
+  EXPECT_EQ(settings(Parse("wall,lock")), Settings(20000000, 1, true, 10000));
+  EXPECT_EQ(settings(Parse("lock=0")), Settings(0, 1, true, 0));
+  EXPECT_EQ(settings(Parse("wall=5ms,preset=latency")), Settings(5000000, 1, true, 1000000));
+  EXPECT_EQ(settings(Parse("preset=Latency,lock=off")), Settings(10000000, 10, false, 0));
+
+  options changed = Parse("wall=5ms,span=a.*,time=b.*");
+  char error[OPTIONS_MAX_ERROR];
+  ASSERT_TRUE(options_apply(&changed, "preset=latency,span=!a.B.*,time=off", error)) << error;
+  EXPECT_EQ(settings(changed), Settings(10000000, 10, true, 1000000));
+  EXPECT_STREQ(changed.span_patterns, "!a.B.*\na.*");
+  EXPECT_STREQ(changed.time_patterns, "");
+  ASSERT_TRUE(options_apply(&changed, "preset=off", error)) << error;
+  EXPECT_EQ(settings(changed), settings(Parse("")));
+}
+
 TEST(Options, KnowsOfEachWhetherItNeedsANewRun) {
   const std::map<std::string, std::pair<std::string, bool>> changes = {
       {"cpu", {"off", false}},
@@ -279,6 +302,10 @@ TEST(Options, KnowsOfEachWhetherItNeedsANewRun) {
       {"live", {"on", false}},
       {"nativemem", {"exact", false}},
       {"counters", {"on", false}},
+      {"wall", {"5ms", false}},
+      {"lock", {"5ms", false}},
+      {"span", {"a.*", false}},
+      {"preset", {"latency", false}},
   };
   options before = Parse("label=a:1,label=b:1");
   for (const option_row *row = option_rows; row->name != nullptr; row++) {

@@ -106,6 +106,10 @@ const struct event events[EVENT_KIND_COUNT] =
                 .values = {{"count", "Count", "event", human_count, "events", "count"}},
             },
         [EVENT_FOOTPRINT] = {.interval_property = "footprint.enabled"},
+        [EVENT_WALL] = {.interval_property = "wall.interval_ns"},
+        [EVENT_LOCK] = {.interval_property = "lock.enabled"},
+        [EVENT_SPAN] = {.interval_property = "span.enabled"},
+        [EVENT_STALL] = {.interval_property = "stalls.enabled"},
 };
 
 const struct event *const named_events[] = {

@@ -57,7 +57,6 @@ static bool apply(void *target, int index, const char *value, struct refusal *re
   switch (index) {
     case EVENT:
       query->event_name = value;
-      if (strcmp(value, "time") != 0 && option_is_reserved(text_of(value))) break;
       valid = value_among(value, event_choices.text, &choice, refusal);
       query->event = named_events[choice];
       break;
@@ -137,11 +136,6 @@ static enum status settle_value(struct query *query, const struct event *implied
 }
 
 enum status query_settle(struct query *query, const struct event *implied) {
-  if (query->event_name != NULL && query->event == NULL &&
-      option_is_reserved(text_of(query->event_name))) {
-    return FAIL("%s events are recorded by the %s option, which is not available in this version",
-                query->event_name, query->event_name);
-  }
   if (query->event != NULL && !will_do(query->event, implied)) {
     return BAD_USAGE("this view shows only --event %s, live, nativemem and time", implied->name);
   }

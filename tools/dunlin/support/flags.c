@@ -62,9 +62,6 @@ static enum status find_flag(const struct syntax *syntax, const char *word, stru
     }
   }
   int shown = (int)(after - word);
-  if (option_is_reserved(nearest.typed)) {
-    return BAD_USAGE("%.*s is not available in this version", shown, word);
-  }
   return BAD_USAGE("%s has no flag %.*s; did you mean --%s? See 'dunlin %s --help'",
                    syntax->command, shown, word, nearest.word, syntax->command);
 }

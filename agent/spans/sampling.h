@@ -1,0 +1,24 @@
+// What the sources ask of spans. All of it is wait-free, and may run inside the gate on any thread
+// or in a signal handler, unless it says otherwise.
+#ifndef DUNLIN_AGENT_SPANS_SAMPLING_H
+#define DUNLIN_AGENT_SPANS_SAMPLING_H
+
+#include <jni.h>
+
+#include "agent/threads/thread.h"
+
+// The id of the innermost span that the thread, or the virtual thread on it, is in; or 0. That span
+// and those around it will be recorded. The thread need not be the caller.
+uint64_t span_for_sample(struct thread *thread);
+
+// When its outermost span began, on the monotonic clock, or 0.
+int64_t span_start_of(struct thread *thread);
+
+// Whether a span has begun or been open in the last seconds.
+bool spans_are_in_use(void);
+
+// Not in a handler. `resumed` runs inside the gate on a carrier, once a virtual thread that is in a
+// span has come back to it. It left its last carrier at `since`. NULL ends this.
+void spans_watch_resumptions(void (*resumed)(struct thread *carrier, JNIEnv *jni, int64_t since));
+
+#endif
