@@ -198,7 +198,26 @@ TEST_F(Step, NeedsLittleStackEvenInAnUnlistedLibrary) {
   EXPECT_LT(most_stack_used, kMostStack);
 }
 
-std::atomic<int> samples, disagreements;
+std::atomic<int> samples, disagreements, cut_backtraces;
+
+struct Disagreement {
+  Walk walk;
+  void *expected[Walk::kMostFrames];
+  int count;
+} first_disagreement;
+
+std::string Describe(const Disagreement &both) {
+  std::ostringstream text;
+  for (int i = 0; i < both.walk.depth; i++) {
+    text << "ours: " << std::hex << both.walk.frames[i].pc << " " << FunctionAt(both.walk.sites[i])
+         << "\n";
+  }
+  for (int i = 0; i < both.count; i++) {
+    text << "backtrace: " << both.expected[i] << " " << FunctionAt(SiteOf(both.expected[i]))
+         << "\n";
+  }
+  return text.str();
+}
 
 // Both walks start inside the handler, and so cross the signal trampoline.
 void CompareWithBacktrace(int, siginfo_t *, void *) {
@@ -206,15 +225,21 @@ void CompareWithBacktrace(int, siginfo_t *, void *) {
   int count = backtrace(expected, Walk::kMostFrames);
   Walk walk;
   WalkHere(&walk);
-  bool same = walk.reached_root && walk.depth <= count && walk.depth > 3;
-  for (int i = 1; same && i < walk.depth; i++) {
-    same = walk.frames[i].pc == Address(expected[count - walk.depth + i]);
+  void **end = expected + count;
+  void **next =
+      std::find_if(expected, end, [&](void *pc) { return Address(pc) == walk.frames[1].pc; });
+  bool same = walk.reached_root && walk.depth > 3 && end - next >= 2 && end - next < walk.depth;
+  cut_backtraces += end - next < walk.depth - 1;
+  for (int i = 1; same && next < end; i++) same = walk.frames[i].pc == Address(*next++);
+  if (!same && disagreements++ == 0) {
+    first_disagreement = {walk, {}, count};
+    std::copy_n(expected, count, first_disagreement.expected);
   }
-  disagreements += !same;
   samples++;
 }
 
-// backtrace goes astray in the epilogue of a realigned frame, so this chain has none.
+// backtrace goes astray in the epilogue of a realigned frame, so this chain has none. It also gives
+// up in the padding that libc's assembly falls through, where Dunlin's walk must still be whole.
 TEST_F(Step, AgreesWithBacktraceAtRandomSignals) {
   Chain chain(ChainPath("unaligned"));
   native_refresh();
@@ -223,11 +248,13 @@ TEST_F(Step, AgreesWithBacktraceAtRandomSignals) {
   auto enter = reinterpret_cast<void (*)(void *)>(chain.Find("chain_enter"));
   void *work = chain.Find("chain_use_libc");
   Handle(SIGALRM, CompareWithBacktrace);
+  samples = disagreements = cut_backtraces = 0;
   for (int taken = 0; taken < 2000; taken++) {
     ualarm(20, 0);
     while (samples == taken) enter(work);
   }
-  EXPECT_EQ(disagreements, 0);
+  EXPECT_EQ(disagreements, 0) << Describe(first_disagreement);
+  EXPECT_LT(cut_backtraces, 100);
 }
 
 TEST_F(Step, SurvivesCorruptRegistersAndStacks) {
