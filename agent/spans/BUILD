@@ -7,3 +7,16 @@ c_library(
     visibility = ["//agent:__subpackages__"],
     deps = ["//agent/threads"],
 )
+
+c_library(
+    name = "api",
+    hdrs = [
+        "api.h",
+        "limits.h",
+    ],
+    visibility = ["//agent:__subpackages__"],
+    deps = [
+        "//agent/profile",
+        "@jdks//:jvmti",
+    ],
+)
