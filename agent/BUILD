@@ -35,6 +35,7 @@ c_binary(
         "//agent/recording:recorder",
         "//agent/source",
         "//agent/spans:sampling",
+        "//agent/stalls",
         "//agent/threads",
         "//agent/timing",
     ],

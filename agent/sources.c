@@ -6,11 +6,12 @@
 #include "agent/footprint/footprint.h"
 #include "agent/nativemem/nativemem.h"
 #include "agent/pauses/pauses.h"
+#include "agent/stalls/stalls.h"
 #include "agent/timing/timing.h"
 
 static const struct source *const SOURCES[] = {
-    &cpu_source,    &alloc_source,     &counters_source,  &timing_source,
-    &pauses_source, &nativemem_source, &footprint_source, NULL,
+    &cpu_source,       &alloc_source,     &counters_source, &timing_source, &pauses_source,
+    &nativemem_source, &footprint_source, &stalls_source,   NULL,
 };
 
 #define EACH_WITH(function)                                       \

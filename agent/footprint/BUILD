@@ -12,7 +12,7 @@ c_library(
 # What needs no JVM.
 _GAUGES = [
     "allocator",
-    "cgroup",
+    "cgroup_memory",
     "glibc_arenas",
     "heap_file",
     "pace",

@@ -3,7 +3,7 @@
 #include <sys/param.h>
 
 #include "agent/footprint/allocator.h"
-#include "agent/footprint/cgroup.h"
+#include "agent/footprint/cgroup_memory.h"
 #include "agent/footprint/heap_file.h"
 #include "agent/footprint/resident.h"
 #include "agent/hotspot/heap_range.h"
@@ -22,15 +22,8 @@ static bool is_zgc, has_heap_file;
 static uintptr_t metaspace_counter, full_counter, concurrent_counter;
 static uint64_t stack_bytes;
 
-static void find_cgroup(void) {
-  FILE *groups = fopen("/proc/self/cgroup", "re"), *mounts = fopen("/proc/self/mountinfo", "re");
-  if (groups && mounts) cgroup_find(&cgroup, groups, mounts);
-  if (groups) fclose(groups);
-  if (mounts) fclose(mounts);
-}
-
 const char *reading_prepare(void) {
-  find_cgroup();
+  cgroup_find_own(&cgroup, "memory");
   heap_range_prepare();
   is_zgc = vm_flag_is_on("UseZGC");
   has_heap_file = is_zgc && heap_file_find();

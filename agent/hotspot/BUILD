@@ -12,6 +12,7 @@ c_library(
         "//agent/counters:__pkg__",
         "//agent/footprint:__pkg__",
         "//agent/nativemem:__pkg__",
+        "//agent/stalls:__pkg__",
         "//agent/threads:__pkg__",
         "//tests:__subpackages__",
     ],

@@ -47,3 +47,9 @@ uint64_t task_switches(uint32_t tid) {
   const char *last = read_line(tid, "schedstat", line, sizeof line) ? strrchr(line, ' ') : NULL;
   return last ? strtoull(last, NULL, 10) : 0;
 }
+
+int64_t task_delay_ns(uint32_t tid) {
+  char line[96];
+  const char *second = read_line(tid, "schedstat", line, sizeof line) ? strchr(line, ' ') : NULL;
+  return second ? strtoll(second, NULL, 10) : -1;
+}

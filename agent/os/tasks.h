@@ -19,4 +19,7 @@ bool task_name(uint32_t tid, char name[TASK_NAME_SIZE]);
 // How often the thread has been given a core, or 0 when unknown.
 uint64_t task_switches(uint32_t tid);
 
+// How long it has waited for one in all. Negative when unknown.
+int64_t task_delay_ns(uint32_t tid);
+
 #endif

@@ -109,6 +109,13 @@ struct thread_counters {
   uint32_t exceptions;
 };
 
+// See stalls/run_queue.c.
+struct thread_delay {
+  int64_t reported_ns;
+  uint32_t clock_us;  // the low bits of `last_clock`, at the last reading
+  bool is_active;
+};
+
 // All zero when registered.
 struct thread {
   _Atomic(uint32_t) tid;
@@ -121,6 +128,7 @@ struct thread {
   struct thread_alloc alloc;
   struct thread_counters counters;
   struct carrier timing;
+  _Atomic(int64_t) final_delay_ns;  // read by the thread as it exits
   // The background thread's.
   struct {
     uint32_t id, generation;
@@ -129,6 +137,7 @@ struct thread {
     char of_task[TASK_NAME_SIZE];
     char *kept;  // of a java.lang.Thread that has ended, from malloc
   } name;
+  struct thread_delay delay;
   int64_t last_clock;
   bool ended;
 };

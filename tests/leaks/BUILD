@@ -36,5 +36,5 @@ fuzz_test(
     name = "cgroup_fuzz",
     srcs = ["cgroup_fuzz.cc"],
     dictionary = "cgroup.dict",
-    deps = ["//agent/footprint:gauges"],
+    deps = ["//agent/os"],
 )

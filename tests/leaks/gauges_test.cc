@@ -11,7 +11,7 @@
 #include "tests/jvm/harness/process.h"
 
 extern "C" {
-#include "agent/footprint/cgroup.h"
+#include "agent/footprint/cgroup_memory.h"
 #include "agent/footprint/glibc_arenas.h"
 #include "agent/footprint/pace.h"
 #include "agent/footprint/resident.h"
@@ -51,7 +51,7 @@ cgroup_memory ReadCgroup(std::string groups, std::string mounts) {
   FILE *group_list = fmemopen(groups.data(), groups.size(), "r");
   FILE *mount_list = fmemopen(mounts.data(), mounts.size(), "r");
   cgroup found;
-  cgroup_find(&found, group_list, mount_list);
+  cgroup_find(&found, "memory", group_list, mount_list);
   fclose(group_list);
   fclose(mount_list);
   return cgroup_read(&found);

@@ -38,16 +38,19 @@ test_library(
     "size",
 ]]
 
-gtest(
-    name = "timing_test",
-    srcs = ["timing_test.cc"],
+[gtest(
+    name = name + "_test",
+    srcs = [name + "_test.cc"],
     deps = [
         ":crafted_segment",
         ":support",
         "//agent/recording:excerpt",
         "//lockfree:log_buckets",
     ],
-)
+) for name in [
+    "spans",
+    "timing",
+]]
 
 gtest(
     name = "faults_test",

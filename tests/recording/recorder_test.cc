@@ -109,7 +109,7 @@ TEST(Recorder, IdsThatDoNotExistBecomeOverflow) {
   TestRun run;
   uint32_t context = recorder_context(run.get(), 9999, run.Frame("a"));
   EXPECT_EQ(recorder_context(run.get(), CONTEXT_ROOT, 9999), context);
-  sample stale = {kStart, 9999, 9999, EVENT_CPU, {1, 2}};
+  sample stale = {kStart, 9999, 9999, EVENT_CPU, {1, 2}, 0};
   recorder_add(run.get(), &stale);
   run.Flush();
   EXPECT_EQ(Samples(ReadAll(run.folder)),

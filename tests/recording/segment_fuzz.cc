@@ -59,6 +59,11 @@ void Check(const std::string &bytes) {
       Require(i == 0 || next.buckets[i - 1].bucket < next.buckets[i].bucket);
     }
   }
+  for (span next; segment_next_span(read, &next);) {
+    Require(next.name < read->frame_count && next.thread < read->thread_count);
+    Require(next.labels < read->context_count && strlen(next.trace) <= SPAN_TRACE_BYTES);
+    Require(next.paused_ns <= next.duration_ns && next.duration_ns <= next.end_ns);
+  }
   segment_free(read);
 }
 

@@ -16,7 +16,7 @@ class Service {
       uint64_t time_ns = run_.now_ns;
       for (int i = 0; i < 14; i++) {
         time_ns += random_() % (140 * kMs);
-        sample next = {time_ns, thread, Stack(), EVENT_CPU, {1, 10 * kMs}};
+        sample next = {time_ns, thread, Stack(), EVENT_CPU, {1, 10 * kMs}, 0};
         if (random_() % 9 >= 4) {
           uint64_t size = 16 + 8 * (random_() % (1 << random_() % 8));
           next = {time_ns, thread, next.context, EVENT_ALLOC, {524288 + size / 2, 524288 / size}};

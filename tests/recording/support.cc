@@ -60,7 +60,8 @@ void TestRun::Add(Sample spelled) {
                          recorder_thread(get(), 42, Text(spelled.thread)),
                          Context(spelled.stack),
                          spelled.event,
-                         {spelled.first, spelled.second}};
+                         {spelled.first, spelled.second},
+                         0};
   recorder_add(get(), &added_sample);
   added.push_back(std::move(spelled));
 }

@@ -62,7 +62,7 @@ TEST(Timing, SamplesAndHistogramsOfAnySizeComeBack) {
       buckets[random() % LOG_BUCKETS] = 1 + (random() >> (1 + random() % 63));
     }
     added.insert(Add(run, "t" + std::to_string(i % 3), "m" + std::to_string(i % 700), buckets));
-    sample timed = {run.now_ns, 2, run.Context({"a"}), EVENT_TIME, {}};
+    sample timed = {run.now_ns, 2, run.Context({"a"}), EVENT_TIME, {}, 0};
     for (uint64_t &value : timed.values) value = random();
     values.push_back(std::to_array(timed.values));
     recorder_add(run.get(), &timed);

@@ -5,6 +5,7 @@ load("@jdks//:paths.bzl", "CACHE")
 _ARTIFACTS = [
     "com.h2database:h2:2.3.232",
     "org.apache.lucene:lucene-core:9.12.3",
+    "org.hdrhistogram:HdrHistogram:2.2.2",
     "org.jetbrains.kotlin:kotlin-stdlib:2.2.21",
     "org.scala-lang:scala-library:2.13.18",
     "tools.profiler:async-profiler:4.6",
