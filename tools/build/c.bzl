@@ -11,7 +11,16 @@ HOT_PATH_FLAGS = ["-fomit-frame-pointer"] + select({
     "//conditions:default": [],
 })
 
-TEST_FLAGS = _WARNINGS + ["-std=c++2b", "-O0", "-g1"]
+# A test's own code needs only its buffers guarded. Full instrumentation doubles the time to build it.
+TEST_FLAGS = _WARNINGS + ["-std=c++2b", "-O0", "-g1"] + select({
+    "//tools/build:fuzzing": [
+        "-fno-sanitize=undefined,fuzzer-no-link",
+        "-fno-sanitize-address-use-after-scope",
+        "-fsanitize-address-outline-instrumentation",
+        "-fsanitize-address-use-after-return=never",
+    ],
+    "//conditions:default": [],
+})
 
 TEST_PREFIX = "$(BINDIR)/tools/build/test_prefix.h"
 

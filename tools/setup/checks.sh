@@ -4,6 +4,7 @@
 passed=0
 failed=0
 failed_steps=()
+step_times=()
 
 # find_sources FIND_TEST...: the project's own files, separated by NULs.
 find_sources() {
@@ -37,9 +38,14 @@ lint_tests() {
     xargs -P "$(nproc)" -n 1 tools/build/tidy_tests.sh "$("$BAZEL" info output_base)/external/jdks"
 }
 
+begin_step() {
+  say "$1 (at ${SECONDS}s)"
+  step_times+=("${SECONDS}s")
+}
+
 # run_linter TITLE COMMAND...
 run_linter() {
-  say "$1 (at ${SECONDS}s)"
+  begin_step "$1"
   if "${@:2}"; then
     ((++passed))
   else
@@ -60,7 +66,7 @@ run_linters() {
 run_tests() {
   local log=${scratch:?}/bazel.log status=0 good=0 bad=0
   local totals='^Test cases: finished with ([0-9]+) passing.* ([0-9]+) failing'
-  say "$1 (at ${SECONDS}s)"
+  begin_step "$1"
   "$BAZEL" test --keep_going --noshow_progress --show_result=0 --color=no --test_summary=detailed \
     "${@:2}" 2>&1 | tee "$log" | sed -E '/^    PASSED |SKIPPED$/d' || status=$?
   if [[ $(grep '^Test cases:' "$log") =~ $totals ]]; then
@@ -76,7 +82,7 @@ run_tests() {
 print_totals() {
   local step
   for step in "${failed_steps[@]}"; do say "Failed: $step"; done
-  say "Finished in ${SECONDS}s"
+  say "Finished in ${SECONDS}s. The steps began at ${step_times[*]}"
   echo "$passed passed, $failed failed"
   ((failed == 0))
 }

@@ -191,8 +191,14 @@ set_up_build() {
 
 # set_up_tests [PACKAGE...]
 set_up_tests() {
-  need_all_jdks
-  set_up_build "${TEST_PACKAGES[@]}" "$@"
-  need_pprof
+  # Debian's packages and conda's come side by side, since each spends much of its time waiting.
+  have micromamba || need_all_jdks
+  mkdir -p "$DUNLIN_CACHE"
+  (need_all_jdks && need_bazel) &
+  local conda=$!
+  need_packages "${BUILD_PACKAGES[@]}" "${TEST_PACKAGES[@]}" "$@"
   need_test_jars
+  need_pprof
+  wait "$conda"
+  set_up_build "$@"
 }
