@@ -216,11 +216,15 @@ static void try_native_caller(struct search *search, struct frame_registers call
   if (search->result == WALK_LOST) search->walk->stack = before;
 }
 
+static bool is_named(const struct code *code, const char start[4]) {
+  uint32_t name = safe_read_u32(safe_read_u64(code->blob + layout.blob.name));
+  return memcmp(&name, start, 4) == 0;
+}
+
 static bool is_frameless(const struct code *code, uintptr_t pc) {
   uint8_t instruction = safe_read_u8(pc);
-  uint32_t name = safe_read_u32(safe_read_u64(code->blob + layout.blob.name));
-  return instruction == PUSH_RBP || instruction == RET || memcmp(&name, "vtab", 4) == 0 ||
-         memcmp(&name, "I2C/", 4) == 0;
+  return instruction == PUSH_RBP || instruction == RET || is_named(code, "vtab") ||
+         is_named(code, "I2C/");
 }
 
 static void walk_stub(struct search *search, const struct code *code,
@@ -242,7 +246,10 @@ static void walk_stub(struct search *search, const struct code *code,
     }
   }
   try_return_at(search, top->sp);
-  try_moved_return(search, loose);
+  // Elsewhere r13 is mostly an earlier call's sp, from which a walk can reach the root too soon.
+  bool is_adapter =
+      search->result == WALK_LOST && (is_named(code, "I2C/") || is_named(code, "Meth"));
+  if (is_adapter) try_moved_return(search, loose);
   try_frame_to(search, top->sp + FRAME_CALLER_SP);
   try_caller(search, loose->rax, top->sp, top->fp);
   try_caller(search, loose->rdx, top->sp, top->fp);

@@ -84,9 +84,7 @@ TEST_P(Walker, NeitherSkipsNorInventsAFrameAtAnyInstruction) {
                           });
     Profile wrong = samples.where([](const Stack &stack) { return !follows_the_chain(stack); });
     EXPECT_GT(samples.total(), 1000) << mode;
-    // Under JDK 8's C1, a walk from an array copy sometimes ends early.
-    double allowed = jdk() == 8 && mode == "C1" ? 0.025 : 0.005;
-    EXPECT_LE(wrong.total(), samples.total() * allowed) << mode << wrong;
+    EXPECT_LE(wrong.total(), samples.total() * 0.005) << mode << wrong;
   }
 }
 
