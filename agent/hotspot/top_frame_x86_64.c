@@ -119,6 +119,13 @@ static void try_complete_frame(struct search *search, uintptr_t caller_sp) {
   try_walk(search, walk_caller_at(search->walk, caller_sp));
 }
 
+// A call of an interpreted method passes through the caller's own `mov rbx, METHOD; jmp ADAPTER`.
+static bool is_on_way_to_interpreter(uintptr_t pc) {
+  enum { MOVE_TO_RBX = 0xbb48, MOVE_SIZE = 10, JUMP_NEAR = 0xe9 };
+  uintptr_t move = safe_read_u8(pc) == JUMP_NEAR ? pc - MOVE_SIZE : pc;
+  return safe_read_u16(move) == MOVE_TO_RBX && safe_read_u8(move + MOVE_SIZE) == JUMP_NEAR;
+}
+
 // A compiled frame is aligned, so an unaligned sp shows that there is none yet, or none any more.
 // Only three instructions see an aligned frame that is incomplete.
 static void walk_compiled(struct search *search, const struct code *code, bool interrupted) {
@@ -134,6 +141,7 @@ static void walk_compiled(struct search *search, const struct code *code, bool i
   bool saves_rbp_next = memcmp(at + 1, "\x48\x89\x6c\x24", 4) == 0 ||
                         memcmp(at + 1, "\x48\x89\xac\x24", 4) == 0;  // mov [rsp + n], rbp
   if (top->sp % ALIGNMENT != 0 || !code->frame_size) {
+    if (interrupted && is_on_way_to_interpreter(top->pc)) try_return_at(search, top->sp);
     try_as(search, edge, try_return_at, top->sp);
   } else if (only_rbp_pushed) {
     try_as(search, edge, try_frame_to, top->sp + FRAME_CALLER_SP);
