@@ -107,7 +107,7 @@ TEST_F(Info, WhatWasNotRecordedNamesItsOptionOrTheAgentsReason) {
   const std::pair<Strings, const char *> cases[] = {
       {{"--jvm", "41", "--event", "cpu"}, "the agent option cpu=10ms"},
       {{"--jvm", "8", "--view", "sites"}, "it needs JDK 11"},
-      {{"--event", "wall"}, "the wall option"},
+      {{"--event", "wall"}, "the agent option wall=20ms"},
   };
   for (const auto &[flags, message] : cases) {
     Outcome outcome = Ask("report", flags);

@@ -30,7 +30,7 @@ static struct choices view_choices;
 
 static const struct flag flags[] = {
     [VIEW] = {"view", view_choices.text, .help = "The table to show",
-              .initial = "sites for alloc, live and nativemem, else flat"},
+              .initial = "sites for alloc, live, nativemem and lock, else flat"},
     [SORT] = {"sort", "self|total",
               .help = "The order of the flat view, and of timed callers and sites",
               .initial = "self"},

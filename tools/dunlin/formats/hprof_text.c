@@ -22,8 +22,8 @@ static bool load_event(struct inquiry *inquiry, const struct event *event, bool 
   query.splits_overloads = query_is_exact_time(&query);
   query.kinds = false;
   if (query.frames == 0) query.frames = DEFAULT_FRAMES;
-  // The allocated class, or the allocator, is no part of a trace.
-  query.frames += hprof_is_sites(&query);
+  // The class of an object or a lock, or the allocator, is no part of a trace.
+  query.frames += hprof_is_sites(&query) || event == &events[EVENT_LOCK];
   const struct profile *profile = inquiry_load(inquiry, query, NULL);
   if (profile == NULL) return false;
   return !is_live || profile->census.was_ever_on ||
@@ -31,7 +31,7 @@ static bool load_event(struct inquiry *inquiry, const struct event *event, bool 
 }
 
 static bool load_events(struct inquiry *inquiry) {
-  static const enum event_kind order[] = {EVENT_ALLOC, EVENT_CPU, EVENT_TIME};
+  static const enum event_kind order[] = {EVENT_ALLOC, EVENT_CPU, EVENT_TIME, EVENT_LOCK};
   if (inquiry->query.event != NULL) return load_event(inquiry, inquiry->query.event, false);
   for (size_t i = 0; i < sizeof order / sizeof *order; i++) {
     if (!load_event(inquiry, &events[order[i]], true)) return false;
@@ -46,6 +46,7 @@ static int value_of(const struct profile *profile) {
     bool asks_for_sums = query->value_name != NULL && !query_is_of_state(query);
     return profile->census.runs > 0 && !asks_for_sums ? FIRST_LEVEL_VALUE : ALLOC_BYTES;
   }
+  if (query->event == &events[EVENT_LOCK]) return LOCK_NS;
   if (!query_is_exact_time(query)) return query->value;
   if (query->value_name != NULL && (query->value == TIME_NS || query->value == TIME_CPU_NS)) {
     return query->value;
@@ -104,6 +105,10 @@ static void write_remark(FILE *out, const struct hprof_table *table) {
         out);
   } else if (hprof_is_sites(query)) {
     write_sites_remark(out, table->profile);
+  } else if (query->event == &events[EVENT_LOCK]) {
+    fputs("MONITOR TIME has the waits for monitors and for java.util.concurrent locks.", out);
+  } else if (query->event == &events[EVENT_WALL]) {
+    fputs("CPU SAMPLES counts wall-clock samples here, of threads in any state.", out);
   } else {
     fputs("CPU SAMPLES counts samples of the threads that were running.", out);
   }
@@ -129,6 +134,7 @@ static void write_names(FILE *out, const struct hprof_names *names) {
 
 static uint64_t count_in(const struct query *query, const uint64_t values[ROW_VALUES]) {
   if (query->is_estimate) return 0;
+  if (query->event == &events[EVENT_LOCK]) return values[LOCK_WAITS];
   return values[query_is_exact_time(query) ? TIME_CALLS : CPU_SAMPLES];
 }
 
@@ -152,6 +158,7 @@ static void write_rows(FILE *out, const struct hprof_table *table) {
     const struct symbol *leaf = profile_symbol(profile, table->rows[i].node);
     name.size = 0;
     printable_add(&name, (struct text){leaf->name.bytes, leaf->function_size}, "");
+    if (profile->query->event == &events[EVENT_LOCK]) builder_add_string(&name, " (Java)");
     fprintf(out, " %5u %s\n", table->rows[i].trace, builder_text(&name).bytes);
   }
   free(name.bytes);
@@ -161,8 +168,15 @@ static void write_table(FILE *out, const struct hprof_table *table) {
   const struct profile *profile = table->profile;
   bool is_time = query_is_about_time(profile->query);
   bool is_sites = hprof_is_sites(profile->query);
-  const char *title = is_sites ? "SITES" : is_time ? "CPU TIME (ms)" : "CPU SAMPLES";
-  if (is_sites) {
+  bool is_locks = profile->query->event == &events[EVENT_LOCK];
+  const char *title = is_sites   ? "SITES"
+                      : is_locks ? "MONITOR TIME"
+                      : is_time  ? "CPU TIME (ms)"
+                                 : "CPU SAMPLES";
+  if (is_locks) {
+    fprintf(out, "%s BEGIN (total = %" PRIu64 " ms) %s\nrank   self  accum   count trace monitor\n",
+            title, (table->total + NS_PER_MS / 2) / NS_PER_MS, date_of(profile).text);
+  } else if (is_sites) {
     fprintf(out,
             "%s BEGIN (ordered by %s bytes) %s\n"
             "          percent          live          alloc'ed  stack class\n"

@@ -69,6 +69,13 @@ static Pprof__ValueType value_type(struct writer *writer, const char *type, cons
 // By pprof's custom the count comes first and the measure last.
 static void choose_values(struct writer *writer) {
   const struct query *query = writer->profile->query;
+  if (query->event == &events[EVENT_WALL]) {
+    // The states would only repeat the time, so one is there only when it is asked for.
+    writer->values[writer->value_count++] = WALL_SAMPLES;
+    if (query->value > WALL_NS) writer->values[writer->value_count++] = query->value;
+    writer->values[writer->value_count++] = WALL_NS;
+    return;
+  }
   for (int place = 0; place < values_of(query->event); place++) {
     int value = (query->event->measure + 1 + place) % values_of(query->event);
     bool is_unread = query_is_exact_time(query) && value == TIME_CPU_NS &&
@@ -94,8 +101,11 @@ static void write_head(struct writer *writer) {
     if (query->value_name != NULL && value == query->value)
       head.default_sample_type = types[place].type;
   }
+  // Each wait or request is counted.
+  bool counts_each = event == &events[EVENT_LOCK] || event == &events[EVENT_SPAN];
   Pprof__ValueType period =
-      value_type(writer, event->pprof_period_type, event->values[event->measure].pprof_unit);
+      value_type(writer, event->pprof_period_type,
+                 counts_each ? "count" : event->values[event->measure].pprof_unit);
   int64_t comment;
   if (event == &events[EVENT_NATIVE]) {
     comment =
@@ -111,7 +121,7 @@ static void write_head(struct writer *writer) {
   head.n_sample_type = writer->value_count;
   head.sample_type = type_list;
   head.period_type = &period;
-  head.period = (int64_t)profile->coverage.shortest_interval;
+  head.period = counts_each ? 1 : (int64_t)profile->coverage.shortest_interval;
   head.time_nanos = (int64_t)profile->range.from_ns;
   head.duration_nanos = (int64_t)(profile->range.to_ns - profile->range.from_ns);
   write_part(writer, &head);

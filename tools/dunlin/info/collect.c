@@ -75,14 +75,18 @@ static json_t *describe_event(const struct segment *segment, const struct tally 
   for (int i = first_level_value(event); event->levels != NULL && i < ROW_VALUES; i++) {
     total[i] = tally->selected[kind][i];
   }
-  bool has_interval = kind != EVENT_TIME && kind != EVENT_GC && kind != EVENT_COUNTER;
   bool recorded = segment_records(segment, event) || totals->records > 0 ||
                   (event->levels != NULL && tally->was_on[kind]);
   json_t *facts = json_pack(
       "{sb so so so so}", "recorded", recorded, "interval",
-      has_interval ? number_or_null(segment, event->interval_property) : json_null(), "total",
-      event_json(event, total), "selected", event_json(event, tally->selected[kind]), "unwritten",
-      event_json(event, unwritten));
+      event->has_interval ? number_or_null(segment, event->interval_property) : json_null(),
+      "total", event_json(event, total), "selected", event_json(event, tally->selected[kind]),
+      "unwritten", event_json(event, unwritten));
+  // Only the samples themselves tell the states.
+  for (int i = WALL_ROW_RUNNING; kind == EVENT_WALL && i <= WALL_ROW_IN_IO; i++) {
+    json_object_del(json_object_get(facts, "total"), event->values[i].name);
+    json_object_del(json_object_get(facts, "unwritten"), event->values[i].name);
+  }
   if (event->exact_property != NULL) exactness_add_to_json(&tally->exactness[kind], facts);
   return facts;
 }

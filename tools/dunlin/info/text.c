@@ -62,9 +62,18 @@ static void write_time(FILE *out, json_t *run) {
   fputc('\n', out);
 }
 
+static bool has_all_of(const json_t *selected, json_t *total) {
+  const char *key;
+  json_t *value;
+  json_object_foreach(total, key, value) {
+    if (!json_equal(value, json_object_get(selected, key))) return false;
+  }
+  return true;
+}
+
 static struct phrase amounts_of(const struct event *event, const json_t *object) {
-  uint64_t values[ROW_VALUES] = {0};
-  for (int i = 0; i < values_of(event); i++) values[i] = count_at(object, event->values[i].name);
+  uint64_t values[ROW_VALUES];
+  event_from_json(event, object, values);
   if (event == &events[EVENT_TIME]) values[TIME_NS] += values[TIME_GC_NS];
   return event_amounts(event, values);
 }
@@ -95,15 +104,24 @@ static void write_event(FILE *out, json_t *run, const struct event *event) {
   } else if (interval != 0 && !is_counting) {
     fprintf(out, "; sampled every %s", event->values[event->measure].format(interval).text);
   }
+  uint64_t threshold = strtoull(text_at(properties, "lock.threshold_ns").bytes, NULL, 10);
+  if (event == &events[EVENT_LOCK] && threshold > 0) {
+    fprintf(out, "; those under %s are left out", human_duration(threshold).text);
+  }
   uint64_t now = count_at(json_object_get(run, "counters"), "alloc.current_interval_bytes");
   if (event == &events[EVENT_ALLOC] && interval != 0 && now > interval && !is_counting) {
     fprintf(out, ", lately stretched to %s", human_bytes(now).text);
   }
   fputc('\n', out);
-  bool is_whole = json_equal(total, selected);
+  bool is_whole = has_all_of(selected, total);
   if (!is_whole) {
     start_line(out, "");
     fprintf(out, "of which on disk and selected: %s\n", amounts_of(event, selected).text);
+  }
+  if (event == &events[EVENT_WALL]) {
+    uint64_t values[ROW_VALUES];
+    event_from_json(event, selected, values);
+    write_line(out, "", text_of(wall_states(values).text));
   }
   struct builder line = {0};
   builder_add_string(&line, is_whole ? "the counts are " : "those counts are ");
@@ -150,14 +168,12 @@ static void write_cost(FILE *out, json_t *run) {
           human_duration(count_at(cost, "handler_ns")).text,
           human_duration(count_at(cost, "callback_ns")).text,
           human_duration(count_at(cost, "thread_ns")).text);
-  if (count_at(cost, "probe_ns") > 0) {
-    fprintf(out, ", probes %s", human_duration(count_at(cost, "probe_ns")).text);
-  }
-  if (count_at(cost, "hook_ns") > 0) {
-    fprintf(out, ", native hooks %s", human_duration(count_at(cost, "hook_ns")).text);
-  }
-  if (count_at(cost, "counters_ns") > 0) {
-    fprintf(out, ", counters %s", human_duration(count_at(cost, "counters_ns")).text);
+  static const char *const optional[][2] = {
+      {"probe_ns", "probes"},       {"hook_ns", "native hooks"}, {"counters_ns", "counters"},
+      {"wall_ns", "wall sampling"}, {"lock_ns", "locks"},        {"span_ns", "spans"}};
+  for (size_t i = 0; i < sizeof optional / sizeof *optional; i++) {
+    uint64_t ns = count_at(cost, optional[i][0]);
+    if (ns > 0) fprintf(out, ", %s %s", optional[i][1], human_duration(ns).text);
   }
   fputc('\n', out);
   json_t *memory = json_object_get(run, "memory");

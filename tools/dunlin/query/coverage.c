@@ -45,6 +45,18 @@ bool segment_records(const struct segment *segment, const struct event *event) {
   return false;
 }
 
+uint64_t lock_threshold_of(const struct segment *segment, struct range range) {
+  uint64_t highest = 0;
+  for (size_t i = 0; i < segment->revision_count; i++) {
+    const struct revision *revision = &segment->revisions[i];
+    if (revision_overlaps(revision, range.from_ns, range.to_ns) &&
+        revision_number(revision, events[EVENT_LOCK].interval_property) != 0) {
+      highest = MAX(highest, revision_number(revision, "lock.threshold_ns"));
+    }
+  }
+  return highest;
+}
+
 static int by_start(const void *left, const void *right) {
   const struct range *a = left, *b = right;
   return (a->from_ns > b->from_ns) - (a->from_ns < b->from_ns);

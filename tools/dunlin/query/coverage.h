@@ -23,6 +23,9 @@ static inline bool coverage_is_uneven(const struct coverage *coverage) {
 // Whether the event was on at any time in the segment.
 bool segment_records(const struct segment *segment, const struct event *event);
 
+// The highest in the range. Shorter waits for locks were not recorded.
+uint64_t lock_threshold_of(const struct segment *segment, struct range range);
+
 // The part of the recording's range that no segment in scope covers.
 uint64_t recording_gaps_ns(const struct recording *recording);
 

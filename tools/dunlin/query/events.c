@@ -12,6 +12,7 @@ const struct event events[EVENT_KIND_COUNT] =
                 .interval_property = "cpu.interval_ns",
                 .note_property = "note.cpu",
                 .missing = "cpu samples",
+                .has_interval = true,
                 .pprof_period_type = "cpu",
                 .measure = 1,
                 .values = {{"samples", "Samples", "sample", human_count, "samples", "count"},
@@ -26,6 +27,7 @@ const struct event events[EVENT_KIND_COUNT] =
                 .note_property = "note.alloc",
                 .exact_property = "alloc.exact",
                 .missing = "alloc samples",
+                .has_interval = true,
                 .pprof_period_type = "space",
                 .measure = 0,
                 .values = {{"bytes", "Bytes", NULL, human_bytes, "alloc_space", "bytes"},
@@ -55,6 +57,7 @@ const struct event events[EVENT_KIND_COUNT] =
                 .interval_property = "live.interval_bytes",
                 .note_property = "note.live",
                 .missing = "live objects",
+                .has_interval = true,
                 .levels = &events[EVENT_LIVE],
                 .pprof_period_type = "space",
                 .values = {{"bytes", "Bytes", NULL, human_bytes, "inuse_space", "bytes"},
@@ -71,6 +74,7 @@ const struct event events[EVENT_KIND_COUNT] =
                 .note_property = "note.nativemem",
                 .exact_property = "nativemem.exact",
                 .missing = "native allocations",
+                .has_interval = true,
                 .levels = &events[EVENT_NATIVE_LIVE],
                 .minor_values = 1 << NATIVE_ROW_LIVE_BLOCKS | 1 << NATIVE_ROW_RESIDENT_BYTES,
                 .pprof_period_type = "space",
@@ -106,15 +110,49 @@ const struct event events[EVENT_KIND_COUNT] =
                 .values = {{"count", "Count", "event", human_count, "events", "count"}},
             },
         [EVENT_FOOTPRINT] = {.interval_property = "footprint.enabled"},
-        [EVENT_WALL] = {.interval_property = "wall.interval_ns"},
-        [EVENT_LOCK] = {.interval_property = "lock.enabled"},
+        [EVENT_WALL] =
+            {
+                .name = "wall",
+                .title = "Wall time",
+                .default_view = "flat",
+                .interval_property = "wall.interval_ns",
+                .note_property = "note.wall",
+                .missing = "wall-clock samples",
+                .has_interval = true,
+                .minor_values = 1 << WALL_ROW_RUNNING | 1 << WALL_ROW_SLEEPING |
+                                1 << WALL_ROW_BLOCKED | 1 << WALL_ROW_IN_IO,
+                .pprof_period_type = "wall",
+                .measure = WALL_NS,
+                .values =
+                    {{"samples", "Samples", "sample", human_count, "samples", "count"},
+                     {"ns", "Time", NULL, human_duration, "wall", "nanoseconds"},
+                     {"running-ns", "Running", NULL, human_duration, "running", "nanoseconds"},
+                     {"sleeping-ns", "Sleeping", NULL, human_duration, "sleeping", "nanoseconds"},
+                     {"blocked-ns", "Blocked", NULL, human_duration, "blocked", "nanoseconds"},
+                     {"io-ns", "In I/O", NULL, human_duration, "io", "nanoseconds"}},
+            },
+        [EVENT_LOCK] =
+            {
+                .name = "lock",
+                .title = "Lock waits",
+                .default_view = "sites",
+                .interval_property = "lock.enabled",
+                .note_property = "note.lock",
+                .missing = "lock waits",
+                .pprof_period_type = "contentions",
+                .measure = LOCK_NS,
+                .values = {{"ns", "Time", NULL, human_duration, "delay", "nanoseconds"},
+                           {"count", "Waits", "wait", human_count, "contentions", "count"}},
+            },
         [EVENT_SPAN] = {.interval_property = "span.enabled"},
         [EVENT_STALL] = {.interval_property = "stalls.enabled"},
 };
 
-const struct event *const named_events[] = {
-    &events[EVENT_CPU],    &events[EVENT_ALLOC],   &events[EVENT_TIME], &events[EVENT_LIVE],
-    &events[EVENT_NATIVE], &events[EVENT_COUNTER], &events[EVENT_GC],   NULL};
+const struct event *const named_events[] = {&events[EVENT_CPU],    &events[EVENT_ALLOC],
+                                            &events[EVENT_TIME],   &events[EVENT_LIVE],
+                                            &events[EVENT_NATIVE], &events[EVENT_COUNTER],
+                                            &events[EVENT_GC],     &events[EVENT_WALL],
+                                            &events[EVENT_LOCK],   NULL};
 
 static struct phrase timed_amounts(const uint64_t values[ROW_VALUES]) {
   struct phrase pauses = {""}, cpu = {""}, all;
@@ -155,6 +193,19 @@ static struct phrase pause_amounts(const uint64_t values[ROW_VALUES]) {
   return all;
 }
 
+struct phrase wall_states(const uint64_t values[ROW_VALUES]) {
+  static const char *const names[] = {"running", "sleeping", "blocked", "in I/O"};
+  struct phrase all = {""};
+  for (int i = WALL_ROW_RUNNING; i <= WALL_ROW_IN_IO; i++) {
+    if (values[i] == 0) continue;
+    size_t used = strlen(all.text);
+    snprintf(all.text + used, sizeof all.text - used, "%s%s %.12s (%.6s)", used > 0 ? ", " : "",
+             names[i - WALL_ROW_RUNNING], human_duration(values[i]).text,
+             human_share(values[i], values[WALL_NS]).text);
+  }
+  return all;
+}
+
 struct phrase event_amounts(const struct event *event, const uint64_t values[ROW_VALUES]) {
   if (event == &events[EVENT_TIME]) return timed_amounts(values);
   if (event == &events[EVENT_LIVE]) return live_amounts(values);
@@ -162,6 +213,7 @@ struct phrase event_amounts(const struct event *event, const uint64_t values[ROW
   if (event == &events[EVENT_GC]) return pause_amounts(values);
   struct phrase all = {{0}};
   for (int i = 0; i < values_of(event); i++) {
+    if (event->minor_values & 1U << i) continue;
     const struct value_type *type = &event->values[i];
     struct phrase one =
         type->noun != NULL ? human_counted(values[i], type->noun) : type->format(values[i]);
@@ -177,4 +229,10 @@ json_t *event_json(const struct event *event, const uint64_t values[ROW_VALUES])
     json_object_set_new(object, event->values[i].name, json_from_count(values[i]));
   }
   return object;
+}
+
+void event_from_json(const struct event *event, const json_t *object, uint64_t values[ROW_VALUES]) {
+  for (int i = 0; i < ROW_VALUES; i++) {
+    values[i] = i < values_of(event) ? count_at(object, event->values[i].name) : 0;
+  }
 }

@@ -18,6 +18,14 @@ enum native_value {
   NATIVE_ROW_RESIDENT_BYTES = FIRST_LEVEL_VALUE + (int)NATIVE_RESIDENT_BYTES,
 };
 
+// The time in each state follows the whole. A thread that the JVM holds counts as blocked.
+enum wall_row_value {
+  WALL_ROW_RUNNING = WALL_NS + 1,
+  WALL_ROW_SLEEPING,
+  WALL_ROW_BLOCKED,
+  WALL_ROW_IN_IO,
+};
+
 struct value_type {
   const char *name;     // for --value and JSON
   const char *heading;  // over its column
@@ -37,6 +45,7 @@ struct event {
   const char *missing;            // what a recording lacks without it
   const struct event *levels;     // the level event that gives its later values, or itself, or NULL
   const char *pprof_period_type;
+  bool has_interval;      // or else `interval_property` is only a switch
   unsigned minor_values;  // a bit for each that has a column only when it is asked for
   int measure;            // the value that the interval is counted in
   struct value_type values[ROW_VALUES];  // the default first
@@ -62,17 +71,31 @@ static inline int first_level_value(const struct event *event) {
   return event_is_level(kind_of(event)) ? 0 : FIRST_LEVEL_VALUE;
 }
 
+// A state from a later release is one more way to sleep.
+static inline enum wall_row_value wall_row_of(uint64_t state) {
+  if (state == WALL_PAUSED) return WALL_ROW_BLOCKED;
+  return state < WALL_STATES ? (enum wall_row_value)(WALL_ROW_RUNNING + state) : WALL_ROW_SLEEPING;
+}
+
 // Adds a sample's amounts to a row's values, from `first` on.
 static inline void values_add_sample(uint64_t values[ROW_VALUES], int first,
                                      const struct sample *sample) {
   for (int i = 0; i < event_amount_count(sample->event); i++)
     values[first + i] += sample->values[i];
+  if (sample->event == EVENT_WALL)
+    values[wall_row_of(sample->values[WALL_STATE])] += sample->values[WALL_NS];
 }
 
 // An event's totals: `120 samples, 1.20 s`.
 struct phrase event_amounts(const struct event *event, const uint64_t values[ROW_VALUES]);
 
+// Wall time by state: `running 1.20 s (12.0%), sleeping 8.80 s (88.0%)`.
+struct phrase wall_states(const uint64_t values[ROW_VALUES]);
+
 // All of its values as an object, by name.
 json_t *event_json(const struct event *event, const uint64_t values[ROW_VALUES]);
+
+// And back. Those that are absent are 0.
+void event_from_json(const struct event *event, const json_t *object, uint64_t values[ROW_VALUES]);
 
 #endif

@@ -61,6 +61,10 @@ static void note_facts(struct load *load, const struct segment *segment, struct 
     timing_add_segment(&profile->timing, segment, range);
   }
 
+  if (event == &events[EVENT_LOCK] && segment_records(segment, event)) {
+    profile->lock_threshold_ns = MAX(profile->lock_threshold_ns, lock_threshold_of(segment, range));
+  }
+
   profile->is_recorded |= segment_records(segment, event);
   coverage_add(&profile->coverage, segment, event, range);
 }
@@ -192,7 +196,9 @@ enum status profile_refuse(const struct profile *profile, const struct event *ev
                 event->missing, event->name, event->name);
   }
   bool is_time = event == &events[EVENT_TIME];
-  const char *value = is_time ? "PATTERN" : option->initial;
+  const char *value = is_time                                                   ? "PATTERN"
+                      : option->when_on != NULL && kind_of(event) >= EVENT_WALL ? option->when_on
+                                                                                : option->initial;
   return FAIL("%s has no %s; record them with the agent option %s=%s, or 'dunlin run --%s %s'%s",
               path, event->missing, event->name, value, event->name, value,
               is_time && profile->query->value == TIME_CPU_NS ? ", and clock=both" : "");
@@ -200,8 +206,6 @@ enum status profile_refuse(const struct profile *profile, const struct event *ev
 
 static void finish_timing(struct profile *profile) {
   timing_add_pauses_to_totals(&profile->tree);
-  // Every call is counted, and `time.enabled` is no interval.
-  profile->coverage.shortest_interval = profile->coverage.longest_interval = 0;
   if (profile->tree.nodes[TREE_ROOT].total[TIME_CPU_NS] > 0) profile->timing.clocks |= CLOCKS_BOTH;
 }
 
@@ -238,8 +242,7 @@ static enum status read_profile(struct profile *profile, struct recording *recor
   tree_release(&load.stacks);
   latencies_finish(&profile->latencies);
   if (query_is_exact_time(query)) finish_timing(profile);
-  // `enabled` is no interval either.
-  if (query->event == &events[EVENT_GC] || query->event == &events[EVENT_COUNTER]) {
+  if (!query->event->has_interval) {
     profile->coverage.shortest_interval = profile->coverage.longest_interval = 0;
   }
   set_totals(profile);
@@ -292,11 +295,12 @@ enum status profile_load(struct profile *profile, struct recording *recording, s
 }
 
 static bool has_uneven_counts(const struct profile *profile) {
-  return profile->query->event == &events[EVENT_CPU] && coverage_is_uneven(&profile->coverage);
+  enum event_kind kind = kind_of(profile->query->event);
+  return (kind == EVENT_CPU || kind == EVENT_WALL) && coverage_is_uneven(&profile->coverage);
 }
 
 bool profile_is_skewed(const struct profile *profile) {
-  return has_uneven_counts(profile) && profile->query->value != profile->query->event->measure;
+  return has_uneven_counts(profile) && profile->query->value < profile->query->event->measure;
 }
 
 bool profile_was_weighed(const struct profile *profile) {

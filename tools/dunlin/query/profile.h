@@ -41,7 +41,8 @@ struct profile {
 
   struct exactness exactness;  // for pauses, that of the allocations between them
   struct pause_summary pauses;
-  struct census census;  // for a query with levels
+  struct census census;        // for a query with levels
+  uint64_t lock_threshold_ns;  // the highest in the range
 
   // For the time event only.
   struct timing timing;

@@ -17,7 +17,7 @@ static struct choices value_choices;
 static const struct flag flags[] = {
     [EVENT] = {"event", event_choices.text, .help = "What to show", .initial = "cpu, if recorded"},
     [VALUE] = {"value", value_choices.text, .help = "What to measure",
-               .initial = "samples for cpu, ns for time, else bytes"},
+               .initial = "samples for cpu and wall, ns for time and lock, else bytes"},
     [LEVEL] = {"level", "method|class|package", .help = "Roll methods up", .initial = "method"},
     [BY] = {"by", "thread|jvm|minute", .help = "Keep these apart"},
     [INCLUDE] = {"include", "PATTERN",
@@ -103,7 +103,7 @@ struct flag_set query_flags(struct query *query) {
 
 static bool will_do(const struct event *event, const struct event *implied) {
   return implied == NULL || event == implied || event == &events[EVENT_TIME] ||
-         event->levels != NULL;
+         event == &events[EVENT_LOCK] || event->levels != NULL;
 }
 
 // Without --event, a value names the first event that has it and will do.
@@ -137,7 +137,8 @@ static enum status settle_value(struct query *query, const struct event *implied
 
 enum status query_settle(struct query *query, const struct event *implied) {
   if (query->event != NULL && !will_do(query->event, implied)) {
-    return BAD_USAGE("this view shows only --event %s, live, nativemem and time", implied->name);
+    return BAD_USAGE("this view shows only --event %s, live, nativemem, lock and time",
+                     implied->name);
   }
   if (query->level != LEVEL_METHOD && (query->lines || query->signatures)) {
     return BAD_USAGE("--%s needs --level method", query->lines ? "lines" : "signatures");

@@ -6,13 +6,9 @@
 #include "agent/options/units.h"
 #include "agent/options/words.h"
 
-const char *const cost_counters[] = {"cost.handler_ns",
-                                     "cost.callback_ns",
-                                     "cost.thread_ns",
-                                     "cost.probe_ns",
-                                     "cost.hook_ns",
-                                     "cost.counters_ns",
-                                     NULL};
+const char *const cost_counters[] = {
+    "cost.handler_ns",  "cost.callback_ns", "cost.thread_ns", "cost.probe_ns", "cost.hook_ns",
+    "cost.counters_ns", "cost.wall_ns",     "cost.lock_ns",   "cost.span_ns",  NULL};
 
 struct phrase run_id_spell(uint64_t id) {
   struct phrase digits;

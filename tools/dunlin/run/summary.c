@@ -51,7 +51,7 @@ static void write_event(struct recording *recording, const struct event *event) 
         .cutoff_percent = query_is_exact_time(&query) ? 0 : view->default_cutoff_percent,
         .by_self = view->sorts_by_self,
         .most_rows = ROWS_SHOWN};
-    if (event == &events[EVENT_NATIVE]) {
+    if (event == &events[EVENT_NATIVE] || event == &events[EVENT_LOCK]) {
       largest = (struct arrangement){LEAST_NATIVE_PERCENT, .most_rows = NATIVE_ROWS_SHOWN};
     }
     profile_arrange(&profile, &largest);

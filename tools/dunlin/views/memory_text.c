@@ -20,7 +20,8 @@ void write_exactness(FILE *out, const struct profile *profile) {
   if (profile->exactness.was_counting && query->event == &events[EVENT_ALLOC]) {
     fputs("Stacks    with alloc=exact they hold only the creating method\n", out);
   }
-  if (query->event->levels != NULL && query->value != 0) {
+  bool is_of_one_state = query->event == &events[EVENT_WALL] && query->value > WALL_NS;
+  if ((query->event->levels != NULL && query->value != 0) || is_of_one_state) {
     fprintf(out, "Shares    of %s\n", query->event->values[query->value].name);
   }
   free(line.bytes);

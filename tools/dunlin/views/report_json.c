@@ -68,6 +68,9 @@ json_t *report_describe(const struct report *report) {
   if (query->event == &events[EVENT_LIVE]) {
     json_object_set_new(head, "generations", json_from_count(profile->totals[LIVE_GENERATION]));
   }
+  if (query->event == &events[EVENT_LOCK]) {
+    json_object_set_new(head, "threshold_ns", json_from_count(profile->lock_threshold_ns));
+  }
   json_object_set_new(head, "jvms", keys_of(profile->runs));
   json_object_set_new(head, "engines", keys_of(profile->engines));
   json_object_set_new(head, "interval", json_from_count(profile->coverage.shortest_interval));

@@ -80,6 +80,10 @@ static void write_sampling(FILE *out, const struct profile *profile) {
   if (query_is_about_time(profile->query)) write_timing_settings(out, profile);
   if (query_is_exact_time(profile->query)) return;
   write_interval(out, profile);
+  if (profile->lock_threshold_ns > 0) {
+    fprintf(out, "Threshold waits under %s were not recorded\n",
+            human_duration(profile->lock_threshold_ns).text);
+  }
   write_exactness(out, profile);
   if (json_object_size(profile->engines) == 0 || kind_of(event) > EVENT_ALLOC) return;
   fputs("Engine    ", out);
@@ -112,6 +116,9 @@ void report_write_heading(FILE *out, const struct report *report) {
   write_filter(out, "Without", &query->excludes);
   if (!report->view->has_titles) {
     fprintf(out, "Total     %s\n", event_amounts(query->event, profile->totals).text);
+  }
+  if (query->event == &events[EVENT_WALL] && !profile_is_empty(profile)) {
+    fprintf(out, "States    %s\n", wall_states(profile->totals).text);
   }
   write_pause_summary(out, profile);
   write_state_notes(out, profile);
@@ -159,7 +166,9 @@ static void write_footing(FILE *out, const struct report *report) {
   }
   if (omitted->rows == 0 && (frames != 0 || query_levels(report->profile->query) != NULL))
     fputc('\n', out);
-  if (report->view == &native_sites_view) {
+  if (report->view == &lock_sites_view) {
+    fputs("The JDK's inner frames are passed over; --view callers shows them.\n", out);
+  } else if (report->view == &native_sites_view) {
     fputs("Wrappers and the JDK's inner frames are passed over; --view callers shows them.\n", out);
   } else if (frames != 0) {
     fprintf(out, "Stacks are grouped by their last %s; --frames N changes that.\n",

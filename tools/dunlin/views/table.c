@@ -9,6 +9,7 @@
 
 enum {
   LEAST_VALUE_WIDTH = 8,
+  STATE_WIDTH = 5,
   // From this level on, a chain of only children is not indented further.
   CHAINS_FROM_LEVEL = 10,
   // Deeper levels are given as a number, so that the output does not grow with the depth squared.
@@ -29,6 +30,20 @@ struct writer {
   size_t capacity;
   bool has_more[DEEPEST_DRAWN + 1];  // by level: whether a sibling is still to come
 };
+
+// How the row's whole time divides. With NO_NODE, writes the headings.
+static void write_states(const struct writer *writer, uint32_t row) {
+  static const char *const headings[] = {"Run", "Sleep", "Block", "I/O"};
+  const uint64_t *total = writer->profile->tree.nodes[row].total;
+  for (int i = WALL_ROW_RUNNING; i <= WALL_ROW_IN_IO; i++) {
+    struct phrase share = {"-"};
+    double percent = percent_of(total[i], total[WALL_NS]);
+    if (total[i] > 0)
+      snprintf(share.text, sizeof share.text, percent < 1 ? "<1%%" : "%.0f%%", percent);
+    cell_write(writer->out, STATE_WIDTH,
+               row == NO_NODE ? headings[i - WALL_ROW_RUNNING] : share.text);
+  }
+}
 
 // With NO_NODE, writes the headings.
 static void write_numbers(struct writer *writer, uint32_t row) {
@@ -58,6 +73,7 @@ static void write_numbers(struct writer *writer, uint32_t row) {
                                 : value.text);
     }
   }
+  if (query->event == &events[EVENT_WALL]) write_states(writer, row);
   if (query->event != &events[EVENT_LIVE]) return;
   cell_write(writer->out, SHARE_WIDTH,
              row == NO_NODE ? "Gens" : human_count(node->total[LIVE_GENERATION]).text);
@@ -128,7 +144,7 @@ static void write_name(const struct writer *writer, uint32_t row) {
   bool is_java = frame_is_java(symbol->kind);
   if (symbol->kind == FRAME_CLASS && !writer->table->names_classes_first &&
       writer->profile->query->event != &events[EVENT_COUNTER]) {
-    fputs("new ", writer->out);
+    fputs(writer->profile->query->event == &events[EVENT_LOCK] ? "lock " : "new ", writer->out);
   }
   (writer->shortens_names && is_java ? short_name_write : printable_write)(writer->out,
                                                                            symbol->name);

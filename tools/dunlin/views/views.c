@@ -18,6 +18,7 @@ const struct view *view_prepare(const struct view *asked, struct query *query) {
     if (view->of_time != NULL) view = view->of_time;
   }
   if (view == &sites_view && query->event == &events[EVENT_NATIVE]) view = &native_sites_view;
+  if (view == &sites_view && query->event == &events[EVENT_LOCK]) view = &lock_sites_view;
   if (view == &tree_view && query->event == &events[EVENT_COUNTER] && query->frames == 0) {
     view = &histograms_view;
   }
