@@ -81,6 +81,28 @@ Jvm &Jvm::At(uint64_t seconds) {
   return *this;
 }
 
+Jvm &Jvm::AtNs(uint64_t ns) {
+  now_ns_ = kStart + ns;
+  return *this;
+}
+
+Jvm &Jvm::In(uint64_t span) {
+  span_ = span;
+  return *this;
+}
+
+Jvm &Jvm::Span(const Request &request) {
+  span added = {request.id, request.parent,        now_ns_,      request.ns,      request.paused_ns,
+                ThreadId(), FrameId(request.name), CONTEXT_ROOT, request.is_open, 0,
+                ""};
+  request.trace.copy(added.trace, SPAN_TRACE_BYTES);
+  for (const auto &[key, value] : request.labels) {
+    added.labels = Enter(added.labels, {key, value, FRAME_LABEL});
+  }
+  recorder_add_span(recorder_, &added);
+  return *this;
+}
+
 Jvm &Jvm::On(const std::string &thread) {
   thread_ = thread;
   return *this;
@@ -105,7 +127,7 @@ uint32_t Jvm::Enter(uint32_t context, const Frame &frame) {
 }
 
 void Jvm::Add(uint32_t context, event_kind event, uint64_t first, uint64_t second) {
-  sample added = {now_ns_, ThreadId(), context, event, {first, second}};
+  sample added = {now_ns_, ThreadId(), context, event, {first, second}, span_};
   recorder_add(recorder_, &added);
 }
 
@@ -130,26 +152,34 @@ Jvm &Jvm::Time(const Stack &stack, const Timed &timed) {
                   ThreadId(),
                   context,
                   EVENT_TIME,
-                  {timed.ns, timed.calls, timed.cpu_ns, timed.gc_ns, timed.probe_ns}};
+                  {timed.ns, timed.calls, timed.cpu_ns, timed.gc_ns, timed.probe_ns},
+                  0};
   recorder_add(recorder_, &added);
   return *this;
 }
 
-Jvm &Jvm::Took(const Frame &method, const std::map<uint64_t, uint64_t> &durations) {
+Jvm &Jvm::Took(const Frame &method, const std::map<uint64_t, uint64_t> &durations,
+               event_kind event) {
   std::vector<bucket_count> buckets;
+  sample sum = {now_ns_, ThreadId(), CONTEXT_ROOT, event, {}, 0};
   for (auto [ns, count] : durations) {
+    sum.values[SPAN_COUNT] += count;
+    sum.values[SPAN_NS] += count * ns;
     uint32_t bucket = log_bucket_of(ns);
     if (buckets.empty() || buckets.back().bucket != bucket) buckets.push_back({bucket, 0});
     buckets.back().count += count;
   }
-  histogram added = {now_ns_,    ThreadId(),     FrameId(method),
-                     EVENT_TIME, buckets.data(), buckets.size()};
+  histogram added = {now_ns_, ThreadId(), FrameId(method), event, buckets.data(), buckets.size()};
   recorder_add_histogram(recorder_, &added);
+  if (event == EVENT_SPAN) {
+    sum.context = Enter(CONTEXT_ROOT, method);
+    recorder_add(recorder_, &sum);
+  }
   return *this;
 }
 
 Jvm &Jvm::Sample(event_kind event, const Stack &stack, const std::vector<uint64_t> &values) {
-  sample added = {now_ns_, ThreadId(), CONTEXT_ROOT, event, {}};
+  sample added = {now_ns_, ThreadId(), CONTEXT_ROOT, event, {}, span_};
   for (const Frame &frame : stack) added.context = Enter(added.context, frame);
   std::copy(values.begin(), values.end(), added.values);
   recorder_add(recorder_, &added);

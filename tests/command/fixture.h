@@ -40,6 +40,17 @@ struct Timed {
   uint64_t calls = 0, ns = 0, cpu_ns = 0, gc_ns = 0, probe_ns = 0;
 };
 
+// A span as it is recorded, which ends now.
+struct Request {
+  uint64_t id;
+  Frame name;
+  uint64_t ns;
+  uint64_t parent = 0, paused_ns = 0;
+  bool is_open = false;
+  std::string trace = "";
+  std::map<std::string, std::string> labels = {};
+};
+
 // The properties of a JVM that times `a.*`.
 std::map<std::string, std::string> Timing(const std::string &clock = "wall");
 
@@ -54,12 +65,18 @@ class Jvm {
 
   // Writes what there is, and sets the clock for the samples that follow.
   Jvm &At(uint64_t seconds);
+  // Only sets the clock.
+  Jvm &AtNs(uint64_t ns);
   Jvm &On(const std::string &thread);
+  // The span of the samples that follow, or 0.
+  Jvm &In(uint64_t span);
+  Jvm &Span(const Request &request);
   Jvm &Cpu(const Stack &stack, uint64_t samples);
   Jvm &Alloc(const Stack &stack, const std::string &type, uint64_t bytes, uint64_t objects);
   Jvm &Time(const Stack &stack, const Timed &timed);
-  // How many calls of the method ended after each number of nanoseconds.
-  Jvm &Took(const Frame &method, const std::map<uint64_t, uint64_t> &durations);
+  // How many calls of the method, or spans of the name, ended after each number of nanoseconds.
+  Jvm &Took(const Frame &method, const std::map<uint64_t, uint64_t> &durations,
+            event_kind event = EVENT_TIME);
   // A sample of any event.
   Jvm &Sample(event_kind event, const Stack &stack, const std::vector<uint64_t> &values);
   // Opens or changes the level with this name, or closes it without values. At() dates that.
@@ -81,6 +98,7 @@ class Jvm {
 
   recorder *recorder_;
   uint64_t now_ns_;
+  uint64_t span_ = 0;
   uint64_t interval_ns_ = kInterval;
   std::map<std::string, uint32_t> tids_;
   std::map<std::string, uint32_t> levels_;
