@@ -17,7 +17,10 @@ c_library(
     srcs = glob(["*.c"]),
     hdrs = glob(["*.h"]),
     textual_hdrs = ["class_files.inc"],
-    visibility = ["//agent:__pkg__"],
+    visibility = [
+        "//agent:__pkg__",
+        "//agent/api:__pkg__",
+    ],
     deps = [
         "//agent/aggregate",
         "//agent/bytecode",

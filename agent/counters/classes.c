@@ -33,7 +33,7 @@ static void count(JNIEnv *jni, struct thread *thread, jclass type) {
     counted.type = name_of_class(loader_type, &held);
     counted.label = name_in_field(jni, loader, name_field, room);
   }
-  counts_add(thread, &counted);
+  counts_add(thread, &counted, 1);
   jvm_free(held);
   (*jni)->DeleteLocalRef(jni, loader_type);
   (*jni)->DeleteLocalRef(jni, loader);

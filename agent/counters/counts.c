@@ -14,11 +14,9 @@ enum { LONGEST_TEXT = (LONGEST_COUNT_KEY - TEXT_START) * WORD };
 _Static_assert((int)TITLE_COMPILATIONS == THREAD_TITLES, "a thread has an overflow for each");
 
 static const char *const TITLES[TITLE_COUNT] = {
-    [TITLE_EXCEPTIONS] = "Exceptions created",
-    [TITLE_CLASSES] = "Classes loaded",
-    [TITLE_THREADS] = "Threads started",
-    [TITLE_COMPILATIONS] = "Methods compiled",
-    [TITLE_PAUSES] = "GC pauses",
+    [TITLE_EXCEPTIONS] = "Exceptions created", [TITLE_CLASSES] = "Classes loaded",
+    [TITLE_THREADS] = "Threads started",       [TITLE_NAMED] = "Application counters",
+    [TITLE_COMPILATIONS] = "Methods compiled", [TITLE_PAUSES] = "GC pauses",
 };
 
 union head {
@@ -30,25 +28,37 @@ union head {
 };
 
 static struct source_setting setting;
-static atomic_bool is_open;
+static atomic_bool has_run, is_open;
+static bool has_reported_named;
 static _Atomic(uint64_t) strays[THREAD_TITLES];
 
 void counts_start(const struct source_setting *shared) {
   setting = shared ? *shared : (struct source_setting){0};
   for (int i = 0; i < THREAD_TITLES; i++)
     atomic_store_explicit(&strays[i], 0, memory_order_relaxed);
+  has_reported_named = false;
+  // Release: pairs with the acquire in enter_if.
+  atomic_store_explicit(&has_run, shared != NULL, memory_order_release);
 }
 
 void counts_set_open(bool open) {
-  // Release: pairs with the acquire in counts_enter.
+  // Release: pairs with the acquire in enter_if.
   atomic_store_explicit(&is_open, open, memory_order_release);
 }
 
-bool counts_enter(struct thread **thread) {
-  // Acquire: pairs with the release in counts_set_open.
-  if (!atomic_load_explicit(&is_open, memory_order_acquire)) return false;
+static bool enter_if(atomic_bool *condition, struct thread **thread) {
+  // Acquire: pairs with the release in counts_start or counts_set_open.
+  if (!atomic_load_explicit(condition, memory_order_acquire)) return false;
   *thread = registry_self();
   return !*thread || gate_enter(*thread);
+}
+
+bool counts_enter(struct thread **thread) {
+  return enter_if(&is_open, thread);
+}
+
+bool counts_enter_any_run(struct thread **thread) {
+  return enter_if(&has_run, thread);
 }
 
 void counts_leave(struct thread *thread, int64_t start, uint32_t times) {
@@ -90,19 +100,19 @@ static bool has_room(const struct counted *counted) {
          pool_in_use(setting.blocks) < pool_capacity(setting.blocks) / 8 * 7;
 }
 
-void counts_add(struct thread *thread, const struct counted *counted) {
+void counts_add(struct thread *thread, const struct counted *counted, uint64_t amount) {
   if (!thread) {
-    atomic_fetch_add_explicit(&strays[counted->title], 1, memory_order_relaxed);
+    atomic_fetch_add_explicit(&strays[counted->title], amount, memory_order_relaxed);
     return;
   }
   struct thread_counters *own = &thread->counters;
   uint64_t words[LONGEST_COUNT_KEY];
-  enum count_result result =
-      has_room(counted) ? count_table_add(&own->counts, setting.blocks, key_of(counted, words), 0)
-                        : COUNT_REFUSED;
+  enum count_result result = has_room(counted) ? count_table_add(&own->counts, setting.blocks,
+                                                                 key_of(counted, words), amount)
+                                               : COUNT_REFUSED;
   if (result == COUNT_OF_KNOWN_KEY) return;
   if (result == COUNT_REFUSED &&
-      atomic_fetch_add_explicit(&own->overflow[counted->title], 1, memory_order_relaxed)) {
+      atomic_fetch_add_explicit(&own->overflow[counted->title], amount, memory_order_relaxed)) {
     return;
   }
   registry_flag(thread);
@@ -138,6 +148,10 @@ static uint32_t context_of(const struct counted *counted) {
 
 static void report(struct thread *thread, const struct counted *counted, uint64_t times) {
   if (!times) return;
+  if (counted->title == TITLE_NAMED && !has_reported_named) {
+    aggregator_set_number("counters.named", 1);
+    has_reported_named = true;
+  }
   aggregator_make_room();
   aggregator_add(thread, clock_now(), EVENT_COUNTER, context_of(counted), times, 0);
 }
@@ -156,7 +170,7 @@ void counts_report(const char *group, const struct counted *counted, uint64_t ti
 
 static void report_key(void *thread, struct count_key key, struct count count) {
   struct counted counted = counted_in(key);
-  report(thread, &counted, count.times);
+  report(thread, &counted, count.sum);
 }
 
 static void report_overflow(struct thread *thread, _Atomic(uint64_t) overflow[THREAD_TITLES]) {

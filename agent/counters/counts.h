@@ -15,6 +15,7 @@ enum title {
   TITLE_EXCEPTIONS,
   TITLE_CLASSES,
   TITLE_THREADS,
+  TITLE_NAMED,
   TITLE_COMPILATIONS,
   TITLE_PAUSES,
   TITLE_COUNT
@@ -31,9 +32,18 @@ struct counted {
 // False, with no need to leave, while nothing is counted. `*thread` is NULL for a thread that has
 // no record, which may add and leave all the same.
 bool counts_enter(struct thread **thread);
-void counts_add(struct thread *thread, const struct counted *counted);
+// The same for the application's own counters, which count whenever there is a run.
+bool counts_enter_any_run(struct thread **thread);
+void counts_add(struct thread *thread, const struct counted *counted, uint64_t amount);
 // `start`, unless it is 0, is when the work began, and stands for `times` as much work.
 void counts_leave(struct thread *thread, int64_t start, uint32_t times);
+
+// Two readings of the clock would be much of a quick count's cost, so few are timed.
+enum { QUICK_COUNTS_PER_TIMING = 31 };
+
+static inline int64_t counts_start_if_timed(struct thread *thread) {
+  return thread && ++thread->counters.quick_counts % QUICK_COUNTS_PER_TIMING == 0 ? clock_now() : 0;
+}
 
 // For each run, while the gate is closed. NULL after it.
 void counts_start(const struct source_setting *shared);

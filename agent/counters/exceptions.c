@@ -8,9 +8,6 @@
 #include "agent/jvm/jvm.h"
 #include "agent/probes/boot_class.h"
 
-// Two readings of the clock would be much of a count's cost.
-enum { COUNTS_PER_TIMING = 31 };
-
 static const char THROWABLE[] = "java/lang/Throwable";
 
 // Set by the hook, which runs on the thread that retransforms.
@@ -20,14 +17,13 @@ static void JNICALL on_created(JNIEnv *jni, jclass counters, jclass type) {
   (void)counters;
   struct thread *thread;
   if (!counts_enter(&thread)) return;
-  int64_t start =
-      thread && ++thread->counters.exceptions % COUNTS_PER_TIMING == 0 ? clock_now() : 0;
+  int64_t start = counts_start_if_timed(thread);
   char *held;
   struct counted counted = {TITLE_EXCEPTIONS, .type = name_of_class(type, &held)};
   if (thread) counted.site = site_find(jni, counted.type);
-  counts_add(thread, &counted);
+  counts_add(thread, &counted, 1);
   jvm_free(held);
-  counts_leave(thread, start, COUNTS_PER_TIMING);
+  counts_leave(thread, start, QUICK_COUNTS_PER_TIMING);
 }
 
 static bool is_constructor(void *is_whole, const struct class_method *method) {

@@ -20,13 +20,18 @@ jfieldID name_field_of(JNIEnv *jni, const char *type) {
   return field;
 }
 
-struct text name_in_field(JNIEnv *jni, jobject object, jfieldID field, char room[NAME_ROOM]) {
+struct text name_in_string(JNIEnv *jni, jstring name, char room[NAME_ROOM]) {
   memset(room, 0, NAME_ROOM);
-  jstring name = field ? (*jni)->GetObjectField(jni, object, field) : NULL;
   if (!name) return text_of(room);
   jsize length = (*jni)->GetStringLength(jni, name);
   (*jni)->GetStringUTFRegion(jni, name, 0, MIN(length, LONGEST_NAME_IN_CHARS), room);
   (*jni)->ExceptionCheck(jni);  // only for -Xcheck:jni
-  (*jni)->DeleteLocalRef(jni, name);
   return text_of(room);
+}
+
+struct text name_in_field(JNIEnv *jni, jobject object, jfieldID field, char room[NAME_ROOM]) {
+  jstring string = field ? (*jni)->GetObjectField(jni, object, field) : NULL;
+  struct text name = name_in_string(jni, string, room);
+  (*jni)->DeleteLocalRef(jni, string);
+  return name;
 }

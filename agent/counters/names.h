@@ -14,7 +14,8 @@ jfieldID name_field_of(JNIEnv *jni, const char *type);
 
 enum { LONGEST_NAME_IN_CHARS = 128, NAME_ROOM = 3 * LONGEST_NAME_IN_CHARS + 1 };
 
-// Reads as much of that field as fits. Empty when it, or `field`, is null.
+// These read as much as fits. Empty when the string, or `field`, is null.
+struct text name_in_string(JNIEnv *jni, jstring name, char room[NAME_ROOM]);
 struct text name_in_field(JNIEnv *jni, jobject object, jfieldID field, char room[NAME_ROOM]);
 
 #endif

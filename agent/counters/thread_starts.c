@@ -27,7 +27,7 @@ void JNICALL thread_starts_on_start(jvmtiEnv *env, JNIEnv *jni, jthread java) {
   int64_t start = clock_now();
   char name[NAME_ROOM];
   if (!is_the_agents(name_in_field(jni, java, name_field, name))) {
-    counts_add(thread, &(struct counted){TITLE_THREADS, .label = without_numbers(name)});
+    counts_add(thread, &(struct counted){TITLE_THREADS, .label = without_numbers(name)}, 1);
   }
   counts_leave(thread, start, 1);
 }

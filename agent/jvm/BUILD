@@ -8,6 +8,7 @@ c_library(
         "//agent:__pkg__",
         "//agent/aggregate:__pkg__",
         "//agent/alloc:__pkg__",
+        "//agent/api:__pkg__",
         "//agent/capture:__pkg__",
         "//agent/counters:__pkg__",
         "//agent/footprint:__pkg__",

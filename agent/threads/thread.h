@@ -99,14 +99,14 @@ static inline void thread_alloc_add(_Atomic(uint64_t) totals[2], uint64_t bytes,
 }
 
 // See counters/counts.h.
-enum { THREAD_TITLES = 3 };
+enum { THREAD_TITLES = 4 };
 
 struct thread_counters {
   struct count_table counts;
   _Atomic(uint64_t) overflow[THREAD_TITLES];
   // The thread's own.
   int64_t last_cost;
-  uint32_t exceptions;
+  uint32_t quick_counts;
 };
 
 // See stalls/run_queue.c.

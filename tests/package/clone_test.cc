@@ -27,6 +27,7 @@ TEST(Clone, InstallsThePortableFiles) {
   std::string installed = install_from_clone({});
   EXPECT_TRUE(fs::exists(installed + "/lib/libdunlin-urcu.so"));
   EXPECT_TRUE(fs::exists(installed + "/share/man/man1/dunlin.1"));
+  EXPECT_TRUE(fs::exists(installed + "/share/java/dunlin-api.jar"));
   expect_main_job(installed + "/bin/dunlin");
 }
 

@@ -55,6 +55,18 @@ TEST(Tarball, AttachesFromAPrivateFolder) {
   EXPECT_TRUE(output_of({dunlin, "report", recording, "--thread", "worker"}).contains("Work.spin"));
 }
 
+TEST(Tarball, HoldsAJavaApiThatFindsItsAgent) {
+  std::string recording = scratch_folder(), source = scratch_folder() + "/Counting.java";
+  write_file(source, R"(class Counting {
+    public static void main(String[] none) { dunlin.api.Dunlin.count("orders", 3); }
+  })");
+  output_of({unpacked_tarball() + "/bin/dunlin", "run", "--out", recording, "--", java_path(25),
+             "-cp", unpacked_tarball() + "/share/java/dunlin-api.jar", source});
+  EXPECT_EQ(output_of({unpacked_tarball() + "/bin/dunlin", "export", recording, "--event",
+                       "counters", "--format", "collapsed"}),
+            "Application counters;orders 3\n");
+}
+
 // ncurses is linked in, and has to find the host's description of the terminal.
 TEST(Tarball, DrawsTopInATerminal) {
   std::string dunlin = unpacked_tarball() + "/bin/dunlin";
@@ -88,6 +100,7 @@ TEST(Deb, InstallsWorksAndLeavesNothing) {
   EXPECT_EQ(system.dpkg("--verify", "dunlin").out, "");
   EXPECT_TRUE(fs::exists(system.root + "/usr/share/man/man1/dunlin.1.gz"));
   EXPECT_TRUE(fs::exists(system.root + "/usr/share/doc/dunlin/licences/liburcu"));
+  EXPECT_TRUE(fs::exists(system.root + "/usr/share/java/dunlin-api.jar"));
   expect_main_job(system.root + "/usr/bin/dunlin");
 
   EXPECT_EQ(system.dpkg("--purge", "dunlin").status, 0);

@@ -123,7 +123,9 @@ TEST(Libraries, EverythingExportedBearsDunlinsName) {
     Names symbols = matches(output_of({"nm", "-D", "--defined-only", library}), " [A-Z] (\\S+)");
     EXPECT_FALSE(symbols.empty()) << library;
     for (const std::string &name : symbols) {
-      EXPECT_TRUE(name.starts_with("dunlin_") || name.starts_with("Agent_")) << name;
+      EXPECT_TRUE(name.starts_with("dunlin_") || name.starts_with("Agent_") ||
+                  name.starts_with("Java_dunlin_"))
+          << name;
     }
   }
 }

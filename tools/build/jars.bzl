@@ -4,6 +4,11 @@ load("@jdks//:paths.bzl", "CACHE")
 
 _ARTIFACTS = [
     "com.h2database:h2:2.3.232",
+    "io.opentelemetry:opentelemetry-api:1.55.0",
+    "io.opentelemetry:opentelemetry-common:1.55.0",
+    "io.opentelemetry:opentelemetry-context:1.55.0",
+    "io.opentelemetry:opentelemetry-sdk-common:1.55.0",
+    "io.opentelemetry:opentelemetry-sdk-trace:1.55.0",
     "org.apache.lucene:lucene-core:9.12.3",
     "org.hdrhistogram:HdrHistogram:2.2.2",
     "org.jetbrains.kotlin:kotlin-stdlib:2.2.21",

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # documents.sh DIR
-# Adds the man page, the shell completions and the guides to a copy that is installed in DIR.
+# Adds the man page, the shell completions, the guides and the examples to the copy in DIR.
 set -euo pipefail
 
 folder=$1
@@ -12,3 +12,4 @@ mkdir -p "$share/man/man1"
 install -D -m 644 "$here/dunlin.bash" "$share/bash-completion/completions/dunlin"
 install -D -m 644 "$here/dunlin.fish" "$share/fish/vendor_completions.d/dunlin.fish"
 install -D -m 644 -t "$share/doc/dunlin" "$here"/../../docs/*.md
+install -D -m 644 -t "$share/doc/dunlin/examples" "$here"/../../examples/*/*.java

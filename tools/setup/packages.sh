@@ -30,12 +30,19 @@ install_portable() {
     tools/build/install.sh bazel-bin/agent/libdunlin.so bazel-bin/tools/dunlin/dunlin "$1"
 }
 
+# install_java_api DIR
+install_java_api() {
+  "$BAZEL" build --show_result=0 //tools/api:all
+  install -D -m 644 -t "$1/share/java" bazel-bin/tools/api/dunlin-api{,-sources}.jar
+}
+
 # build_packages DIR
 build_packages() {
   local installed=${scratch:?}/installed
   have dpkg-deb || die "packages are built on Debian or Ubuntu"
   need_sysroot || die "packages need glibc 2.28 from conda-forge, and so micromamba on the PATH"
   install_portable "$installed" || die "the build for glibc 2.28 failed"
+  install_java_api "$installed"
   tools/package/documents.sh "$installed"
   tools/package/notices.sh "$PORTABLE" "$installed/share/doc/dunlin/licences"
   tools/package/pack.sh "$installed" "$1"
