@@ -27,6 +27,7 @@ c_binary(
         "//agent/footprint",
         "//agent/hotspot",
         "//agent/jvm",
+        "//agent/locks",
         "//agent/native",
         "//agent/nativemem",
         "//agent/options",

@@ -4,6 +4,7 @@
 #include "agent/counters/counters.h"
 #include "agent/cpu/cpu.h"
 #include "agent/footprint/footprint.h"
+#include "agent/locks/locks.h"
 #include "agent/nativemem/nativemem.h"
 #include "agent/pauses/pauses.h"
 #include "agent/stalls/stalls.h"
@@ -11,7 +12,7 @@
 
 static const struct source *const SOURCES[] = {
     &cpu_source,       &alloc_source,     &counters_source, &timing_source, &pauses_source,
-    &nativemem_source, &footprint_source, &stalls_source,   NULL,
+    &nativemem_source, &footprint_source, &locks_source,    &stalls_source, NULL,
 };
 
 #define EACH_WITH(function)                                       \

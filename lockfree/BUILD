@@ -15,7 +15,10 @@ _LIBURCU = [
 c_library(
     name = "checking",
     hdrs = ["checking.h"],
-    visibility = ["//agent/nativemem:__pkg__"],
+    visibility = [
+        "//agent/locks:__pkg__",
+        "//agent/nativemem:__pkg__",
+    ],
 )
 
 c_library(
@@ -112,6 +115,7 @@ c_library(
     defines = ["LOCKFREE_STRESS"],
     linkopts = _LIBURCU,
     visibility = [
+        "//agent/locks:__pkg__",
         "//agent/nativemem:__pkg__",
         "//tests/calls:__pkg__",
         "//tests/lockfree:__pkg__",

@@ -1,5 +1,6 @@
 #include "lockfree/pages.h"
 
+#include <stdint.h>
 #include <sys/mman.h>
 
 void *pages_reserve(size_t size) {
@@ -13,4 +14,12 @@ void *pages_reserve(size_t size) {
 
 void pages_release(void *pages, size_t size) {
   munmap(pages, size);
+}
+
+void pages_clear(void *pages, size_t size) {
+  if (madvise(pages, size, MADV_DONTNEED) == 0) return;
+  // The process has locked its memory.
+  for (uint64_t *word = pages; word < (uint64_t *)pages + size / sizeof *word; word++) {
+    __atomic_store_n(word, 0, __ATOMIC_RELAXED);
+  }
 }

@@ -10,6 +10,7 @@ c_library(
         "//agent/counters:__pkg__",
         "//agent/cpu:__pkg__",
         "//agent/footprint:__pkg__",
+        "//agent/locks:__pkg__",
         "//agent/nativemem:__pkg__",
         "//agent/pauses:__pkg__",
         "//agent/probes:__pkg__",

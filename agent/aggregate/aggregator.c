@@ -83,11 +83,10 @@ static size_t name_stack(const uint64_t *words, size_t size) {
   return count;
 }
 
-uint32_t aggregator_stack(const uint64_t *words, size_t size) {
-  size_t count = name_stack(words, size);
+static uint32_t context_of(const uint32_t *leaf_first, size_t count) {
   uint32_t context = CONTEXT_ROOT;
   for (size_t level = 0; level < count; level++) {
-    uint32_t frame = frames[count - 1 - level];
+    uint32_t frame = leaf_first[count - 1 - level];
     if (level >= path_size || path[level].frame != frame) {
       path[level] = (struct step){frame, recorder_context(recorder, context, frame)};
       path_size = level + 1;
@@ -95,6 +94,22 @@ uint32_t aggregator_stack(const uint64_t *words, size_t size) {
     context = path[level].context;
   }
   return count ? context : aggregator_mark(MARK_NO_JAVA_FRAME);
+}
+
+uint32_t aggregator_stack(const uint64_t *words, size_t size) {
+  return context_of(frames, name_stack(words, size));
+}
+
+uint32_t aggregator_trimmed_stack(const uint64_t *words, size_t size,
+                                  bool (*passes_over)(struct text holder, struct text name)) {
+  size_t count = name_stack(words, size), trimmed = 0;
+  for (size_t i = 0; i + 1 < count; i++) {
+    struct function function = recorder_function_of(recorder, frames[i]);
+    if (!function.holder.size) continue;
+    if (!passes_over(function.holder, function.name)) break;
+    trimmed = i + 1;
+  }
+  return context_of(frames + trimmed, count - trimmed);
 }
 
 uint32_t aggregator_first_frame(const uint64_t *words, size_t size,

@@ -13,6 +13,9 @@ void aggregator_release(void);
 // Contexts hold while aggregator_generation stays the same, which only a flush changes.
 uint32_t aggregator_generation(void);
 uint32_t aggregator_stack(const uint64_t *words, size_t size);
+// The same without the innermost frames that are passed over, and any marks among them.
+uint32_t aggregator_trimmed_stack(const uint64_t *words, size_t size,
+                                  bool (*passes_over)(struct text holder, struct text name));
 // A context of one frame: the innermost that is not passed over, or else the innermost.
 uint32_t aggregator_first_frame(const uint64_t *words, size_t size,
                                 bool (*passes_over)(struct text holder, struct text name));

@@ -42,7 +42,8 @@ bool code_read(struct code *code, struct input body) {
 
 static bool calls_probe(const struct code *code, uint32_t pc) {
   return code->bytes[pc] == OP_INVOKESTATIC &&
-         is_named(class_file_member(code->file, u2_at(code->bytes + pc + 1)).holder, PROBE_CLASS);
+         is_named(class_file_member(code->file, u2_at(code->bytes + pc + 1)).holder,
+                  code->style == PROBES_OF_WAITING ? LOCK_CLASS : PROBE_CLASS);
 }
 
 static bool survey_instructions(struct code *code) {
@@ -85,7 +86,7 @@ static bool survey_handlers(struct code *code) {
     }
     code->spots[handler.from].handlers++;
     code->spots[handler.to].handlers--;
-    if (!only_throws_again(code, handler.target)) {
+    if (code->style != PROBES_OF_WAITING && !only_throws_again(code, handler.target)) {
       code->spots[handler.target].resumes = code->has_guards = true;
     }
   }

@@ -10,6 +10,8 @@
 //
 // Any probe can overflow the stack. The guard swallows that, so that a `catch` or `finally` runs
 // all the same, and once. What `exit` throws goes to the last resort, past the method's handlers.
+//
+// That is PROBES_OF_TIMING. construction.c and waiting.c draw the other styles.
 #ifndef DUNLIN_AGENT_BYTECODE_CODE_H
 #define DUNLIN_AGENT_BYTECODE_CODE_H
 
@@ -43,6 +45,12 @@ struct spot {
 // How far a guard, and the instruction after it, lie behind the end of `resumed`.
 enum { GUARD_DISTANCE = 3, AFTER_GUARD_DISTANCE = 4 };
 
+// Where the guards of PROBES_OF_WAITING lie, and what the method gives.
+struct waiting {
+  uint8_t return_opcode;
+  uint32_t entry_guard, after_entry_guard, return_guard, throw_guard;
+};
+
 struct handler {
   uint16_t from, to, target, type;
 };
@@ -52,6 +60,7 @@ struct code {
   struct constants *constants;
   struct class_method *method;
   struct output *out;  // has failed when any step found no memory
+  enum probe_style style;
   enum rewrite_obstacle obstacle;
   // Bounds the steps that could grow faster than the attribute does.
   int64_t work_left;
@@ -73,6 +82,7 @@ struct code {
   // From code_put_instructions.
   size_t position;                     // of the new code in `out`
   uint32_t last_resort[REGION_COUNT];  // 0: that region needs none
+  struct waiting waiting;
 
   // From code_put_handlers.
   uint32_t handlers_in_front;
@@ -100,6 +110,10 @@ static inline struct handler code_handler(const struct code *code, uint32_t inde
   return (struct handler){u2_at(at), u2_at(at + 2), u2_at(at + 4), u2_at(at + 6)};
 }
 
+static inline uint32_t code_offset(const struct code *code) {
+  return (uint32_t)(code->out->size - code->position);
+}
+
 // The steps, in order. One that gives false leaves the cause in `obstacle`.
 
 // code.c: splits the attribute's body, and finds the method's first line.
@@ -114,9 +128,15 @@ bool code_put_instructions(struct code *code);
 void code_set_id(struct code *code, uint32_t id);
 // The offset just past the `resumed` of a spot that resumes.
 uint32_t code_end_of_resumed(const struct code *code, const struct spot *spot);
+// An instruction that names a probe, and one that is given the token.
+bool code_put_use(struct code *code, enum opcode opcode, enum probe probe);
+bool code_put_with_token(struct code *code, enum opcode opcode, enum probe probe);
+void code_put_old_instruction(struct code *code, uint32_t pc);
 
 // handlers.c: writes the exception table.
 bool code_put_handlers(struct code *code);
+// An entry that takes whatever the call before `end` throws.
+void code_put_guard_entry(struct code *code, uint32_t end, uint32_t guard);
 
 // stack_map.c and debug_tables.c: write attributes, and add their number to `*count`.
 bool code_put_stack_map(struct code *code, uint32_t *count);
@@ -124,5 +144,9 @@ bool code_put_debug_tables(struct code *code, uint32_t *count);
 
 // construction.c: instead of all steps after code_read, for PROBES_OF_CONSTRUCTION.
 bool code_put_with_construction_probe(struct code *code, struct attribute attribute);
+
+// waiting.c: the parts of code_put_instructions and code_put_handlers for PROBES_OF_WAITING.
+bool waiting_put_instructions(struct code *code);
+void waiting_put_guard_entries(struct code *code);
 
 #endif

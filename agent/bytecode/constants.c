@@ -97,13 +97,17 @@ uint16_t constants_probe(struct constants *constants, enum probe probe) {
       [DELEGATING] = {PROBE_CLASS, PROBE_DELEGATING, PROBE_TOKEN_DESCRIPTOR},
       [RESUMED] = {PROBE_CLASS, PROBE_RESUMED, PROBE_TOKEN_DESCRIPTOR},
       [CREATED] = {COUNTER_CLASS, COUNTER_CREATED, COUNTER_CREATED_DESCRIPTOR},
+      [BEGIN] = {LOCK_CLASS, LOCK_BEGIN, LOCK_BEGIN_DESCRIPTOR},
+      [END] = {LOCK_CLASS, LOCK_END, PROBE_TOKEN_DESCRIPTOR},
+      [ABANDONED] = {LOCK_CLASS, LOCK_ABANDONED, "J"},
   };
   if (constants->probes[probe]) return constants->probes[probe];
   uint16_t holder = constants_class(constants, text_of(methods[probe].holder));
   uint16_t name = constants_text(constants, text_of(methods[probe].name));
   uint16_t descriptor = constants_text(constants, text_of(methods[probe].descriptor));
   uint16_t pair = add_pair(constants, CONSTANT_NAME_AND_TYPE, name, descriptor);
-  return constants->probes[probe] = add_pair(constants, CONSTANT_METHOD, holder, pair);
+  enum constant_tag tag = probe == ABANDONED ? CONSTANT_FIELD : CONSTANT_METHOD;
+  return constants->probes[probe] = add_pair(constants, tag, holder, pair);
 }
 
 void constants_release(struct constants *constants) {

@@ -4,7 +4,18 @@
 
 #include "agent/bytecode/class_file.h"
 
-enum probe { ENTER, EXIT, THROWN, DELEGATING, RESUMED, CREATED, PROBE_COUNT };
+enum probe {
+  ENTER,
+  EXIT,
+  THROWN,
+  DELEGATING,
+  RESUMED,
+  CREATED,
+  BEGIN,
+  END,
+  ABANDONED,
+  PROBE_COUNT
+};
 
 // Set `file` and zero the rest.
 struct constants {

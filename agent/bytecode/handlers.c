@@ -12,6 +12,10 @@ static void put_entry(struct code *code, uint32_t from, uint32_t to, uint32_t ta
   put_u2(code->out, type);
 }
 
+void code_put_guard_entry(struct code *code, uint32_t end, uint32_t guard) {
+  put_entry(code, end - CALL_SIZE, end, guard, ANY_TYPE);
+}
+
 // Catching any type also keeps HotSpot from pairing these calls with the method's other handlers,
 // which may expect other monitors to be held. It does not compile a method where they differ.
 static void put_entries_of_probes(struct code *code) {
@@ -19,10 +23,10 @@ static void put_entries_of_probes(struct code *code) {
     const struct spot *spot = &code->spots[pc];
     if (spot->resumes) {
       uint32_t end = code_end_of_resumed(code, spot);
-      put_entry(code, end - CALL_SIZE, end, end + GUARD_DISTANCE, ANY_TYPE);
+      code_put_guard_entry(code, end, end + GUARD_DISTANCE);
     }
     if (is_return(code->bytes[pc]) && spot->handlers && spot->region == REGION_ORDINARY) {
-      put_entry(code, spot->at - CALL_SIZE, spot->at, code->last_resort[spot->region], ANY_TYPE);
+      code_put_guard_entry(code, spot->at, code->last_resort[spot->region]);
     }
   }
 }
@@ -56,7 +60,11 @@ static void put_last_resorts(struct code *code) {
 bool code_put_handlers(struct code *code) {
   put_u2(code->out, 0);
   size_t table = code->out->size;
-  put_entries_of_probes(code);
+  if (code->style == PROBES_OF_WAITING) {
+    waiting_put_guard_entries(code);
+  } else {
+    put_entries_of_probes(code);
+  }
   code->handlers_in_front = (uint32_t)((code->out->size - table) / ENTRY_SIZE);
   for (uint32_t i = 0; i < code->handler_count; i++) {
     struct handler handler = code_handler(code, i);

@@ -7,26 +7,26 @@ enum { LONGEST_COMPILED = 8000 };
 // Widening one jump can put another out of reach.
 enum { MOST_ROUNDS = 8 };
 
-static uint32_t offset(const struct code *code) {
-  return (uint32_t)(code->out->size - code->position);
-}
-
-static bool put_call(struct code *code, enum probe probe) {
+bool code_put_use(struct code *code, enum opcode opcode, enum probe probe) {
   uint16_t constant = constants_probe(code->constants, probe);
-  put_u1(code->out, OP_INVOKESTATIC);
+  put_u1(code->out, opcode);
   put_u2(code->out, constant);
   return constant || code_refuse(code, OBSTACLE_CONSTANT_POOL_FULL);
 }
 
-static bool put_probe(struct code *code, enum probe probe) {
+bool code_put_with_token(struct code *code, enum opcode opcode, enum probe probe) {
   put_local_instruction(code->out, OP_LLOAD, code->max_locals);
-  return put_call(code, probe);
+  return code_put_use(code, opcode, probe);
+}
+
+static bool put_probe(struct code *code, enum probe probe) {
+  return code_put_with_token(code, OP_INVOKESTATIC, probe);
 }
 
 static bool put_entry(struct code *code) {
   static const uint8_t no_id[] = {OP_SIPUSH, 0, 0, OP_SIPUSH, 0, 0};
   put(code->out, no_id, sizeof no_id);
-  if (!put_call(code, ENTER)) return false;
+  if (!code_put_use(code, OP_INVOKESTATIC, ENTER)) return false;
   put_local_instruction(code->out, OP_LSTORE, code->max_locals);
   return true;
 }
@@ -52,8 +52,11 @@ uint32_t code_end_of_resumed(const struct code *code, const struct spot *spot) {
          local_instruction_size(code->max_locals) + 3;
 }
 
-static void put_old_instruction(struct code *code, uint32_t pc) {
-  const struct spot *spot = &code->spots[pc];
+void code_put_old_instruction(struct code *code, uint32_t pc) {
+  struct spot *spot = &code->spots[pc];
+  spot->at = code_offset(code);
+  // A line may start inside an instruction.
+  for (uint32_t i = 1; i < spot->size; i++) spot[i].start = spot[i].at = spot->at + 1;
   uint8_t opcode = code->bytes[pc];
   if (spot->is_widened) {
     put_u1(code->out, opcode == OP_GOTO ? OP_GOTO_W : OP_JSR_W);
@@ -69,14 +72,11 @@ static void put_old_instruction(struct code *code, uint32_t pc) {
 
 static bool put_with_probes(struct code *code, uint32_t pc) {
   struct spot *spot = &code->spots[pc];
-  spot->start = offset(code);
+  spot->start = code_offset(code);
   if (spot->resumes && !put_guarded_resumed(code)) return false;
   if (is_return(code->bytes[pc]) && !put_probe(code, EXIT)) return false;
   if (spot->has_delegation_probes && !put_probe(code, DELEGATING)) return false;
-  spot->at = offset(code);
-  // A line may start inside an instruction.
-  for (uint32_t i = 1; i < spot->size; i++) spot[i].start = spot[i].at = spot->at + 1;
-  put_old_instruction(code, pc);
+  code_put_old_instruction(code, pc);
   return !spot->has_delegation_probes || put_probe(code, RESUMED);
 }
 
@@ -91,10 +91,10 @@ static bool put_all(struct code *code) {
       can_throw[spot->region] = true;
     }
   }
-  code->spots[code->size].start = code->spots[code->size].at = offset(code);
+  code->spots[code->size].start = code->spots[code->size].at = code_offset(code);
   for (int region = REGION_UNINITIALIZED; region < REGION_COUNT; region++) {
     if (!can_throw[region]) continue;
-    code->last_resort[region] = offset(code);
+    code->last_resort[region] = code_offset(code);
     if (!put_probe(code, THROWN)) return false;
     put_u1(code->out, OP_ATHROW);
   }
@@ -130,8 +130,9 @@ bool code_put_instructions(struct code *code) {
   code->position = code->out->size;
   for (int round = 0; round < MOST_ROUNDS; round++) {
     code->out->size = code->position;
-    if (!put_all(code)) return false;
-    uint32_t size = offset(code);
+    bool is_put = code->style == PROBES_OF_WAITING ? waiting_put_instructions(code) : put_all(code);
+    if (!is_put) return false;
+    uint32_t size = code_offset(code);
     if (size > UINT16_MAX) return code_refuse(code, OBSTACLE_CODE_TOO_LONG);
     if (size > LONGEST_COMPILED && code->size <= LONGEST_COMPILED) {
       return code_refuse(code, OBSTACLE_COMPILE_LIMIT);

@@ -5,6 +5,8 @@
 #include "agent/bytecode/bytes.h"
 
 enum opcode {
+  OP_ACONST_NULL = 0x01,
+  OP_LCONST_0 = 0x09,
   OP_SIPUSH = 0x11,
   OP_LDC = 0x12,
   OP_ILOAD = 0x15,
@@ -31,6 +33,7 @@ enum opcode {
   OP_TABLESWITCH = 0xaa,
   OP_LOOKUPSWITCH = 0xab,
   OP_IRETURN = 0xac,
+  OP_LRETURN = 0xad,
   OP_RETURN = 0xb1,
   OP_GETSTATIC = 0xb2,
   OP_PUTSTATIC = 0xb3,

@@ -34,4 +34,13 @@ enum { PROBE_ID_PART_BITS = 15, PROBE_ID_BITS = 2 * PROBE_ID_PART_BITS };
 #define COUNTER_CREATED "created"
 #define COUNTER_CREATED_DESCRIPTOR "(Ljava/lang/Throwable;)V"
 
+// The probes of PROBES_OF_WAITING. The first is given `this`, and the first parameter if that is a
+// reference, or else null. The second is given the first's token. If it cannot be called, the token
+// is left in the static field instead.
+#define LOCK_CLASS "java/lang/DunlinLocks"
+#define LOCK_BEGIN "begin"
+#define LOCK_BEGIN_DESCRIPTOR "(Ljava/lang/Object;Ljava/lang/Object;)J"
+#define LOCK_END "end"
+#define LOCK_ABANDONED "abandoned"
+
 #endif

@@ -5,7 +5,7 @@
 #include "agent/bytecode/annotations.h"
 #include "agent/bytecode/code.h"
 
-enum { TOKEN_SLOTS = 2 };
+enum { TOKEN_SLOTS = 2, RESULT_SLOTS = 2 };
 
 struct job {
   const struct rewrite_plan *plan;
@@ -24,7 +24,8 @@ static bool has_memory(const struct job *job) {
 static bool put_frame_size(struct code *code) {
   // A last resort has the exception below the token.
   uint32_t stack = (code->max_stack ? code->max_stack : 1U) + TOKEN_SLOTS;
-  uint32_t locals = code->max_locals + TOKEN_SLOTS + code->has_guards;
+  uint32_t locals = code->max_locals + TOKEN_SLOTS +
+                    (code->style == PROBES_OF_WAITING ? RESULT_SLOTS : code->has_guards);
   put_u2(code->out, stack);
   put_u2(code->out, locals);
   return (stack <= UINT16_MAX && locals <= UINT16_MAX) ||
@@ -53,9 +54,9 @@ static void probe_method(struct job *job, struct code *code, struct attribute at
   put(&job->out, job->copied, (size_t)(start - job->copied));
   job->copied = start;
   size_t size_before = job->out.size;
-  bool is_timed = plan->style == PROBES_OF_TIMING;
-  bool fits = is_timed ? put_code(code, attribute.name_index)
-                       : code_put_with_construction_probe(code, attribute);
+  bool fits = plan->style == PROBES_OF_CONSTRUCTION
+                  ? code_put_with_construction_probe(code, attribute)
+                  : put_code(code, attribute.name_index);
   free(code->spots);
   if (!has_memory(job)) return;
   if (!fits) {
@@ -67,7 +68,7 @@ static void probe_method(struct job *job, struct code *code, struct attribute at
     job->out.size = size_before;
     return;
   }
-  if (is_timed) code_set_id(code, id);
+  if (plan->style == PROBES_OF_TIMING) code_set_id(code, id);
   job->copied = attribute.body.at + attribute.body.left;
   job->probed_methods++;
 }
@@ -97,8 +98,11 @@ static void take_method(struct job *job, struct input *in) {
     }
   }
   if (method.access & ACCESS_ABSTRACT) return;
-  struct code code = {
-      .file = file, .constants = &job->constants, .method = &method, .out = &job->out};
+  struct code code = {.file = file,
+                      .constants = &job->constants,
+                      .method = &method,
+                      .out = &job->out,
+                      .style = plan->style};
   bool is_readable = bodies == 1 && code_read(&code, body.body);
   if (!plan->wants(plan->context, &method)) return;
   if (method.access & ACCESS_NATIVE) {

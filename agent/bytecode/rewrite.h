@@ -40,6 +40,7 @@ enum rewrite_obstacle {
 enum probe_style {
   PROBES_OF_TIMING,
   PROBES_OF_CONSTRUCTION,  // for Throwable's constructors: one call as each returns, with no id
+  PROBES_OF_WAITING,       // around a lock's queued path, with no id; what they throw is swallowed
 };
 
 struct rewrite_plan {

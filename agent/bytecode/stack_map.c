@@ -162,13 +162,37 @@ static bool put_frame(struct map *map, uint32_t offset, const struct type *caugh
          code_refuse(map->code, OBSTACLE_FRAME_TOO_LARGE);
 }
 
-static bool put_handler_frame(struct map *map, uint32_t offset, const struct type *caught) {
+static bool push_throwable(struct map *map) {
   uint16_t throwable = constants_class(map->code->constants, text_of("java/lang/Throwable"));
   if (!throwable) return code_refuse(map->code, OBSTACLE_CONSTANT_POOL_FULL);
   map->stack[0] = (struct type){OBJECT, throwable};
   map->stack_count = 1;
+  return true;
+}
+
+static bool put_handler_frame(struct map *map, uint32_t offset, const struct type *caught) {
   map->has_new_locals = true;
-  return put_frame(map, offset, caught);
+  return push_throwable(map) && put_frame(map, offset, caught);
+}
+
+// There is no token yet, so the locals are those that the method starts with.
+static bool put_waiting_entry_frames(struct map *map) {
+  map->has_new_locals = false;
+  if (!push_throwable(map) || !put_frame(map, map->code->waiting.entry_guard, NULL)) return false;
+  map->stack[0] = (struct type){LONG, 0};
+  if (!put_frame(map, map->code->waiting.after_entry_guard, NULL)) return false;
+  return map->has_new_locals = true;
+}
+
+// Follows the last resort's frame.
+static bool put_waiting_exit_frames(struct map *map) {
+  const struct waiting *waiting = &map->code->waiting;
+  struct type thrown = map->stack[0];
+  struct type result = {waiting->return_opcode == OP_LRETURN ? LONG : INTEGER, 0};
+  bool has_result = waiting->return_opcode != OP_RETURN;
+  return put_handler_frame(map, waiting->throw_guard, &thrown) &&
+         (!waiting->return_guard ||
+          put_handler_frame(map, waiting->return_guard, has_result ? &result : NULL));
 }
 
 static bool put_guard_frames(struct map *map, const struct spot *spot) {
@@ -204,6 +228,8 @@ static bool put_table(struct map *map, uint16_t name) {
   struct code *code = map->code;
   map->position = begin_attribute(code->out, name);
   put_u2(code->out, 0);
+  bool is_waiting = code->style == PROBES_OF_WAITING;
+  if (is_waiting && !put_waiting_entry_frames(map)) return false;
   if (code->stack_map.name_index && !put_old_frames(map)) return false;
   for (int region = REGION_UNINITIALIZED; region < REGION_COUNT; region++) {
     if (!code->last_resort[region]) continue;
@@ -211,6 +237,7 @@ static bool put_table(struct map *map, uint16_t name) {
     if (region == REGION_UNINITIALIZED) add_local(map, (struct type){UNINITIALIZED_THIS, 0});
     if (!put_handler_frame(map, code->last_resort[region], NULL)) return false;
   }
+  if (is_waiting && !put_waiting_exit_frames(map)) return false;
   patch_u2(code->out, map->position, map->frame_count);
   end_attribute(code->out, map->position);
   return true;

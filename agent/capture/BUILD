@@ -10,6 +10,7 @@ c_library(
         "//agent/alloc:__pkg__",
         "//agent/counters:__pkg__",
         "//agent/cpu:__pkg__",
+        "//agent/locks:__pkg__",
         "//agent/nativemem:__pkg__",
         "//tests:__subpackages__",
     ],

@@ -12,6 +12,7 @@ c_library(
         "//agent/capture:__pkg__",
         "//agent/counters:__pkg__",
         "//agent/footprint:__pkg__",
+        "//agent/locks:__pkg__",
         "//agent/nativemem:__pkg__",
         "//agent/pauses:__pkg__",
         "//agent/probes:__pkg__",

@@ -23,7 +23,7 @@ c_library(
     srcs = ["boot_class.c"],
     hdrs = ["boot_class.h"],
     textual_hdrs = ["binder_file.inc"],
-    visibility = ["//agent/counters:__pkg__"],
+    visibility = ["//agent:__subpackages__"],
     deps = ["@jdks//:jvmti"],
 )
 

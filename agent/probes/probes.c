@@ -184,7 +184,7 @@ bool probes_need(struct text holder, struct text name) {
     return text_equal(name, text_of("getId")) || text_equal(name, text_of("threadId"));
   }
   return text_equal(holder, text_of(PROBE_CLASS)) || text_equal(holder, text_of("dunlin/Binder")) ||
-         text_equal(holder, text_of(COUNTER_CLASS)) ||
+         text_equal(holder, text_of(COUNTER_CLASS)) || text_equal(holder, text_of(LOCK_CLASS)) ||
          text_starts_with(holder, "java/lang/VirtualThread") ||
          text_starts_with(holder, "jdk/internal/vm/Continuation");
 }

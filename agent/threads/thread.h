@@ -128,6 +128,7 @@ struct thread {
   struct thread_alloc alloc;
   struct thread_counters counters;
   struct carrier timing;
+  _Atomic(uint32_t) last_wait;      // see locks/waits.h; set by the thread
   _Atomic(int64_t) final_delay_ns;  // read by the thread as it exits
   // The background thread's.
   struct {

@@ -32,6 +32,7 @@ c_library(
     visibility = [
         "//agent:__pkg__",
         "//agent/counters:__pkg__",
+        "//agent/locks:__pkg__",
     ],
     deps = [
         ":choice",

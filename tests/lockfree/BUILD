@@ -6,6 +6,7 @@ test_library(
     hdrs = ["stress.h"],
     visibility = [
         "//tests/calls:__pkg__",
+        "//tests/locks:__pkg__",
         "//tests/nativemem:__pkg__",
     ],
     deps = ["//lockfree:with_race_windows"],
