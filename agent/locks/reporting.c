@@ -22,7 +22,7 @@ static uint64_t waits_with_spans;
 static int64_t counted_since;
 
 void lock_reporting_set_threshold(int64_t threshold) {
-  if (threshold != waits_limits().threshold || !counted_since)
+  if (threshold != waits_limits().threshold)
     waits_set_limits((struct wait_limits){threshold, threshold});
 }
 

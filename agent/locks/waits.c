@@ -35,7 +35,7 @@ static struct {
   alignas(CACHE_LINE) atomic_size_t inside;
   atomic_size_t taken;  // since the last collection
   atomic_bool has_asked;
-  _Atomic(uint64_t) unplaced_ns, unplaced_count, unplaced_cost;
+  _Atomic(uint64_t) unplaced_ns, unplaced_count, unplaced_cost, unplaced_lost;
 } busy;
 
 static _Atomic(uint64_t) *stamps(void) {
@@ -55,7 +55,7 @@ bool waits_open(struct quota *quota, size_t memory, int64_t now) {
     return false;
   }
   opened_at = now;
-  busy.unplaced_ns = busy.unplaced_count = busy.unplaced_cost = 0;
+  busy.unplaced_ns = busy.unplaced_count = busy.unplaced_cost = busy.unplaced_lost = 0;
   is_open = true;
   return true;
 }
@@ -204,7 +204,12 @@ void waits_end(uint64_t token, int64_t time) {
 }
 
 void waits_abandon(uint64_t token) {
-  if (token) finish(token, ENDED | WATCHED | ABANDONED);
+  static _Atomic(uint64_t) latest_unplaced;
+  if (token % MOST_WAITS) {
+    finish(token, ENDED | WATCHED | ABANDONED);
+  } else if (token && atomic_exchange(&latest_unplaced, token) != token) {
+    atomic_fetch_add_explicit(&busy.unplaced_lost, 1, memory_order_relaxed);
+  }
 }
 
 bool waits_is_pending(uint32_t last) {
@@ -279,5 +284,6 @@ struct wait_totals waits_collect(int64_t now, int64_t begun_by,
   collection.totals.unplaced_count = take_total(&busy.unplaced_count);
   collection.totals.unplaced_ns = take_total(&busy.unplaced_ns);
   collection.totals.cost_ns += take_total(&busy.unplaced_cost);
+  collection.totals.abandoned += take_total(&busy.unplaced_lost);
   return collection.totals;
 }

@@ -11,6 +11,7 @@ c_library(
         "//agent/capture:__pkg__",
         "//agent/counters:__pkg__",
         "//agent/hotspot:__pkg__",
+        "//agent/locks:__pkg__",
         "//agent/nativemem:__pkg__",
         "//agent/threads:__pkg__",
         "//agent/timing:__pkg__",

@@ -8,14 +8,14 @@ package(default_testonly = True)
 
 java_jar(
     name = "stand_in",
-    srcs = ["programs/DunlinProbes.java"],
+    srcs = glob(["programs/Dunlin*.java"]),
 )
 
 java_jar(
     name = "bytecode_programs",
     srcs = glob(
         ["programs/**/*.java"],
-        exclude = ["programs/DunlinProbes.java"],
+        exclude = ["programs/Dunlin*.java"],
     ),
     deps = ["stand_in.jar"],
 )

@@ -110,6 +110,14 @@ TEST_P(Rewritten, ClassesOfEveryVersionBehaveAsBefore) {
   EXPECT_TRUE(after(outcome, "> Flow52.shared_line_start(0)").ends_with("shared_line_start:70"));
 }
 
+// `(` begin, `n` a node, `)` end, `a` the token was left behind.
+TEST_P(Rewritten, AWaitGoesOnWhateverItsProbesThrow) {
+  Outcome outcome = java("~Waiting$", {"-Xverify:all"}, "Waiting", {});
+  EXPECT_EQ(after(outcome, "nothing_fails"), "(n)3 ()5000000000 ()done (n)thrown");
+  EXPECT_EQ(after(outcome, "begin_fails"), "3 5000000000 done thrown");
+  EXPECT_EQ(after(outcome, "end_fails"), "(n3a (5000000000a (donea (nthrowna");
+}
+
 // `(` enter, `)` exit, `!` thrown, `d` delegating, `r` resumed; each with its call's depth.
 TEST_P(Rewritten, ProbesSeeEveryWayInAndOut) {
   Outcome outcome = run_balanced({"Exceptions", "Constructors", add(odd_constructors(52))});

@@ -74,6 +74,23 @@ TEST(Rewrite, ProbesAConstructionOnlyWhereEveryReturnWouldCount) {
             0);
 }
 
+TEST(Rewrite, PutsWaitingProbesOnlyWhereTheyFitAndBesideThoseOfTiming) {
+  ClassBuilder type("A");
+  Code code;
+  code.op({kIconst1}).op({kIreturn});
+  type.add(code, {.name = "fits", .descriptor = "(I)Z", .access = 0x1});
+  type.add(code, {.name = "isStatic"});
+  type.add(code, {.name = "returnsAnother", .descriptor = "(I)J", .access = 0x1});
+  type.add(code, {.name = "givesObject", .descriptor = "(I)LA;", .access = 0x1});
+  Rewriting waiting(type.bytes(), {.style = PROBES_OF_WAITING});
+  EXPECT_EQ(waiting.fault(), "");
+  ASSERT_EQ(waiting.probed.size(), 1);
+  EXPECT_EQ(string_of(waiting.probed[0].name), "fits");
+  EXPECT_EQ(Rewriting(waiting.output).probed_methods, 4);
+  EXPECT_EQ(Rewriting(Rewriting(type.bytes()).output, {.style = PROBES_OF_WAITING}).probed_methods,
+            1);
+}
+
 TEST(Rewrite, DescribesEachMethod) {
   ClassBuilder type("a/B", 52, "a/Parent");
   Code constructor;

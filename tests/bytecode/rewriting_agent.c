@@ -1,5 +1,6 @@
 // Rewrites classes as they load, and tells at the end what it did. Its option is the start of the
-// names to rewrite. After a `!` it also breaks each class, for a test of the tests.
+// names to rewrite. After a `!` it also breaks each class, for a test of the tests. After
+// a `~` it puts in the probes of waiting.
 #include <jvmti.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -12,7 +13,7 @@ enum { FIRST_ID = 0x1234567 };
 
 static jvmtiEnv *jvmti;
 static char prefix[256];
-static bool spoils;
+static bool spoils, waits;
 static atomic_uint classes, methods, intrinsics, unreadable;
 
 static bool wants(void *context, const struct class_method *method) {
@@ -53,7 +54,8 @@ static void JNICALL on_class(jvmtiEnv *env, JNIEnv *jni, jclass redefined, jobje
                              unsigned char **new_bytes) {
   if (!name || strncmp(name, prefix, strlen(prefix)) != 0 || strcmp(name, PROBE_CLASS) == 0) return;
   uint32_t last_id = 0;
-  struct rewrite_plan plan = {&last_id, wants, id_for, cannot_probe, allocate, PROBES_OF_TIMING};
+  struct rewrite_plan plan = {&last_id,     wants,    id_for,
+                              cannot_probe, allocate, waits ? PROBES_OF_WAITING : PROBES_OF_TIMING};
   struct rewritten_class result;
   enum rewrite_status status = class_rewrite(bytes, (size_t)size, &plan, &result);
   if (status != REWRITE_DONE) {
@@ -79,7 +81,8 @@ JNIEXPORT jint JNICALL Java_Retransformer_retransform(JNIEnv *jni, jclass caller
 
 JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *option, void *reserved) {
   spoils = option && option[0] == '!';
-  snprintf(prefix, sizeof prefix, "%s", option ? option + spoils : "");
+  waits = option && option[0] == '~';
+  snprintf(prefix, sizeof prefix, "%s", option ? option + spoils + waits : "");
   if ((*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_2) != JNI_OK) return JNI_ERR;
   jvmtiCapabilities offered;
   (*jvmti)->GetPotentialCapabilities(jvmti, &offered);

@@ -23,6 +23,7 @@ c_binary(
     name = "libbytecodes.so",
     srcs = ["programs/bytecodes.c"],
     linkshared = True,
+    visibility = ["//tests/locks:__pkg__"],
     deps = ["@jdks//:jvmti"],
 )
 

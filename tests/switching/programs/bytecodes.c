@@ -1,4 +1,5 @@
-// Shopkeeper's native methods. Java itself cannot see the bytecode that a loaded class runs.
+// Native methods of Shopkeeper and Waiters. Java itself cannot see the bytecode that a loaded class
+// runs.
 #include <jvmti.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -32,6 +33,10 @@ JNIEXPORT jint JNICALL Java_Shopkeeper_checksumOf(JNIEnv *jni, jclass self, jcla
   for (jint i = 0; i < count; i++) sum += checksum_of(methods[i]);
   (*env)->Deallocate(env, (unsigned char *)methods);
   return (jint)sum;
+}
+
+JNIEXPORT jint JNICALL Java_Waiters_checksumOf(JNIEnv *jni, jclass self, jclass type) {
+  return Java_Shopkeeper_checksumOf(jni, self, type);
 }
 
 JNIEXPORT void JNICALL Java_Shopkeeper_defineInBootLoader(JNIEnv *jni, jclass self,
