@@ -34,6 +34,8 @@ public final class Main {
     BENCHMARKS.put("nativemem", NativeMemoryBenchmarks::pairs);
     BENCHMARKS.put("memory-tomcat", NativeMemoryBenchmarks::tomcat);
     BENCHMARKS.put("alloc-exact", ExactAllocationBenchmark::run);
+    BENCHMARKS.put("latency-cost", LatencyBenchmarks::cost);
+    BENCHMARKS.put("latency-tail", LatencyBenchmarks::tail);
     BENCHMARKS.put(Options.ONLY_BY_NAME, SoakBenchmark::run);
   }
 

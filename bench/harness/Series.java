@@ -32,7 +32,15 @@ final class Series {
 
   /** By nearest rank. */
   double percentile(int percent) {
-    return sorted()[Math.ceilDiv(values.length * percent, 100) - 1];
+    return perMille(10 * percent);
+  }
+
+  double perMille(int thousandths) {
+    return sorted()[(int) Math.ceilDiv((long) values.length * thousandths, 1000) - 1];
+  }
+
+  DoubleStream stream() {
+    return Arrays.stream(values);
   }
 
   private double[] sorted() {

@@ -55,7 +55,10 @@ final class Table {
     String spread = series.size() == 1 ? ""
                                        : "(" + unit.format(series.percentile(10)) + " to "
             + unit.format(series.percentile(90)) + ")";
-    return String.format(
-        "%-50s %10s %-19s", label, unit.format(series.median()) + unit.suffix, spread);
+    return cells(label, series.median(), spread, unit);
+  }
+
+  static String cells(String label, double value, String spread, Unit unit) {
+    return String.format("%-50s %10s %-19s", label, unit.format(value) + unit.suffix, spread);
   }
 }
