@@ -83,6 +83,10 @@ final class Mutex {
     return true;
   }
 
+  boolean isWanted() {
+    return sync.hasQueuedThreads();
+  }
+
   void unlock() {
     sync.release(1);
   }

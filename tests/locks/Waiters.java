@@ -6,6 +6,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.AbstractQueuedLongSynchronizer;
 import java.util.concurrent.locks.AbstractQueuedSynchronizer;
 import java.util.concurrent.locks.Condition;
@@ -26,6 +27,7 @@ public final class Waiters {
   private static final Mutex MUTEX = new Mutex();
   private static final Mutex.Wide WIDE = new Mutex.Wide();
 
+  private static final AtomicInteger HAMMERS = new AtomicInteger();
   private static final List<Standoff> ENDLESS = new ArrayList<>();
 
   private Waiters() {}
@@ -172,25 +174,33 @@ public final class Waiters {
   private static void hereOften() {
     if (MUTEX.lockAndTally())
       ((Mutex.Tally) Thread.currentThread()).here++;
-    MUTEX.unlock();
+    handOn();
   }
 
   private static void thereOften() {
     MUTEX.lockAndTally();
+    handOn();
+  }
+
+  /** The lock is fair, so with another thread in its queue the next try must wait too. */
+  private static void handOn() {
+    while (HAMMERS.get() > 1 && !MUTEX.isWanted()) Thread.yield();
     MUTEX.unlock();
   }
 
   private static void hammer(int rounds) throws Exception {
     List<Thread> threads = new ArrayList<>();
-    // The lock is fair, so threads that start out in its queue go on taking turns.
+    // The agent knows a lock by its owner, so the first waits find one.
     mutex(() -> {
       for (int i = 0; i < 4; i++) {
+        HAMMERS.incrementAndGet();
         Thread thread = start("hammer", () -> {
           for (int round = 0; round < rounds; round++) {
             hereOften();
             hereOften();
             thereOften();
           }
+          HAMMERS.decrementAndGet();
         });
         threads.add(thread);
         while (thread.getState() != Thread.State.WAITING) Thread.sleep(1);

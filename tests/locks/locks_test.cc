@@ -68,9 +68,9 @@ class Locks : public JdkTest {
 ON_EVERY_JDK(Locks);
 
 TEST_P(Locks, EachKindOfWaitHasItsStackClassAndTimeAndIdlenessHasNone) {
-  RunningJvm jvm(waiters({agent_flag(recording_, "lock=0")}));
+  RunningJvm jvm(waiters({agent_flag(recording_, "lock=0,depth=40")}));
   for (const char *action : {"everyKind", "idle", "overflow"}) jvm.obey(action, 0);
-  jvm.obey("hammer", static_cast<int>(sized(4000, 200'000)));
+  jvm.obey("hammer", static_cast<int>(sized(2000, 20'000)));
   Outcome outcome = jvm.process.finish();
   ASSERT_EQ(outcome.status, 0) << outcome;
   EXPECT_EQ(warnings(outcome), Strings{});
@@ -111,10 +111,13 @@ TEST_P(Locks, EachKindOfWaitHasItsStackClassAndTimeAndIdlenessHasNone) {
 
   Waits hammer = waits.of("hammer").ending({"Mutex"});
   expect_as_timed(hammer, outcome, "hammer");
+  EXPECT_GT(outcome.fact("hammer.count"), 10'000);
   double here = outcome.fact("hammer.here"), there = outcome.fact("hammer.count") - here;
   EXPECT_WITHIN_PERCENT(hammer.count.under("Waiters.hereOften").total(), here, 2);
   EXPECT_WITHIN_PERCENT(hammer.count.under("Waiters.thereOften").total(), there, 2);
   EXPECT_GT(recording_.counter("cost.lock_ns"), 20 * outcome.fact("hammer.count"));
+  Json events = Json(recording_.ask("info", {"--json"}))["jvms"][0]["events"];
+  EXPECT_LT(events["lock"]["records"].number(), outcome.fact("hammer.count") / 4);
   EXPECT_EQ(recording_.property("lock.threshold_ns"), "0");
 }
 
