@@ -3,6 +3,7 @@
 #include "agent/locks/locks.h"
 
 #include <stdio.h>
+#include <sys/param.h>
 
 #include "agent/aggregate/aggregator.h"
 #include "agent/jvm/jvm.h"
@@ -18,12 +19,20 @@
 static const int64_t LASTING = 500 * MILLISECOND;
 static const int64_t ONLY_ENDED = -1;
 
+// A stretch falls slowly, and must not go on thinning out waits that have become rare.
+enum { FEWEST_TAKEN_A_SECOND = 500 };
+static const int64_t TIME_TO_JUDGE_RATE = 200 * MILLISECOND;
+
 static struct locks_run {
   struct source_setting setting;
   struct quota memory;
   bool is_wanted, has_tables, is_closing, was_on;
   uint64_t cost_ns, lost;
   size_t open_waits;
+  uint32_t stretch;
+  struct {
+    int64_t since, begun, per_second;
+  } rate;
 } run;
 
 // These outlast a run, because the classes are restored after it.
@@ -97,6 +106,17 @@ static void collect(int64_t now, int64_t begun_by) {
   run.cost_ns += totals.cost_ns;
   run.lost += totals.abandoned;
   run.open_waits = totals.open;
+  run.rate.begun += (int64_t)totals.begun;
+}
+
+static void set_sampling(int64_t now) {
+  if (now - run.rate.since >= TIME_TO_JUDGE_RATE) {
+    run.rate.per_second = run.rate.begun * 1000 / ((now - run.rate.since) / MILLISECOND);
+    run.rate.since = now;
+    run.rate.begun = 0;
+  }
+  int64_t most = MAX(run.rate.per_second / FEWEST_TAKEN_A_SECOND, 1);
+  waiter_set_sampling(run.stretch, (uint32_t)MIN(run.stretch, most));
 }
 
 static void collect_with_open_waits(int64_t now, int64_t begun_by) {
@@ -153,7 +173,8 @@ static void configure(const struct options *options, uint32_t stretch) {
   run.is_wanted = options->lock;
   if (run.is_wanted) {
     if (run.has_tables) collect(clock_now(), ONLY_ENDED);
-    waiter_set_stretch(stretch);
+    run.stretch = stretch;
+    set_sampling(clock_now());
     lock_reporting_set_threshold((int64_t)options->lock_threshold_ns);
     aggregator_set_number("lock.threshold_ns", options->lock_threshold_ns);
     if (run.setting.start_up_jni) settle_with(run.setting.start_up_jni);
@@ -170,6 +191,7 @@ static void settle(struct thread *thread) {
 static void maintain(int64_t now) {
   if (!run.has_tables) return;
   collect(now, ONLY_ENDED);
+  set_sampling(now);
   if (lock_sites_are_crowded()) lock_sites_sweep();
 }
 

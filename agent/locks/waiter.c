@@ -19,7 +19,7 @@
 enum { FRAMES_IN_GLIMPSE = 8, FRAMES_IN_VIRTUAL_GLIMPSE = 16 };
 
 // A longer time means that the thread was descheduled, or held at a safepoint.
-static const int64_t LONGEST_COST = 500 * MICROSECOND;
+static const int64_t LONGEST_COST = 500 * MICROSECOND, LONGEST_COST_OF_SKIPPING = 2 * MICROSECOND;
 
 // Walks may take one part in `share` of the time, and `burst` at once. All accesses are relaxed,
 // and a lost update only lets a walk go unpaid.
@@ -32,7 +32,7 @@ static struct pace for_known_sites = {.share = 500, .burst = 10 * MILLISECOND};
 static struct pace for_new_sites = {.burst = 50 * MILLISECOND};
 enum { SHARE_OF_CORES_FOR_NEW_SITES = 100 };
 
-static _Atomic(uint32_t) current_stretch = 1;
+static _Atomic(uint32_t) current_stretch = 1, current_weight = 1;
 static struct doorbell *doorbell;
 static jclass virtual_thread_class;
 
@@ -47,19 +47,24 @@ void waiter_prepare(JNIEnv *jni, struct doorbell *background) {
   (*jni)->ExceptionClear(jni);
 }
 
-void waiter_set_stretch(uint32_t stretch) {
+void waiter_set_sampling(uint32_t stretch, uint32_t weight) {
+  atomic_store_explicit(&current_weight, weight, memory_order_relaxed);
   atomic_store_explicit(&current_stretch, stretch, memory_order_relaxed);
+}
+
+static int64_t cost_since(int64_t start) {
+  int64_t taken = clock_now() - start;
+  return MIN(taken, LONGEST_COST);
 }
 
 static bool may_walk(struct pace *pace, int64_t now) {
   return atomic_load_explicit(&pace->paid_until, memory_order_relaxed) <= now;
 }
 
-static void pay_for_walk(struct pace *pace, int64_t start) {
-  int64_t taken = clock_now() - start, cost = MIN(taken, LONGEST_COST);
-  int64_t stretch = atomic_load_explicit(&current_stretch, memory_order_relaxed);
+static void pay_for_walk(struct pace *pace, int64_t start, int64_t stretch) {
   int64_t paid_until = atomic_load_explicit(&pace->paid_until, memory_order_relaxed);
-  paid_until = MAX(paid_until, start - pace->burst * pace->share) + cost * pace->share * stretch;
+  paid_until = MAX(paid_until, start - pace->burst * pace->share) +
+               cost_since(start) * pace->share * stretch;
   atomic_store_explicit(&pace->paid_until, paid_until, memory_order_relaxed);
 }
 
@@ -110,7 +115,7 @@ static struct lock_site *find_site(struct text lock, bool is_virtual, int64_t no
   struct pace *pace = known ? &for_known_sites : &for_new_sites;
   if (!may_walk(pace, now)) return known ? known : marked_site(lock, MARK_NOT_SAMPLED);
   struct lock_site *site = walk(lock);
-  pay_for_walk(pace, now);
+  pay_for_walk(pace, now, known ? atomic_load_explicit(&current_stretch, memory_order_relaxed) : 1);
   if (!site) return known ? known : marked_site(lock, MARK_OVERFLOW);
   lock_sites_drop(known);
   if (site != known) lock_sites_remember(glimpse, site);
@@ -118,6 +123,12 @@ static struct lock_site *find_site(struct text lock, bool is_virtual, int64_t no
 }
 
 uint64_t waiter_begin(JNIEnv *jni, jobject java_thread, struct text lock, int64_t start) {
+  uint32_t weight = atomic_load_explicit(&current_weight, memory_order_relaxed);
+  if (weight > 1) {
+    if (XXH3_64bits(&start, sizeof start) % weight) return waits_begin_skipped(start);
+    int64_t so_far = cost_since(start);
+    waits_add_cost((weight - 1) * (uint64_t)MIN(so_far, LONGEST_COST_OF_SKIPPING));
+  }
   bool is_virtual =
       virtual_thread_class && (*jni)->IsInstanceOf(jni, java_thread, virtual_thread_class);
   struct thread *thread = registry_self();
@@ -126,10 +137,10 @@ uint64_t waiter_begin(JNIEnv *jni, jobject java_thread, struct text lock, int64_
       .site = find_site(lock, is_virtual, start),
       .span = span_for_sample(thread),
       .time = start,
+      .skipped = weight - 1,
       .tid = is_virtual ? VIRTUAL_THREADS_TID : thread_tid(thread),
   };
-  int64_t cost = clock_now() - start;
-  wait.cost = (uint32_t)MIN(cost, LONGEST_COST);
+  wait.cost = (uint32_t)cost_since(start);
   uint32_t last = atomic_load_explicit(&thread->last_wait, memory_order_relaxed);
   uint64_t token = waits_begin(&wait, &last);
   atomic_store_explicit(&thread->last_wait, last, memory_order_relaxed);

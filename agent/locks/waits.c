@@ -10,8 +10,8 @@
 
 // A token is the low bits of the start, above the record's index. No record has index 0.
 enum { INDEX_BITS = 17, MOST_WAITS = 1 << INDEX_BITS, RECORD_SIZE = 64 };
-static const uint64_t TIME_IN_TOKEN = UINT64_MAX >> (INDEX_BITS + 1);
-static const uint64_t IS_TOKEN = UINT64_C(1) << 63;
+static const uint64_t TIME_IN_TOKEN = UINT64_MAX >> (INDEX_BITS + 2);
+static const uint64_t IS_TOKEN = UINT64_C(1) << 63, IS_SKIPPED = UINT64_C(1) << 62;
 
 // A stamp is 0, or the start with OPEN, or the end with ENDED. The collector sets WATCHED.
 static const uint64_t OPEN = UINT64_C(1) << 63, ENDED = UINT64_C(1) << 62;
@@ -35,7 +35,7 @@ static struct {
   alignas(CACHE_LINE) atomic_size_t inside;
   atomic_size_t taken;  // since the last collection
   atomic_bool has_asked;
-  _Atomic(uint64_t) unplaced_ns, unplaced_count, unplaced_cost, unplaced_lost;
+  _Atomic(uint64_t) unplaced_ns, unplaced_count, unplaced_cost, unplaced_lost, begun;
 } busy;
 
 static _Atomic(uint64_t) *stamps(void) {
@@ -55,7 +55,7 @@ bool waits_open(struct quota *quota, size_t memory, int64_t now) {
     return false;
   }
   opened_at = now;
-  busy.unplaced_ns = busy.unplaced_count = busy.unplaced_cost = busy.unplaced_lost = 0;
+  busy.unplaced_ns = busy.unplaced_count = busy.unplaced_cost = busy.unplaced_lost = busy.begun = 0;
   is_open = true;
   return true;
 }
@@ -110,8 +110,9 @@ static struct wait_report report_of(const struct record *record, int64_t until) 
   struct wait_report report = {start->site, 0, start->tid, until, 0, 0};
   if (is_new && net < limits.threshold) return report;
   if (net >= limits.shortest_with_span) report.span = start->span;
-  report.ns = (uint64_t)MAX(length - MAX(record->reported_ns, 0), 0);
-  report.count = is_new;
+  uint64_t weight = is_new && length < LONGEST_WEIGHTED_NS ? 1U + start->skipped : 1;
+  report.ns = weight * (uint64_t)MAX(length - MAX(record->reported_ns, 0), 0);
+  report.count = weight * is_new;
   return report;
 }
 
@@ -148,10 +149,11 @@ static uint32_t take_new(void) {
 }
 
 uint64_t waits_begin(const struct wait_start *start, uint32_t *last) {
+  atomic_fetch_add_explicit(&busy.begun, 1U + start->skipped, memory_order_relaxed);
   uint32_t index = reuse(*last, start) ? *last : take_new();
   if (!index) {
     lock_sites_drop(start->site);
-    atomic_fetch_add_explicit(&busy.unplaced_cost, start->cost, memory_order_relaxed);
+    waits_add_cost(start->cost);
     return waits_begin_unplaced(start->time);
   }
   *last = index;
@@ -165,6 +167,14 @@ uint64_t waits_begin(const struct wait_start *start, uint32_t *last) {
 
 uint64_t waits_begin_unplaced(int64_t time) {
   return token_for(0, time);
+}
+
+uint64_t waits_begin_skipped(int64_t time) {
+  return token_for(0, time) | IS_SKIPPED;
+}
+
+void waits_add_cost(uint64_t ns) {
+  atomic_fetch_add_explicit(&busy.unplaced_cost, ns, memory_order_relaxed);
 }
 
 bool waits_want_collecting(void) {
@@ -191,6 +201,7 @@ static void end_unplaced(uint64_t token, int64_t time) {
   int64_t length = (int64_t)(((uint64_t)time - (token >> INDEX_BITS)) & TIME_IN_TOKEN);
   bool is_stale = time - length < atomic_load_explicit(&opened_at, memory_order_relaxed);
   if (is_stale || length < waits_limits().threshold) return;
+  if (token & IS_SKIPPED && length < LONGEST_WEIGHTED_NS) return;
   atomic_fetch_add_explicit(&busy.unplaced_ns, (uint64_t)length, memory_order_relaxed);
   atomic_fetch_add_explicit(&busy.unplaced_count, 1, memory_order_relaxed);
 }
@@ -244,7 +255,7 @@ static void report_earlier(struct collection *collection, struct record *record)
 static void report_until(struct collection *collection, struct record *record, int64_t until) {
   struct wait_report report = report_of(record, until);
   if (!report.count && !report.ns) return;
-  record->reported_ns = MAX(record->reported_ns, 0) + (int64_t)report.ns;
+  record->reported_ns = MAX(until - record->start.time, 0);
   collection->report(&report);
 }
 
@@ -285,5 +296,6 @@ struct wait_totals waits_collect(int64_t now, int64_t begun_by,
   collection.totals.unplaced_ns = take_total(&busy.unplaced_ns);
   collection.totals.cost_ns += take_total(&busy.unplaced_cost);
   collection.totals.abandoned += take_total(&busy.unplaced_lost);
+  collection.totals.begun = take_total(&busy.begun);
   return collection.totals;
 }

@@ -35,7 +35,8 @@ struct wait_start {
   struct lock_site *site;  // or NULL; the wait takes over the hold
   uint64_t span;
   int64_t time;
-  uint32_t cost;  // of making this, which does not count towards the threshold
+  uint32_t cost : 22;     // of making this, which does not count towards the threshold
+  uint32_t skipped : 10;  // how many others it stands for, if it is short
   uint32_t tid;
 };
 
@@ -44,6 +45,13 @@ uint64_t waits_begin(const struct wait_start *start, uint32_t *last);
 
 // The same without a record, as when none is free: only the total is kept, and only once it ends.
 uint64_t waits_begin_unplaced(int64_t time);
+
+// The same for a wait that others stand for. It counts only if it turns out too long for that.
+enum { LONGEST_WEIGHTED_NS = 100 * 1000 * 1000 };
+uint64_t waits_begin_skipped(int64_t time);
+
+// For a cost that belongs to no record.
+void waits_add_cost(uint64_t ns);
 
 // True for one caller, when many records were taken since the last collection.
 bool waits_want_collecting(void);
@@ -67,7 +75,8 @@ struct wait_report {
 struct wait_totals {
   uint64_t unplaced_ns, unplaced_count;
   uint64_t cost_ns, abandoned;
-  size_t open;  // waits that have not ended
+  uint64_t begun;  // with those that were skipped
+  size_t open;     // waits that have not ended
 };
 
 // Reports the waits that have ended, and the time so far of those that began by `begun_by`.

@@ -116,8 +116,9 @@ TEST_P(Locks, EachKindOfWaitHasItsStackClassAndTimeAndIdlenessHasNone) {
   EXPECT_WITHIN_PERCENT(hammer.count.under("Waiters.hereOften").total(), here, 2);
   EXPECT_WITHIN_PERCENT(hammer.count.under("Waiters.thereOften").total(), there, 2);
   EXPECT_GT(recording_.counter("cost.lock_ns"), 20 * outcome.fact("hammer.count"));
-  Json events = Json(recording_.ask("info", {"--json"}))["jvms"][0]["events"];
-  EXPECT_LT(events["lock"]["records"].number(), outcome.fact("hammer.count") / 4);
+  // A sample for each wait would take more than this.
+  EXPECT_LT(Json(recording_.ask("info", {"--json"}))["jvms"][0]["disk_bytes"].number(),
+            30'000 + 1.5 * outcome.fact("hammer.count"));
   EXPECT_EQ(recording_.property("lock.threshold_ns"), "0");
 }
 

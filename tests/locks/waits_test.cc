@@ -58,8 +58,8 @@ class Waits : public testing::Test {
     lock_sites_release();
   }
 
-  uint64_t Begin(uint64_t site, int64_t time, uint64_t span = 0) {
-    wait_start start = {HoldSite(site), span, time, 1, 7};
+  uint64_t Begin(uint64_t site, int64_t time, uint64_t span = 0, uint32_t skipped = 0) {
+    wait_start start = {HoldSite(site), span, time, 1, skipped, 7};
     return waits_begin(&start, &last_);
   }
 
@@ -119,6 +119,18 @@ TEST_F(Waits, ALastingOneComesInPartsAndCountsOnce) {
   EXPECT_EQ(by_site_[2], Sum{});
 }
 
+TEST_F(Waits, AShortOneStandsForTheSkippedAndALongOneForItself) {
+  constexpr int64_t kLong = LONGEST_WEIGHTED_NS;
+  Open(1 << 20, {});
+  waits_end(Begin(1, 100, 0, 9), 130);
+  waits_end(waits_begin_skipped(200), 230);
+  waits_end(Begin(2, 300, 0, 9), 300 + kLong);
+  waits_end(waits_begin_skipped(400), 401 + kLong);
+  EXPECT_EQ(Collect(2 * kLong, kOnlyEnded).begun, 20);
+  EXPECT_EQ(by_site_,
+            (std::map<uint64_t, Sum>{{0, {kLong + 1, 1}}, {1, {300, 10}}, {2, {kLong, 1}}}));
+}
+
 TEST_F(Waits, ATokenFromBeforeEndsNothing) {
   Open(1 << 20, {});
   uint64_t placed = Begin(1, 100), unplaced = waits_begin_unplaced(100);
@@ -173,7 +185,7 @@ TEST_F(Waits, EachIsCountedOnceWhileTheCollectorRaces) {
       if (site == nullptr && (site = HoldSite(waiter.site)) != nullptr)
         lock_sites_remember(waiter.site, site);
       ASSERT_TRUE(site == nullptr || NumberOf(site) == waiter.site);
-      wait_start start = {site, key, waiter.start, 0, static_cast<uint32_t>(thread)};
+      wait_start start = {site, key, waiter.start, 0, 0, static_cast<uint32_t>(thread)};
       waiter.left_over = tokens_put(key, waits_begin(&start, &last));
       waits_leave();
     }
