@@ -35,7 +35,7 @@ c_binary(
         "//agent/pauses",
         "//agent/recording:recorder",
         "//agent/source",
-        "//agent/spans:sampling",
+        "//agent/spans",
         "//agent/stalls",
         "//agent/threads",
         "//agent/timing",

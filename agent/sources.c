@@ -7,12 +7,15 @@
 #include "agent/locks/locks.h"
 #include "agent/nativemem/nativemem.h"
 #include "agent/pauses/pauses.h"
+#include "agent/spans/spans.h"
 #include "agent/stalls/stalls.h"
 #include "agent/timing/timing.h"
 
 static const struct source *const SOURCES[] = {
-    &cpu_source,       &alloc_source,     &counters_source, &timing_source, &pauses_source,
-    &nativemem_source, &footprint_source, &locks_source,    &stalls_source, NULL,
+    &cpu_source,       &alloc_source,  &counters_source,
+    &timing_source,    &pauses_source, &nativemem_source,
+    &footprint_source, &locks_source,  &stalls_source,
+    &spans_source,     NULL,
 };
 
 #define EACH_WITH(function)                                       \

@@ -33,6 +33,7 @@ struct ring_event {
   uint64_t time;
   uint64_t subject;  // what the event is about, such as a site
   uint64_t values[2];
+  uint64_t span;
 };
 
 // The producer only, a signal handler included. Takes another ring when one is full. False when the

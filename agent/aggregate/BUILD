@@ -14,6 +14,7 @@ c_library(
         "//agent/nativemem:__pkg__",
         "//agent/pauses:__pkg__",
         "//agent/probes:__pkg__",
+        "//agent/spans:__pkg__",
         "//agent/stalls:__pkg__",
         "//agent/timing:__pkg__",
         "//tests:__subpackages__",

@@ -67,6 +67,14 @@ uint32_t frames_label(struct text text) {
   return frame_of((struct function){.name = text}, FRAME_LABEL);
 }
 
+uint32_t frames_pair(struct text key, struct text value) {
+  java_name_set(&names.holder, key);
+  java_name_set(&names.name, value);
+  return frame_of((struct function){.holder = java_name_as_text(&names.holder),
+                                    .name = java_name_as_text(&names.name)},
+                  FRAME_LABEL);
+}
+
 uint32_t frames_native(struct text name) {
   return frame_of((struct function){.name = name}, FRAME_NATIVE);
 }

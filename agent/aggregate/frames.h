@@ -28,6 +28,9 @@ uint32_t frames_mark(enum mark mark);
 // `text` is UTF-8.
 uint32_t frames_label(struct text text);
 
+// A label with a key, which may be empty. Both are in modified UTF-8.
+uint32_t frames_pair(struct text key, struct text value);
+
 // A native function that is known by its name alone.
 uint32_t frames_native(struct text name);
 

@@ -22,7 +22,7 @@ static bool read_java_name(struct thread *thread) {
   return found;
 }
 
-static struct text current_name(struct thread *thread) {
+struct text thread_names_current(struct thread *thread) {
   thread->name.is_java = read_java_name(thread);
   if (thread->name.is_java) return java_name_as_text(&name);
   if (thread->name.kept) return text_of(thread->name.kept);
@@ -40,7 +40,7 @@ uint32_t thread_names_id(struct recorder *recorder, uint32_t generation, struct 
                          int64_t time) {
   if (!thread) return recorder_thread(recorder, 0, text_of("[other threads]"));
   if (thread->name.generation != generation || may_have_changed(thread, time)) {
-    thread->name.id = recorder_thread(recorder, thread_tid(thread), current_name(thread));
+    thread->name.id = recorder_thread(recorder, thread_tid(thread), thread_names_current(thread));
     thread->name.generation = generation;
     thread->name.read_at = clock_now();
   }

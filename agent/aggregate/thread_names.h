@@ -9,6 +9,9 @@
 uint32_t thread_names_id(struct recorder *recorder, uint32_t generation, struct thread *thread,
                          int64_t time);
 
+// Asks the JVM or the kernel. The text holds until the next call here.
+struct text thread_names_current(struct thread *thread);
+
 // Lets go of a java.lang.Thread that has ended, keeping its name for a thread that
 // runs on. False when the JVM cannot be entered now.
 bool thread_names_release(struct thread *thread);

@@ -17,6 +17,7 @@ c_library(
         "//agent/jvm",
         "//agent/os",
         "//agent/source",
+        "//agent/spans",
         "//agent/threads",
         "//lockfree:pages",
         "//lockfree:site_table",

@@ -4,6 +4,7 @@
 #include "agent/capture/capture.h"
 #include "agent/jvm/jvm.h"
 #include "agent/jvm/pause_log.h"
+#include "agent/spans/sampling.h"
 #include "agent/threads/registry.h"
 
 static struct source_setting setting;
@@ -23,6 +24,7 @@ bool capturing_dropped_events(void) {
 struct capture {
   struct site_totals counted, followed;
   tether reference;  // until a ring has it
+  uint64_t span;
 };
 
 static void publish(struct thread *thread, struct site *site, struct capture *capture) {
@@ -30,7 +32,8 @@ static void publish(struct thread *thread, struct site *site, struct capture *ca
   struct site_totals counted = capture->counted, followed = capture->followed;
   struct ring_event event = {(uint64_t)clock_now(),
                              (uintptr_t)site,
-                             {counted.bytes, objects_and_pause(counted.objects, pause)}};
+                             {counted.bytes, objects_and_pause(counted.objects, pause)},
+                             capture->span};
   if (site && counted.bytes && !ring_push(&thread->alloc.events, setting.blocks, &event)) {
     thread_count(thread, COUNT_BUFFERS_FULL, 1);
     // Release: pairs with the acquire in capturing_dropped_events.
@@ -38,7 +41,8 @@ static void publish(struct thread *thread, struct site *site, struct capture *ca
   }
   event = (struct ring_event){capture->reference,
                               (uintptr_t)site,
-                              {followed.bytes, objects_and_pause(followed.objects, pause)}};
+                              {followed.bytes, objects_and_pause(followed.objects, pause)},
+                              0};
   if (capture->reference && ring_push(&thread->alloc.followed, setting.blocks, &event)) {
     capture->reference = 0;
   }
@@ -69,23 +73,29 @@ static void store(const struct allocation *allocation, const struct site_key *ke
   if (site_table_is_crowded(sites)) doorbell_ring(setting.background);
 }
 
-void capturing_store(const struct allocation *allocation, const uint64_t *frames,
-                     size_t frame_count, struct site_totals counted, struct site_totals followed) {
+static void store_at(const struct allocation *allocation, const uint64_t *frames,
+                     size_t frame_count, struct capture capture) {
   char *name = NULL;
   (*jvmti)->GetClassSignature(jvmti, allocation->type, &name, NULL);
   struct site_key key = {name, name ? strlen(name) : 0, frames, frame_count};
-  store(allocation, name ? &key : NULL, (struct capture){counted, followed, 0});
+  store(allocation, name ? &key : NULL, capture);
   jvm_free(name);
+}
+
+void capturing_store(const struct allocation *allocation, const uint64_t *frames,
+                     size_t frame_count, struct site_totals counted, struct site_totals followed) {
+  store_at(allocation, frames, frame_count, (struct capture){counted, .followed = followed});
 }
 
 void capturing_store_with_stack(const struct allocation *allocation, struct site_totals counted,
                                 struct site_totals followed) {
   struct raw_stack stack;
   if (!capture_begin(&stack)) {
-    store(allocation, NULL, (struct capture){counted, followed, 0});
+    store(allocation, NULL, (struct capture){counted, .followed = followed});
     return;
   }
   capture_caller(&stack);
-  capturing_store(allocation, stack.words, stack.size, counted, followed);
+  uint64_t span = counted.bytes ? span_for_sample(allocation->thread) : 0;
+  store_at(allocation, stack.words, stack.size, (struct capture){counted, followed, .span = span});
   capture_end(&stack);
 }

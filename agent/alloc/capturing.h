@@ -32,7 +32,7 @@ void capturing_start(const struct source_setting *shared, struct site_table *tab
 void capturing_store(const struct allocation *allocation, const uint64_t *frames,
                      size_t frame_count, struct site_totals counted, struct site_totals followed);
 
-// The same with the whole stack.
+// The same with the whole stack, and the thread's span.
 void capturing_store_with_stack(const struct allocation *allocation, struct site_totals counted,
                                 struct site_totals followed);
 

@@ -20,6 +20,7 @@ struct origin {
   struct thread *thread;
   int64_t time;
   uint64_t latest_pause;
+  uint64_t span;
 };
 
 void reporting_start(struct pool *shared_blocks, struct site_table *table) {
@@ -33,7 +34,7 @@ struct reported reporting_totals(void) {
 }
 
 static struct origin just_now(struct thread *thread) {
-  return (struct origin){thread, clock_now(), pause_log_latest()};
+  return (struct origin){thread, clock_now(), pause_log_latest(), 0};
 }
 
 static uint32_t name_site(struct site_key key) {
@@ -61,6 +62,7 @@ static void add(struct origin origin, uint32_t context, struct site_totals amoun
       .context = context,
       .event = EVENT_ALLOC,
       .values = {amount.bytes, amount.objects, [ALLOC_PAUSES_BEFORE] = origin.latest_pause + 1},
+      .span = origin.span,
   });
 }
 
@@ -87,7 +89,8 @@ static struct site_totals amount_in(const struct ring_event *event) {
 }
 
 static void report_event(void *thread, const struct ring_event *event) {
-  report(site_in(event), (struct origin){thread, (int64_t)event->time, event->values[1] >> 32},
+  report(site_in(event),
+         (struct origin){thread, (int64_t)event->time, event->values[1] >> 32, event->span},
          amount_in(event));
 }
 

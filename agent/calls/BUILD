@@ -14,6 +14,7 @@ c_library(
     copts = HOT_PATH_FLAGS,
     visibility = [
         "//agent/probes:__pkg__",
+        "//agent/spans:__pkg__",
         "//agent/timing:__pkg__",
         "//tests:__subpackages__",
     ],

@@ -7,8 +7,6 @@
 #include "agent/calls/token.h"
 #include "agent/calls/visit.h"
 
-#define RARE static __attribute__((noinline))
-
 // The thread's stack, if the table's cursor is at its top.
 HOT struct shadow_stack *stack_at_cursor(const struct tracker *tracker,
                                          const struct call_table *table) {

@@ -125,18 +125,20 @@ static uint32_t add_row(struct methods *methods, const uint32_t texts[TEXTS]) {
   return index;
 }
 
-uint32_t methods_add(struct methods *methods, const struct method_names *names) {
+uint32_t methods_add_up_to(struct methods *methods, const struct method_names *names,
+                           uint32_t limit) {
   const struct text given[] = {names->holder, names->name, names->descriptor, names->source_file};
+  bool is_full = methods_count(methods) >= limit;
   uint32_t texts[TEXTS];
   for (int i = 0; i < TEXTS; i++) {
     texts[i] = find(methods, given[i], false);
-    if (!texts[i] && !(texts[i] = add(methods, given[i], 0))) return 0;
+    if (!texts[i] && (is_full || !(texts[i] = add(methods, given[i], 0)))) return 0;
   }
   struct text key = {(const char *)texts, SOURCE_FILE * sizeof *texts};
   uint32_t entry = find(methods, key, true);
   if (!entry) {
-    uint32_t row = add_row(methods, texts);
-    if (!row || !(entry = add(methods, key, row))) return 0;
+    uint32_t row = is_full ? 0 : add_row(methods, texts);
+    if (!row || row > limit || !(entry = add(methods, key, row))) return 0;
   }
   uint32_t index = entry_at(methods, entry)->row;
   if (names->source_file.size > 0) {
@@ -144,7 +146,12 @@ uint32_t methods_add(struct methods *methods, const struct method_names *names) 
     atomic_store_explicit(&methods->rows[index].texts[SOURCE_FILE], texts[SOURCE_FILE],
                           memory_order_release);
   }
-  return methods->epoch << METHOD_INDEX_BITS | index;
+  return index;
+}
+
+uint32_t methods_add(struct methods *methods, const struct method_names *names) {
+  uint32_t index = methods_add_up_to(methods, names, UINT32_MAX);
+  return index ? methods->epoch << METHOD_INDEX_BITS | index : 0;
 }
 
 uint32_t methods_count(const struct methods *methods) {

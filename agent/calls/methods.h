@@ -43,6 +43,10 @@ void methods_destroy(struct methods *methods);
 // Finds or adds, and gives the id. 0 when the table is full. A source file may be told later.
 uint32_t methods_add(struct methods *methods, const struct method_names *names);
 
+// The same for a table of no more than `limit` rows, which gives the index.
+uint32_t methods_add_up_to(struct methods *methods, const struct method_names *names,
+                           uint32_t limit);
+
 static inline uint32_t method_index(uint32_t id) {
   return id & ((1U << METHOD_INDEX_BITS) - 1);
 }

@@ -8,9 +8,6 @@
 
 #include "agent/calls/tracker.h"
 
-#define LIKELY(condition) __builtin_expect(!!(condition), 1)
-#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
-
 void place_stack(struct tracker *tracker, struct call_table *table, struct shadow_stack *stack);
 
 // Moves the cursor to a callee. False when it is past the depth limit or there is no room.

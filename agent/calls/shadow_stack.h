@@ -10,10 +10,8 @@
 #define DUNLIN_AGENT_CALLS_SHADOW_STACK_H
 
 #include "agent/calls/methods.h"
+#include "agent/calls/shorthand.h"
 #include "lockfree/metered_pool.h"
-
-#define PEEK(field) atomic_load_explicit(&(field), memory_order_relaxed)
-#define POKE(field, value) atomic_store_explicit(&(field), value, memory_order_relaxed)
 
 // A frame is one word: the low bits of its start, a flag, and its method's index.
 enum {

@@ -1,5 +1,6 @@
 #include "agent/calls/stamps.h"
 
+#include <pthread.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -52,7 +53,7 @@ static struct moment read_both(void) {
   return best;
 }
 
-void stamps_start(void) {
+static void choose_clock(void) {
   char current[LINE];
   char available[LINE];
   if (!stamps_trust_cycles(first_line(CLOCK_SOURCES "current_clocksource", current),
@@ -69,6 +70,22 @@ void stamps_start(void) {
   if ((int64_t)(end.cycles - start.cycles) <= end.ns - start.ns) return;
   stamps.scale =
       (uint64_t)(((unsigned __int128)(end.ns - start.ns) << 64) / (end.cycles - start.cycles));
+}
+
+void stamps_start(void) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, choose_clock);
+}
+
+int64_t stamps_cost_ns(void) {
+  enum { ROUNDS = 8, STAMPS_A_ROUND = 32 };
+  int64_t least = INT64_MAX;
+  for (int round = 0; round < ROUNDS; round++) {
+    int64_t first = stamps_now(), last = first;
+    for (int i = 0; i < STAMPS_A_ROUND; i++) last = stamps_now();
+    if (last - first < least) least = last - first;
+  }
+  return least / STAMPS_A_ROUND;
 }
 
 void stamps_begin_pause(void) {

@@ -3,8 +3,8 @@
 //
 // Invariant: the paused time is one word, so a reader needs no second look, even during a pause.
 // Progress: wait-free.
-// Callers: stamps_start while nothing else runs; the two ends of a pause
-// from one thread at a time; the rest from any thread.
+// Callers: each user calls stamps_start before the rest; the two ends of a pause from one thread at
+// a time; the rest from any thread.
 #ifndef DUNLIN_AGENT_CALLS_STAMPS_H
 #define DUNLIN_AGENT_CALLS_STAMPS_H
 
@@ -19,8 +19,12 @@ extern __attribute__((visibility("hidden"))) struct stamps {
   _Atomic(int64_t) pauses;
 } stamps;
 
-// Chooses the clock, and takes a few milliseconds to measure the cycle counter's rate.
+// The first call chooses the clock, and takes a few milliseconds to measure the cycle counter's
+// rate. Others wait for it.
 void stamps_start(void);
+
+// What one stamp takes.
+int64_t stamps_cost_ns(void);
 
 // From the kernel's current and available clock sources. It drops a counter that differs between
 // cores or drifts.

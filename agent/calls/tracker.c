@@ -5,7 +5,8 @@
 bool tracker_reserve(struct tracker *tracker, const struct tracker_setting *setting) {
   size_t memory = setting->memory;
   do {
-    tracker->session = (tracker->session + 1) % (1U << TAG_BITS);
+    // A token with its top bit set is a span's.
+    tracker->session = (tracker->session + 1) % (1U << (TAG_BITS - 1));
   } while (tracker->session % METHOD_EPOCHS == 0);
   tracker->setting = *setting;
   struct quota *quota = &tracker->quota;

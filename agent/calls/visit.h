@@ -7,8 +7,6 @@
 #include "agent/calls/running.h"
 #include "agent/calls/stamps.h"
 
-#define HOT static inline __attribute__((always_inline))
-
 struct visit {
   struct tracker *tracker;
   struct carrier *carrier;

@@ -15,6 +15,7 @@ c_library(
         "//agent/options",
         "//agent/os",
         "//agent/source",
+        "//agent/spans",
         "//agent/threads",
     ],
 )

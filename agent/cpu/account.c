@@ -47,19 +47,28 @@ int64_t account_latest_clock(struct thread *thread) {
   return clock > thread->last_clock ? clock : thread->last_clock;
 }
 
-static void record(struct thread *thread, int64_t time, uint32_t context, struct cpu_time worth) {
+static void record(struct thread *thread, int64_t time, uint32_t context, uint64_t span,
+                   struct cpu_time worth) {
   struct thread_cpu *cpu = &thread->cpu;
   if (!worth.samples && !worth.ns) return;
   if (!cpu->first_point.generation) {
     cpu->first_point.context = context;
     cpu->first_point.generation = aggregator_generation();
     cpu->first_point.time = time;
+    cpu->first_point.span = span;
   }
-  aggregator_add(thread, time, EVENT_CPU, context, worth.samples * stretch_in(cpu->pace), worth.ns);
+  aggregator_add_sample(&(struct sample){
+      .time_ns = aggregator_epoch_time(time),
+      .thread = aggregator_thread(thread, time),
+      .context = context,
+      .event = EVENT_CPU,
+      .values = {worth.samples * stretch_in(cpu->pace), worth.ns},
+      .span = span,
+  });
 }
 
 static void record_mark(struct thread *thread, enum mark mark, struct cpu_time worth) {
-  if (worth.samples || worth.ns) record(thread, clock_now(), aggregator_mark(mark), worth);
+  if (worth.samples || worth.ns) record(thread, clock_now(), aggregator_mark(mark), 0, worth);
 }
 
 // One merge of a thread's frame table.
@@ -85,7 +94,7 @@ static void visit_sample(void *in_merge, uint32_t context, const struct frame_sa
   struct merge *merge = in_merge;
   int64_t time = (int64_t)sample->time;
   engine_note_sample((enum trigger_kind)sample->kind, time);
-  record(merge->thread, time, context, worth_of(merge, sample->count));
+  record(merge->thread, time, context, sample->span, worth_of(merge, sample->count));
 }
 
 bool account_take_samples(struct thread *thread) {
@@ -113,7 +122,7 @@ void account_close(struct thread *thread, int64_t clock) {
     record_mark(thread, MARK_NOT_SAMPLED, ledger_missed(&cpu->ledger, clock));
     struct cpu_time rest = {.ns = ledger_close(&cpu->ledger, clock)};
     if (cpu->first_point.generation == aggregator_generation()) {
-      record(thread, cpu->first_point.time, cpu->first_point.context, rest);
+      record(thread, cpu->first_point.time, cpu->first_point.context, cpu->first_point.span, rest);
     } else {
       record_mark(thread, MARK_NOT_SAMPLED, rest);
     }

@@ -7,6 +7,7 @@
 #include "agent/capture/capture.h"
 #include "agent/native/native.h"
 #include "agent/os/clock.h"
+#include "agent/spans/sampling.h"
 #include "agent/threads/gate.h"
 #include "agent/threads/registry.h"
 
@@ -40,6 +41,7 @@ static void wake_background_if_needed(void) {
 
 // A walk counts toward the next firing, so slow walks could keep a thread from ever running. After
 // each one the handler rests for a multiple of its cost, and the next sample stands for that time.
+// It takes that time into its span as it does into its stack, which is right on average.
 static void take_sample(struct thread *thread, const ucontext_t *context,
                         struct frame_sample sample) {
   enum { REST_PER_COST = 4 };
@@ -48,6 +50,7 @@ static void take_sample(struct thread *thread, const ucontext_t *context,
   sample.count += cpu->firings_in_rest;
   cpu->firings_in_rest = start < cpu->rest_until ? sample.count : 0;
   if (cpu->firings_in_rest) return;
+  sample.span = span_for_sample(thread);
   if (!store_stack(thread, context, &sample)) {
     atomic_fetch_add_explicit(&cpu->overflow_firings, sample.count, memory_order_relaxed);
     thread_count(thread, COUNT_BUFFERS_FULL, 1);

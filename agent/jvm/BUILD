@@ -16,6 +16,7 @@ c_library(
         "//agent/nativemem:__pkg__",
         "//agent/pauses:__pkg__",
         "//agent/probes:__pkg__",
+        "//agent/spans:__pkg__",
         "//agent/stalls:__pkg__",
         "//agent/threads:__pkg__",
         "//agent/timing:__pkg__",

@@ -49,3 +49,13 @@ bool pause_log_read(uint64_t number, struct pause *pause) {
   uint64_t begun = (atomic_load_explicit(&steps, memory_order_relaxed) + 1) / 2;
   return begun < number + PAUSES_KEPT;
 }
+
+int64_t pause_log_total_until(int64_t time) {
+  int64_t total = 0;
+  struct pause pause;
+  for (uint64_t number = pause_log_latest(); pause_log_read(number, &pause); number--) {
+    if (pause.start < time) return pause.total_ns - (pause.end > time ? pause.end - time : 0);
+    total = pause.total_ns - (pause.end - pause.start);
+  }
+  return total;
+}

@@ -27,4 +27,7 @@ uint64_t pause_log_latest(void);
 // False when it has not ended, or is no longer kept.
 bool pause_log_read(uint64_t number, struct pause *pause);
 
+// How long all pauses took up to the monotonic `time`. Those that are no longer kept count whole.
+int64_t pause_log_total_until(int64_t time);
+
 #endif

@@ -43,6 +43,7 @@ c_library(
         "//agent/os",
         "//agent/recording:recorder",
         "//agent/source",
+        "//agent/spans",
         "//agent/threads",
         "//lockfree:checking",
         "//lockfree:pages",

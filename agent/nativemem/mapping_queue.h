@@ -18,9 +18,10 @@ struct mapping_change {
   uintptr_t moved_from;    // for both halves of an mremap, which counts only if that was followed
   uint32_t tid;
   uint32_t weight;  // how many like it it stands for
+  uint64_t span;
 };
 
-enum { MAPPING_CHANGE_MEMORY = 48 };
+enum { MAPPING_CHANGE_MEMORY = 56 };
 
 struct mapping_queue;
 

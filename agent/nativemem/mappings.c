@@ -38,7 +38,8 @@ static void apply(struct tracker *tracker, const struct mapping_change *change) 
   if (!change->site) return;
   if (counts) {
     struct range range = {change->start, change->end, change->site, 1, change->weight};
-    tracker_tally(tracker, range.site, change->tid, range_bytes(&range), range.weight);
+    tracker_tally(tracker, range.site, change->tid, change->span, range_bytes(&range),
+                  range.weight);
     if (!range_map_add(&tracker->ranges, range)) {
       tracker_count(tracker, TRACKER_LOST_BYTES, range_bytes(&range));
     }

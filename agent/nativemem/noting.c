@@ -15,6 +15,9 @@
 #include "agent/nativemem/sampler.h"
 #include "agent/os/clock.h"
 #include "agent/os/own_thread.h"
+#include "agent/spans/sampling.h"
+#include "agent/threads/gate.h"
+#include "agent/threads/registry.h"
 
 // A hook's stay inside the sampler.
 struct visit {
@@ -101,6 +104,16 @@ static uint32_t own_tid(void) {
   return (uint32_t) ~(clock >> 3);
 }
 
+// Exact counts would have every span recorded, and would crowd the tallies.
+static uint64_t own_span(void) {
+  if (!spans_are_in_use() || sampler_interval() == INTERVAL_EXACT) return 0;
+  struct thread *thread = registry_find(own_tid());
+  if (!thread || !gate_enter(thread)) return 0;
+  uint64_t span = span_for_sample(thread);
+  gate_leave(thread);
+  return span;
+}
+
 void note_allocation(void *block, size_t size, enum allocator allocator, const void *frame) {
   struct visit visit;
   if (!enter(&visit)) return;
@@ -112,7 +125,7 @@ void note_allocation(void *block, size_t size, enum allocator allocator, const v
     struct site_totals weight =
         is_exact ? (struct site_totals){size, 1} : weight_of(size, interval, &random);
     tracker_count(visit.tracker, TRACKER_PASSED_CALLS, weight.objects - 1);
-    tracker_tally(visit.tracker, site, own_tid(), weight.bytes, weight.objects);
+    tracker_tally(visit.tracker, site, own_tid(), own_span(), weight.bytes, weight.objects);
     blocks_follow(visit.tracker, (uintptr_t)block, size, weight.bytes, site, &random);
   }
   leave(&visit);
@@ -158,7 +171,8 @@ static void report(struct tracker *tracker, struct mapping_change made) {
     *change = made;
     mapping_queue_commit(change);
   } else if (made.site) {
-    tracker_tally(tracker, made.site, made.tid, (made.end - made.start) * made.weight, made.weight);
+    tracker_tally(tracker, made.site, made.tid, made.span, (made.end - made.start) * made.weight,
+                  made.weight);
     tracker_count(tracker, TRACKER_LOST_BYTES, (made.end - made.start) * made.weight);
     call_site_release(made.site);
   }
@@ -182,6 +196,7 @@ void note_mapping(uintptr_t start, size_t size, enum allocator allocator, const 
     if (change.weight) {
       change.site = hold_site(&visit, allocator, frame);
       change.tid = own_tid();
+      change.span = own_span();
     }
     report(visit.tracker, change);
   }

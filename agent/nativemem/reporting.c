@@ -57,25 +57,33 @@ static void name_site(struct call_site *site) {
 
 // `counts` is the site itself, or a tally of it.
 static void report_counts(struct call_site *site, struct call_site *counts, struct thread *thread,
-                          int64_t now) {
+                          uint64_t span, int64_t now) {
   if (!atomic_load_explicit(&counts->calls, memory_order_relaxed)) return;
   name_site(site);
   aggregator_make_room();
   uint64_t calls = atomic_exchange_explicit(&counts->calls, 0, memory_order_relaxed);
   uint64_t bytes = atomic_exchange_explicit(&counts->bytes, 0, memory_order_relaxed);
-  aggregator_add(thread, now, EVENT_NATIVE, aggregator_level_context(site->level), bytes, calls);
+  aggregator_add_sample(&(struct sample){
+      .time_ns = aggregator_epoch_time(now),
+      .thread = aggregator_thread(thread, now),
+      .context = aggregator_level_context(site->level),
+      .event = EVENT_NATIVE,
+      .values = {bytes, calls},
+      .span = span,
+  });
   site->idle_spells = 0;
 }
 
 // Of all threads, unless one is given.
 static void report_tallies(struct tracker *tracker, struct thread *only, int64_t now) {
   EACH(tally, tracker->tallies) {
-    uint64_t word;
-    if (!call_site_read_stack(tally, &word) || (only && thread_tid(only) != (uint32_t)word))
-      continue;
+    uint64_t words[2];
+    if (!call_site_read_stack(tally, words)) continue;
+    uint64_t word = words[0], span = words[1];
+    if (only && thread_tid(only) != (uint32_t)word) continue;
     struct call_site *site = call_sites_at(tracker->sites, (uint32_t)(word >> 32));
     bool has_retired = call_site_retire(tally);
-    report_counts(site, tally, only ? only : registry_recall((uint32_t)word), now);
+    report_counts(site, tally, only ? only : registry_recall((uint32_t)word), span, now);
     if (!has_retired) continue;
     call_sites_remove(tracker->tallies, tally);
     call_site_release(site);
@@ -86,7 +94,7 @@ void native_report_allocations(struct tracker *tracker, int64_t now) {
   report_tallies(tracker, NULL, now);
   EACH(site, tracker->sites) {
     name_site(site);
-    report_counts(site, site, NULL, now);
+    report_counts(site, site, NULL, 0, now);
   }
 }
 
@@ -126,7 +134,7 @@ static void set_level(struct call_site *site) {
 
 static bool recycle(struct tracker *tracker, struct call_site *site, int64_t now) {
   if (!call_site_retire(site)) return false;
-  report_counts(site, site, NULL, now);
+  report_counts(site, site, NULL, 0, now);
   aggregator_close_level(site->level);
   call_sites_remove(tracker->sites, site);
   return true;

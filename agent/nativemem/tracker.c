@@ -68,11 +68,11 @@ void tracker_raise_peak(struct call_site *site) {
   }
 }
 
-void tracker_tally(struct tracker *tracker, struct call_site *site, uint32_t tid, uint64_t bytes,
-                   uint64_t calls) {
-  uint64_t word = (uint64_t)call_sites_number(tracker->sites, site) << 32 | tid;
+void tracker_tally(struct tracker *tracker, struct call_site *site, uint32_t tid, uint64_t span,
+                   uint64_t bytes, uint64_t calls) {
+  uint64_t words[] = {(uint64_t)call_sites_number(tracker->sites, site) << 32 | tid, span};
   bool was_added;
-  struct call_site *tally = call_sites_find(tracker->tallies, &word, 1, &was_added);
+  struct call_site *tally = call_sites_find(tracker->tallies, words, 2, &was_added);
   if (was_added) call_site_hold(site);
   atomic_fetch_add_explicit(&(tally ? tally : site)->bytes, bytes, memory_order_relaxed);
   atomic_fetch_add_explicit(&(tally ? tally : site)->calls, calls, memory_order_relaxed);

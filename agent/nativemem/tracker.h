@@ -43,8 +43,8 @@ enum { WALK_STACK_SIZE = 24 << 10, LEAST_TRACKER_MEMORY = 512 << 10 };
 struct tracker {
   struct block_table *blocks;
   struct call_sites *sites;
-  // One thread's bytes and calls at one site. Its stack is a word: the site's number above the
-  // thread's id. It holds that site.
+  // One thread's bytes and calls at one site, in one span. Its stack is two words: the site's
+  // number above the thread's id, and the span. It holds that site.
   struct call_sites *tallies;
   struct mapping_queue *changes;
   struct pool *walk_stacks;
@@ -88,7 +88,7 @@ enum { BLOCK_PARTS = 256 };
 // Any thread, for a site that is held.
 void tracker_add_live(struct call_site *site, int64_t bytes, int64_t block_parts);
 void tracker_raise_peak(struct call_site *site);
-void tracker_tally(struct tracker *tracker, struct call_site *site, uint32_t tid, uint64_t bytes,
-                   uint64_t calls);
+void tracker_tally(struct tracker *tracker, struct call_site *site, uint32_t tid, uint64_t span,
+                   uint64_t bytes, uint64_t calls);
 
 #endif

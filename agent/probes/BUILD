@@ -28,14 +28,28 @@ c_library(
 )
 
 c_library(
+    name = "own_carrier",
+    srcs = ["own_carrier.c"],
+    hdrs = ["own_carrier.h"],
+    visibility = ["//agent:__subpackages__"],
+    deps = ["//agent/threads"],
+)
+
+c_library(
     name = "probes",
     srcs = glob(
         ["*.c"],
-        exclude = ["boot_class.c"],
+        exclude = [
+            "boot_class.c",
+            "own_carrier.c",
+        ],
     ),
     hdrs = glob(
         ["*.h"],
-        exclude = ["boot_class.h"],
+        exclude = [
+            "boot_class.h",
+            "own_carrier.h",
+        ],
     ),
     copts = HOT_PATH_FLAGS,
     textual_hdrs = ["class_files.inc"],
@@ -45,12 +59,14 @@ c_library(
     ],
     deps = [
         ":boot_class",
+        ":own_carrier",
         "//agent/aggregate",
         "//agent/bytecode",
         "//agent/calls",
         "//agent/jvm",
         "//agent/os",
         "//agent/source",
+        "//agent/spans",
         "//agent/threads",
     ],
 )

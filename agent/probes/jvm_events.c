@@ -5,12 +5,12 @@
 
 #include "agent/calls/calls.h"
 #include "agent/calls/stamps.h"
+#include "agent/jvm/mount_events.h"
 #include "agent/probes/natives.h"
 #include "agent/probes/own_carrier.h"
 
 static JavaVM *java_vm;
 static jvmtiEnv *own;
-static jfieldID thread_id;
 
 static void JNICALL on_pause_start(jvmtiEnv *env) {
   (void)env;
@@ -59,43 +59,17 @@ static void JNICALL on_unmount(jvmtiEnv *env, ...) {
   va_end(arguments);
   struct carrier *carrier = own_carrier();
   if (!carrier) return;
-  calls_switch(&natives_tracker, carrier, (uint64_t)(*jni)->GetLongField(jni, thread, thread_id));
+  calls_switch(&natives_tracker, carrier, mount_events_thread_id(jni, thread));
 }
 
 static void release(void *memory) {
   if (memory) (*own)->Deallocate(own, memory);
 }
 
-static void set_extension(const jvmtiExtensionEventInfo *event, bool on) {
-  bool is_mount = strcmp(event->id, "com.sun.hotspot.events.VirtualThreadMount") == 0;
-  if (!is_mount && strcmp(event->id, "com.sun.hotspot.events.VirtualThreadUnmount") != 0) return;
-  // Not asked for where there is no such event: an older JVM may read the bit as another.
-  if (on) (*own)->AddCapabilities(own, &(jvmtiCapabilities){.can_support_virtual_threads = 1});
-  jvmtiExtensionEvent callback = is_mount ? on_mount : on_unmount;
-  (*own)->SetExtensionEventCallback(own, event->extension_event_index, on ? callback : NULL);
-  set_event((jvmtiEvent)event->extension_event_index, on);
-}
-
 void jvm_events_follow_carriers(JNIEnv *jni, bool on) {
   static bool is_on;
-  if (on == is_on) return;
-  if (!thread_id) {
-    jclass type = (*jni)->FindClass(jni, "java/lang/Thread");
-    thread_id = type ? (*jni)->GetFieldID(jni, type, "tid", "J") : NULL;
-    (*jni)->ExceptionClear(jni);
-  }
-  jint count = 0;
-  jvmtiExtensionEventInfo *events = NULL;
-  if (!thread_id || (*own)->GetExtensionEvents(own, &count, &events)) return;
+  if (on != is_on) mount_events_set(own, jni, on ? on_mount : NULL, on ? on_unmount : NULL);
   is_on = on;
-  for (jvmtiExtensionEventInfo *event = events; event < events + count; event++) {
-    set_extension(event, on);
-    for (jint i = 0; i < event->param_count; i++) release(event->params[i].name);
-    release(event->params);
-    release(event->short_description);
-    release(event->id);
-  }
-  release(events);
 }
 
 static bool constructs(jmethodID method, struct text holder) {

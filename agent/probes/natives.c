@@ -5,6 +5,8 @@
 #include "agent/probes/boot_class.h"
 #include "agent/probes/class_files.inc"
 #include "agent/probes/own_carrier.h"
+#include "agent/spans/methods.h"
+#include "agent/spans/mounts.h"
 
 struct tracker natives_tracker;
 
@@ -28,16 +30,45 @@ __attribute__((noinline)) static void pass_on_unlisted(void (*probe)(struct trac
   if (carrier) probe(&natives_tracker, carrier, virtual_thread, token);
 }
 
-static jlong JNICALL probe_enter(JNIEnv *jni, jclass type, jlong virtual_thread, jint id) {
-  (void)jni, (void)type;
+HOT jlong enter_timed(jlong virtual_thread, jint id) {
   struct carrier *carrier = own_carrier_if_listed();
   if (!carrier) return enter_unlisted(virtual_thread, id);
   return (jlong)calls_enter(&natives_tracker, carrier, virtual_thread, id);
 }
 
+// When the method is timed as well, its span carries that token.
+__attribute__((noinline)) static jlong enter_span(jlong virtual_thread, jint id) {
+  uint32_t timed_id = span_id_timed(id);
+  jlong cargo = UNLIKELY(timed_id) ? enter_unlisted(virtual_thread, (jint)timed_id) : 0;
+  if (UNLIKELY(!span_id_counts(id))) return cargo;
+  struct thread *thread = own_thread_record();
+  if (UNLIKELY(!thread)) {
+    span_count_loss(LOST_SPANS);
+    return cargo;
+  }
+  return (jlong)spanning_enter(spanner_of(thread, virtual_thread), span_id_name(id), cargo,
+                               (uintptr_t)__builtin_frame_address(0));
+}
+
+static jlong JNICALL probe_enter(JNIEnv *jni, jclass type, jlong virtual_thread, jint id) {
+  (void)jni, (void)type;
+  return is_span_id(id) ? enter_span(virtual_thread, id) : enter_timed(virtual_thread, id);
+}
+
 #define TOKEN_PROBE(name)                                                                         \
+  __attribute__((noinline)) static void span_##name(jlong virtual_thread, jlong token) {          \
+    struct thread *thread = own_thread_record();                                                  \
+    if (UNLIKELY(!thread)) return;                                                                \
+    uint64_t cargo = spanning_##name((struct spanner){&thread->spans, virtual_thread}, token);    \
+    if (UNLIKELY(cargo)) calls_##name(&natives_tracker, &thread->timing, virtual_thread, cargo);  \
+  }                                                                                               \
+                                                                                                  \
   static void JNICALL probe_##name(JNIEnv *jni, jclass type, jlong virtual_thread, jlong token) { \
     (void)jni, (void)type;                                                                        \
+    if (is_span_token(token)) {                                                                   \
+      span_##name(virtual_thread, token);                                                         \
+      return;                                                                                     \
+    }                                                                                             \
     struct carrier *carrier = own_carrier_if_listed();                                            \
     if (carrier) {                                                                                \
       calls_##name(&natives_tracker, carrier, virtual_thread, token);                             \

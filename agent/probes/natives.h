@@ -1,4 +1,5 @@
-// The probes' class in the JVM, and the way from its native methods to agent/calls.
+// The probes' class in the JVM, and the way from its native methods to agent/calls and
+// agent/spans.
 #ifndef DUNLIN_AGENT_PROBES_NATIVES_H
 #define DUNLIN_AGENT_PROBES_NATIVES_H
 

@@ -10,8 +10,13 @@ static pthread_key_t key;
 static atomic_bool has_key;
 static struct carrier no_carrier;
 
+static void create_key(void) {
+  has_key = pthread_key_create(&key, NULL) == 0;
+}
+
 bool own_carrier_prepare(void) {
-  if (!has_key) has_key = pthread_key_create(&key, NULL) == 0;
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, create_key);
   return has_key;
 }
 

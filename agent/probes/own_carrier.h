@@ -8,7 +8,7 @@
 #ifndef DUNLIN_AGENT_PROBES_OWN_CARRIER_H
 #define DUNLIN_AGENT_PROBES_OWN_CARRIER_H
 
-#include "agent/calls/carrier.h"
+#include "agent/threads/thread.h"
 
 enum { CARRIER_LIST_BITS = 12 };
 
@@ -32,11 +32,18 @@ static inline struct carrier *own_carrier_if_listed(void) {
   return __builtin_expect(has_place_in_list(place), 1) ? place->carrier : NULL;
 }
 
-// Before the next two, from one thread at a time.
+// Before the next two.
 bool own_carrier_prepare(void);
 
 // NULL when the thread can have none.
 struct carrier *own_carrier(void);
+
+// The record that holds it. Not for a thread that has set another.
+static inline struct thread *own_thread_record(void) {
+  struct carrier *carrier = own_carrier_if_listed();
+  if (!carrier && !(carrier = own_carrier())) return NULL;
+  return (struct thread *)((char *)carrier - offsetof(struct thread, timing));
+}
 
 // Of a thread that has asked for its own. With NULL, it has none.
 bool own_carrier_set(struct carrier *carrier);

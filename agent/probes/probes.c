@@ -32,6 +32,10 @@ void probes_start_run(void) {
   was_opened = false;
 }
 
+bool probes_define(JNIEnv *jni) {
+  return natives_define(jni);
+}
+
 const char *probes_reserve(JNIEnv *jni, const struct source_setting *setting, size_t memory,
                            uint32_t depth) {
   static bool is_prepared;
@@ -185,6 +189,7 @@ bool probes_need(struct text holder, struct text name) {
   }
   return text_equal(holder, text_of(PROBE_CLASS)) || text_equal(holder, text_of("dunlin/Binder")) ||
          text_equal(holder, text_of(COUNTER_CLASS)) || text_equal(holder, text_of(LOCK_CLASS)) ||
+         text_starts_with(holder, "dunlin/api/") ||
          text_starts_with(holder, "java/lang/VirtualThread") ||
          text_starts_with(holder, "jdk/internal/vm/Continuation");
 }

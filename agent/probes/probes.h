@@ -8,7 +8,10 @@
 #include "agent/calls/methods.h"
 #include "agent/source/source.h"
 
-// Defines the probes' class, the first time, and reserves `memory`. The probes do nothing yet.
+// Defines the probes' class, the first time. That is all that spans need.
+bool probes_define(JNIEnv *jni);
+
+// Does that, and reserves `memory`. The probes do nothing yet.
 // Gives NULL, or why timing cannot work.
 const char *probes_reserve(JNIEnv *jni, const struct source_setting *setting, size_t memory,
                            uint32_t depth);

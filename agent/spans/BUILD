@@ -1,22 +1,87 @@
-load("//tools/build:c.bzl", "c_library")
+load("//tools/build:c.bzl", "HOT_PATH_FLAGS", "c_library")
+
+# These know nothing of the JVM. The tests build them with race windows.
+_CORE = [
+    "details",
+    "name_table",
+    "nest",
+    "parking",
+    "slot",
+    "slowest",
+    "spanning",
+    "store",
+    "sweep",
+    "tally",
+]
+
+_CORE_SOURCES = [name + ".c" for name in _CORE]
+
+_CORE_HEADERS = [name + ".h" for name in _CORE] + [
+    "limits.h",
+    "own.h",
+]
 
 c_library(
-    name = "sampling",
-    srcs = ["sampling.c"],
-    hdrs = ["sampling.h"],
-    visibility = ["//agent:__subpackages__"],
-    deps = ["//agent/threads"],
+    name = "own",
+    hdrs = ["own.h"],
+    visibility = ["//agent/threads:__pkg__"],
+    deps = ["//lockfree:light_handover"],
 )
 
 c_library(
-    name = "api",
-    hdrs = [
-        "api.h",
-        "limits.h",
+    name = "core",
+    srcs = _CORE_SOURCES,
+    hdrs = _CORE_HEADERS,
+    copts = HOT_PATH_FLAGS,
+    deps = [
+        "//agent/calls",
+        "//agent/os",
+        "//agent/profile",
+        "//lockfree:light_handover",
+        "//lockfree:log_buckets",
+        "//lockfree:metered_pool",
+        "//lockfree:pages",
     ],
-    visibility = ["//agent:__subpackages__"],
+)
+
+c_library(
+    name = "core_with_race_windows",
+    testonly = True,
+    srcs = _CORE_SOURCES,
+    hdrs = _CORE_HEADERS,
+    visibility = ["//tests/spans:__pkg__"],
     deps = [
         "//agent/profile",
-        "@jdks//:jvmti",
+        "//tests/calls:with_race_windows",
     ],
+)
+
+c_library(
+    name = "spans",
+    srcs = glob(
+        ["*.c"],
+        exclude = _CORE_SOURCES,
+    ),
+    hdrs = glob(["*.h"]),
+    visibility = ["//agent:__subpackages__"],
+    deps = [
+        ":core",
+        "//agent/aggregate",
+        "//agent/jvm",
+        "//agent/probes:own_carrier",
+        "//agent/source",
+        "//agent/threads",
+    ],
+)
+
+alias(
+    name = "api",
+    actual = ":spans",
+    visibility = ["//agent:__subpackages__"],
+)
+
+alias(
+    name = "sampling",
+    actual = ":spans",
+    visibility = ["//agent:__subpackages__"],
 )

@@ -2,7 +2,7 @@
 // with those of methods.
 //
 // For any thread of an initialised JVM, in a run or between runs, after span_api_prepare. Not in a
-// signal handler, and the gate is not needed. Nothing here takes a lock of the agent's or calls
+// signal handler, and the gate is not needed. Nothing else here takes a lock, and nothing calls
 // Java code. `virtual_thread` is the id of the calling thread if that is a virtual one, or else 0.
 // Text is in modified UTF-8, as JNI gives it.
 #ifndef DUNLIN_AGENT_SPANS_API_H
@@ -12,7 +12,8 @@
 
 #include "agent/spans/limits.h"
 
-// Any number of times. The first call takes about 3 ms. False when the system has no memory.
+// Any number of times. The first call takes a lock, and about 3 ms. False when the system has no
+// memory.
 bool span_api_prepare(JNIEnv *jni);
 
 // Equal text gives equal numbers, which hold as long as the process and are never 0. Text is cut at

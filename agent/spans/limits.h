@@ -11,7 +11,7 @@ enum {
   SPAN_TEXT_BYTES = 128,    // of a name, a key or a value
   SPAN_LABELS = 8,          // on one span
   SPAN_DEPTH = 16,          // of methods' spans in one another
-  SPAN_SLOWEST = 40,        // that are kept of one name in one second
+  SPAN_SLOWEST = 32,        // that are kept of one name in one second
 };
 
 // The name, or the label, that stands for all those past the limit.

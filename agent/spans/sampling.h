@@ -21,4 +21,8 @@ bool spans_are_in_use(void);
 // span has come back to it. It left its last carrier at `since`. NULL ends this.
 void spans_watch_resumptions(void (*resumed)(struct thread *carrier, JNIEnv *jni, int64_t since));
 
+// Not in a handler. `began` runs inside the gate on a thread when it first begins, enters, ends or
+// mounts a span, and again the first time after each flush. It must be wait-free. NULL ends this.
+void spans_watch_beginnings(void (*began)(struct thread *carrier));
+
 #endif

@@ -25,6 +25,7 @@ c_library(
         "//agent/hotspot",
         "//agent/jvm",
         "//agent/os",
+        "//agent/spans:own",
         "//agent/stack",
         "//lockfree:count_table",
         "//lockfree:flag_set",

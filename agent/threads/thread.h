@@ -9,6 +9,7 @@
 #include "agent/calls/carrier.h"
 #include "agent/os/clock.h"
 #include "agent/os/tasks.h"
+#include "agent/spans/own.h"
 #include "lockfree/count_table.h"
 #include "lockfree/frame_table.h"
 #include "lockfree/ring.h"
@@ -58,6 +59,7 @@ struct thread_cpu {
   struct {
     uint32_t context, generation;
     int64_t time;
+    uint64_t span;
   } first_point;
   int64_t armed_at, swept_at, reviewed_at;
   uint64_t reviewed_switches;
@@ -128,6 +130,7 @@ struct thread {
   struct thread_alloc alloc;
   struct thread_counters counters;
   struct carrier timing;
+  struct span_own spans;
   _Atomic(uint32_t) last_wait;      // see locks/waits.h; set by the thread
   _Atomic(int64_t) final_delay_ns;  // read by the thread as it exits
   // The background thread's.

@@ -43,6 +43,7 @@ c_library(
         "//agent/os",
         "//agent/probes",
         "//agent/source",
+        "//agent/spans",
         "//agent/stack",
     ],
 )

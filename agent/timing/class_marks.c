@@ -6,12 +6,13 @@
 
 #include "lockfree/pages.h"
 
-enum { ALL_MARKS = CLASS_PROBED | CLASS_CURRENT | CLASS_VISITED, LONGEST_SEARCH = 64 };
+enum { ALL_MARKS = CLASS_PROBED | CLASS_CURRENT | CLASS_VISITED | CLASS_TIMED };
+enum { LONGEST_SEARCH = 64 };
 
 // All accesses are relaxed: an entry stands for nothing but itself.
 struct class_marks {
   size_t memory, capacity;
-  atomic_size_t current;
+  atomic_size_t current, timed;
   _Atomic(uint32_t) entries[];
 };
 
@@ -50,9 +51,9 @@ static _Atomic(uint32_t) *find(struct class_marks *marks, struct text name, bool
 bool class_marks_add(struct class_marks *marks, struct text name, uint32_t added) {
   _Atomic(uint32_t) *entry = find(marks, name, true);
   if (!entry) return false;
-  if (added & ~atomic_fetch_or_explicit(entry, added, memory_order_relaxed) & CLASS_CURRENT) {
-    atomic_fetch_add_explicit(&marks->current, 1, memory_order_relaxed);
-  }
+  uint32_t fresh = added & ~atomic_fetch_or_explicit(entry, added, memory_order_relaxed);
+  if (fresh & CLASS_CURRENT) atomic_fetch_add_explicit(&marks->current, 1, memory_order_relaxed);
+  if (fresh & CLASS_TIMED) atomic_fetch_add_explicit(&marks->timed, 1, memory_order_relaxed);
   return true;
 }
 
@@ -65,13 +66,17 @@ size_t class_marks_current(const struct class_marks *marks) {
   return atomic_load_explicit(&marks->current, memory_order_relaxed);
 }
 
+size_t class_marks_timed(const struct class_marks *marks) {
+  return atomic_load_explicit(&marks->timed, memory_order_relaxed);
+}
+
 void class_marks_begin_plan(struct class_marks *marks) {
+  atomic_store_explicit(&marks->timed, 0, memory_order_relaxed);
   atomic_store_explicit(&marks->current, 0, memory_order_relaxed);
   for (_Atomic(uint32_t) *entry = marks->entries; entry < marks->entries + marks->capacity;
        entry++) {
     if (!atomic_load_explicit(entry, memory_order_relaxed)) continue;
-    atomic_fetch_and_explicit(entry, ~(uint32_t)(CLASS_CURRENT | CLASS_VISITED),
-                              memory_order_relaxed);
+    atomic_fetch_and_explicit(entry, ~(uint32_t)(ALL_MARKS - CLASS_PROBED), memory_order_relaxed);
   }
 }
 

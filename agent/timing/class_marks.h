@@ -15,6 +15,7 @@ enum {
   CLASS_PROBED = 1,   // under any plan
   CLASS_CURRENT = 2,  // under the plan in force
   CLASS_VISITED = 4,  // the switcher has dealt with it under that plan
+  CLASS_TIMED = 8,    // under that plan, and not for spans alone
 };
 
 struct class_marks;
@@ -28,8 +29,9 @@ size_t class_marks_memory(const struct class_marks *marks);
 bool class_marks_add(struct class_marks *marks, struct text name, uint32_t added);
 uint32_t class_marks_of(const struct class_marks *marks, struct text name);
 
-// How many have CLASS_CURRENT.
+// How many have CLASS_CURRENT, and how many CLASS_TIMED.
 size_t class_marks_current(const struct class_marks *marks);
+size_t class_marks_timed(const struct class_marks *marks);
 
 // Clears all marks but CLASS_PROBED.
 void class_marks_begin_plan(struct class_marks *marks);

@@ -3,6 +3,7 @@
 #include "agent/bytecode/rewrite.h"
 #include "agent/jvm/jvm.h"
 #include "agent/probes/probes.h"
+#include "agent/spans/methods.h"
 #include "agent/stack/java_names.h"
 #include "agent/timing/intrinsics.h"
 #include "agent/timing/loaders.h"
@@ -30,9 +31,7 @@ static void skip(struct plan *plan, const struct class_method *method, enum skip
 
 static bool wants(void *context, const struct class_method *method) {
   struct plan *plan = context;
-  if (!selection_has(&plan->selection, method->holder, method->name, method->descriptor)) {
-    return false;
-  }
+  if (!plan_has(plan, method->holder, method->name, method->descriptor)) return false;
   if (probes_need(method->holder, method->name)) {
     skip(plan, method, SKIP_NEEDED_BY_PROBES);
   } else if (method->is_intrinsic || (is_jdk8 && is_intrinsic_in_jdk8(method))) {
@@ -56,16 +55,35 @@ static void describe(struct plan *plan, struct method *row, const struct class_m
   }
 }
 
-static uint32_t id_for(void *context, const struct class_method *method) {
-  struct plan *plan = context;
+static bool is_for(struct plan *plan, enum purpose purpose, const struct class_method *method) {
+  return selection_has(&plan->selection[purpose], method->holder, method->name, method->descriptor);
+}
+
+static void lack_room(struct plan *plan, enum purpose purpose) {
+  atomic_store_explicit(&plan->has_lacked_room[purpose], true, memory_order_relaxed);
+}
+
+static uint32_t timed_id_for(struct plan *plan, const struct class_method *method) {
   struct method_names names = names_of(method);
   uint32_t id = methods_add(plan->methods, &names);
-  if (!id || !class_marks_add(plan->marks, method->holder, CLASS_PROBED | CLASS_CURRENT)) {
-    atomic_store_explicit(&plan->has_lacked_room, true, memory_order_relaxed);
+  if (!id ||
+      !class_marks_add(plan->marks, method->holder, CLASS_PROBED | CLASS_CURRENT | CLASS_TIMED)) {
+    lack_room(plan, FOR_TIMING);
     skip(plan, method, SKIP_NO_ROOM);
     return 0;
   }
   describe(plan, methods_at(plan->methods, method_index(id)), method);
+  return id;
+}
+
+static uint32_t id_for(void *context, const struct class_method *method) {
+  struct plan *plan = context;
+  uint32_t id = is_for(plan, FOR_TIMING, method) ? timed_id_for(plan, method) : 0;
+  if (!is_for(plan, FOR_SPANS, method)) return id;
+  struct method_names names = names_of(method);
+  bool has_room = class_marks_add(plan->marks, method->holder, CLASS_PROBED | CLASS_CURRENT);
+  if (has_room) id = span_methods_id(&names, method->first_line, id, &has_room);
+  if (!has_room) lack_room(plan, FOR_SPANS);
   return id;
 }
 
@@ -105,20 +123,20 @@ static bool rewrite(struct text holder, struct text file, struct rewritten_class
 }
 
 struct search {
-  struct selection *selection;
+  struct plan *plan;
   bool has_found;
 };
 
 static bool only_look(void *context, const struct class_method *method) {
   struct search *search = context;
-  search->has_found = search->has_found || selection_has(search->selection, method->holder,
-                                                         method->name, method->descriptor);
+  search->has_found =
+      search->has_found || plan_has(search->plan, method->holder, method->name, method->descriptor);
   return false;
 }
 
 // Also true for a file that cannot be read, so that it gets listed.
-static bool has_chosen_method(struct selection *selection, struct text file) {
-  struct search search = {.selection = selection};
+static bool has_chosen_method(struct plan *plan, struct text file) {
+  struct search search = {.plan = plan};
   struct rewrite_plan steps = {.context = &search, .wants = only_look};
   struct rewritten_class none;
   return class_rewrite(file.bytes, file.size, &steps, &none) != REWRITE_UNCHANGED ||
@@ -128,9 +146,9 @@ static bool has_chosen_method(struct selection *selection, struct text file) {
 static bool is_planned(struct text holder, struct text file) {
   struct plan *plan = plan_enter();
   if (!plan) return false;
-  enum coverage coverage = selection_of_class(&plan->selection, holder);
-  bool is_chosen = coverage == COVERS_ALL ||
-                   (coverage == COVERS_SOME && has_chosen_method(&plan->selection, file));
+  enum coverage coverage = plan_of_class(plan, holder);
+  bool is_chosen =
+      coverage == COVERS_ALL || (coverage == COVERS_SOME && has_chosen_method(plan, file));
   plan_leave();
   return is_chosen;
 }

@@ -53,10 +53,12 @@ static void list_frame(const struct tracing *tracing, jobject element) {
   }
   struct plan *plan = names.holder.size > 0 && names.name.size > 0 ? plan_enter() : NULL;
   if (!plan) return;
-  if (class_marks_of(plan->marks, names.holder) & CLASS_CURRENT &&
-      selection_has(&plan->selection, names.holder, names.name, names.descriptor) &&
-      !selection_has(&plan->earlier, names.holder, names.name, names.descriptor)) {
-    skipped_add(plan->skipped, &names, SKIP_RUNNING);
+  bool has_probes = class_marks_of(plan->marks, names.holder) & CLASS_CURRENT;
+  for (enum purpose purpose = 0; has_probes && purpose < PURPOSES; purpose++) {
+    if (selection_has(&plan->selection[purpose], names.holder, names.name, names.descriptor) &&
+        !selection_has(&plan->earlier[purpose], names.holder, names.name, names.descriptor)) {
+      skipped_add(plan->skipped, &names, SKIP_RUNNING);
+    }
   }
   plan_leave();
 }

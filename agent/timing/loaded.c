@@ -20,7 +20,7 @@ static bool is_hidden(struct text holder) {
          memchr(holder.bytes + stable, '.', holder.size - stable);
 }
 
-static bool has_chosen_method(struct selection *selection, jclass type, struct text holder) {
+static bool has_chosen_method(struct plan *plan, jclass type, struct text holder) {
   jint count = 0;
   jmethodID *methods = NULL;
   // A class that is not linked yet does not tell.
@@ -28,8 +28,7 @@ static bool has_chosen_method(struct selection *selection, jclass type, struct t
   for (jint i = 0; i < count && !has_one; i++) {
     char *name = NULL, *descriptor = NULL;
     (*jvmti)->GetMethodName(jvmti, methods[i], &name, &descriptor, NULL);
-    has_one =
-        name && descriptor && selection_has(selection, holder, text_of(name), text_of(descriptor));
+    has_one = name && descriptor && plan_has(plan, holder, text_of(name), text_of(descriptor));
     jvm_free(name);
     jvm_free(descriptor);
   }
@@ -41,9 +40,9 @@ static bool has_chosen_method(struct selection *selection, jclass type, struct t
 static bool is_planned(jclass type, struct text holder) {
   struct plan *plan = plan_enter();
   if (!plan) return false;
-  enum coverage coverage = selection_of_class(&plan->selection, holder);
-  bool is_chosen = coverage == COVERS_ALL ||
-                   (coverage == COVERS_SOME && has_chosen_method(&plan->selection, type, holder));
+  enum coverage coverage = plan_of_class(plan, holder);
+  bool is_chosen =
+      coverage == COVERS_ALL || (coverage == COVERS_SOME && has_chosen_method(plan, type, holder));
   if (is_chosen && probes_need(holder, text_of(""))) {
     skipped_add(plan->skipped, &(struct method_names){.holder = holder}, SKIP_NEEDED_BY_PROBES);
     is_chosen = false;
@@ -101,7 +100,7 @@ void loaded_release(JNIEnv *jni, struct class_list *chosen) {
 static void list_if_covered(struct text holder) {
   struct plan *plan = plan_enter();
   if (!plan) return;
-  if (selection_of_class(&plan->selection, holder) == COVERS_ALL) {
+  if (plan_of_class(plan, holder) == COVERS_ALL) {
     skipped_add(plan->skipped, &(struct method_names){.holder = holder}, SKIP_HIDDEN);
   }
   plan_leave();

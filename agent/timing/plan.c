@@ -11,6 +11,19 @@ static struct plan plans[2];
 static struct plan *latest;
 static bool may_hold_earlier;
 
+// These two ask both selections, so that each notes what its patterns have matched.
+
+enum coverage plan_of_class(struct plan *plan, struct text holder) {
+  enum coverage timed = selection_of_class(&plan->selection[FOR_TIMING], holder);
+  enum coverage spanned = selection_of_class(&plan->selection[FOR_SPANS], holder);
+  return timed > spanned ? timed : spanned;
+}
+
+bool plan_has(struct plan *plan, struct text holder, struct text name, struct text descriptor) {
+  bool is_timed = selection_has(&plan->selection[FOR_TIMING], holder, name, descriptor);
+  return selection_has(&plan->selection[FOR_SPANS], holder, name, descriptor) || is_timed;
+}
+
 struct plan *plan_enter(void) {
   if (!atomic_load_explicit(&in_force, memory_order_relaxed)) return NULL;
   atomic_fetch_add(&users, 1);

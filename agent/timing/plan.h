@@ -1,4 +1,4 @@
-// What is to be timed now, for the threads that load and rewrite classes.
+// What is to have probes now, for the threads that load and rewrite classes.
 //
 // Invariant: a thread counts itself in before it reads which plan is in force. So when the count is
 // seen at zero, nobody holds a plan that was replaced or withdrawn before.
@@ -13,18 +13,25 @@
 #include "agent/timing/selection.h"
 #include "agent/timing/skipped.h"
 
+// What a method may get probes for.
+enum purpose { FOR_TIMING, FOR_SPANS, PURPOSES };
+
 struct plan {
   uint32_t number;  // never 0
   _Atomic(uint32_t) timed_methods;
-  atomic_bool has_lacked_room;
-  struct selection selection;
-  struct selection earlier;  // what was being timed when this plan came
-  struct methods *methods;
+  atomic_bool has_lacked_room[PURPOSES];
+  struct selection selection[PURPOSES];
+  struct selection earlier[PURPOSES];  // what was being counted when this plan came
+  struct methods *methods;             // NULL when nothing is timed
   struct class_marks *marks;
   struct skipped *skipped;
 };
 
-// NULL, with no need to leave, when nothing is to be timed.
+// As in selection.h, for either purpose.
+enum coverage plan_of_class(struct plan *plan, struct text holder);
+bool plan_has(struct plan *plan, struct text holder, struct text name, struct text descriptor);
+
+// NULL, with no need to leave, when nothing is to have probes.
 struct plan *plan_enter(void);
 void plan_leave(void);
 

@@ -1,4 +1,4 @@
-// Exact method timing: decides when probes go in and come out.
+// Decides when probes go in and come out: those of exact timing, and those of spans.
 #ifndef DUNLIN_AGENT_TIMING_TIMING_H
 #define DUNLIN_AGENT_TIMING_TIMING_H
 

@@ -4,6 +4,7 @@ c_library(
     name = "with_race_windows",
     testonly = True,
     srcs = ["//agent/calls:sources"],
+    visibility = ["//agent/spans:__pkg__"],
     deps = [
         "//agent/base",
         "//agent/os",

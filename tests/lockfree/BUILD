@@ -8,6 +8,7 @@ test_library(
         "//tests/calls:__pkg__",
         "//tests/locks:__pkg__",
         "//tests/nativemem:__pkg__",
+        "//tests/spans:__pkg__",
     ],
     deps = ["//lockfree:with_race_windows"],
 )

@@ -17,7 +17,7 @@ namespace {
 using Times = std::vector<uint64_t>;
 
 bool Push(ring *queue, pool *blocks, uint64_t time, uint64_t subject = 0) {
-  ring_event event = {.time = time, .subject = subject, .values = {time + 1, ~time}};
+  ring_event event = {.time = time, .subject = subject, .values = {time + 1, ~time}, .span = 0};
   return ring_push(queue, blocks, &event);
 }
 

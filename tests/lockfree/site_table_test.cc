@@ -210,7 +210,7 @@ TEST_F(SiteTable, StressEachCountEndsInOneSite) {
       site_table_enter();
       site *site = Count("a", FramesOf(number), thread);
       if (site != nullptr) {
-        ring_event event = {0, reinterpret_cast<uintptr_t>(site), {number, 0}};
+        ring_event event = {0, reinterpret_cast<uintptr_t>(site), {number, 0}, 0};
         EXPECT_TRUE(ring_push(&counters[thread].published, blocks.get(), &event));
         counters[thread].counted[number]++;
         done++;
