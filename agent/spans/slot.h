@@ -69,7 +69,7 @@ struct span_slot {
 #define SEE(field) atomic_load_explicit(&(field), memory_order_acquire)
 
 static inline struct span_slot *slot_at(uint32_t offset) {
-  return metered_pool_at(&span_store.slots, offset);
+  return (struct span_slot *)metered_pool_at(&span_store.slots, offset);
 }
 
 static inline uint32_t slot_offset(const struct span_slot *slot) {

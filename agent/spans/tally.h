@@ -46,7 +46,7 @@ struct tally_row *tally_row_for(struct span_tally *tally, uint32_t key);
 HOT void tally_count(struct span_tally *tally, uint32_t name, uint64_t ns) {
   uint32_t bucket = log_bucket_of(ns), key = tally_key(name, bucket);
   // Offset 0 names a block too, which stays zero.
-  struct tally_row *row = span_block_at(tally->lists[key % TALLY_LISTS]);
+  struct tally_row *row = (struct tally_row *)span_block_at(tally->lists[key % TALLY_LISTS]);
   if (UNLIKELY(row->key != key) && !(row = tally_row_for(tally, key))) {
     span_count_loss(LOST_SPANS);
     return;

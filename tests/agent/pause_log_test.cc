@@ -24,6 +24,9 @@ TEST(PauseLog, APauseIsReadWholeOrNotAtAll) {
                   read.total_ns == 3 * number);
     }
   }
+  EXPECT_EQ(pause_log_total_until(10 * kPauses - 9), 3 * (kPauses - 2) + 1);
+  EXPECT_EQ(pause_log_total_until(10 * kPauses - 1), 3 * (kPauses - 1));
+  EXPECT_EQ(pause_log_total_until(0), 3 * (kPauses - PAUSES_KEPT));
   EXPECT_TRUE(pause_log_read(kPauses - PAUSES_KEPT + 1, &read));
   EXPECT_FALSE(pause_log_read(kPauses - PAUSES_KEPT, &read) || pause_log_read(kPauses + 1, &read));
 }
