@@ -29,6 +29,7 @@ test_library(
         "changes",
         "export",
         "info",
+        "latency",
         "run",
         "save",
         "selectors",

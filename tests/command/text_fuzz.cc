@@ -1,4 +1,4 @@
-// The command's small parsers: times, patterns, descriptors, and the escaping of names.
+// The command's small parsers: times, thresholds, patterns, descriptors, and the escaping of names.
 #include <jansson.h>
 #include <utf8proc.h>
 
@@ -37,6 +37,13 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     range found = moments_resolve(&parsed, &parsed, {NS_PER_MINUTE, 30'000'000 * NS_PER_MINUTE});
     human_range(found.from_ns, found.to_ns);
   }
+
+  span_selectors selectors{};
+  flag_set flags = span_flags(&selectors);
+  for (int i = 0; flags.flags[i].name != nullptr; i++)
+    flags.apply(&selectors, i, typed.c_str(), &why);
+  if (selectors.percentile > WHOLE_IN_MILLIONTHS) std::abort();
+  span_selectors_release(&selectors);
 
   if (!pattern_matches(typed.c_str(), text_of(typed.c_str()))) std::abort();
   pattern_matches(typed.c_str(), input);

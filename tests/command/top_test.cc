@@ -100,6 +100,24 @@ TEST_F(Top, ShowsTimedCallsOnceThereAreAny) {
   After("e", "No cpu samples");
 }
 
+TEST_F(Top, ShowsSpansWallTimeAndLocksWhileTheyAreOn) {
+  Frame handle = {"a.Api", "handle", FRAME_JAVA};
+  Stack parking = Calls("a.Api.handle java.util.concurrent.locks.ReentrantLock.lock");
+  Jvm(folder_, {{"span.enabled", "1"}, {"wall.interval_ns", "10000000"}, {"lock.enabled", "1"}})
+      .Took(handle, {{1'000'000, 980}, {50'000'000, 20}}, EVENT_SPAN)
+      .Span({1, handle, 50'100'000})
+      .Sample(EVENT_WALL, parking, {3, 30'000'000, WALL_BLOCKED})
+      .Sample(EVENT_LOCK, parking + Frame{"a.Gate", "", FRAME_CLASS}, {25'000'000, 2});
+  Start();
+  Sees("No cpu samples");
+  After("e", "Bytes/s");
+  After("e",
+        "p50 p99 p99.9 Max Span\n 1,000 1.98 s 1.01 ms 49.8 ms 49.8 ms 50.1 ms a.Api.handle\n");
+  After("e", "Mostly Method\n 100.0% 30.0 ms 100.0% blocked ");
+  After("e", "Lock Method\n 100.0% 25.0 ms 2.00 a.Gate a.Api.handle\n");
+  After("e", "No cpu samples");
+}
+
 TEST_F(Top, WaitsForTheFolderFollowsItPausesAndOutlivesTheJvm) {
   folder_ += "/later";
   Start();

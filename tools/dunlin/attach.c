@@ -67,7 +67,7 @@ static enum status await_and_deliver(struct session *session) {
   say("recording JVM %d for %s, to %s", process->pid, human_duration(duration_ns).text, folder);
   for (struct reply_fact fact = {0}; reply_next(&session->reply, &fact);) {
     bool is_note = strncmp(fact.key, "note.", strlen("note.")) == 0 && *fact.value != '\0';
-    if (is_note && strcmp(fact.key, "note.time.unmatched") != 0) say("%s", fact.value);
+    if (is_note && !pattern_matches("*.unmatched", text_of(fact.key))) say("%s", fact.value);
   }
   // The agent's time began with the end of its switch, which the command may have seen later.
   int64_t remaining_ns = strtoll(reply_text(&session->reply, "remaining_ns"), NULL, 10);
@@ -108,7 +108,9 @@ static enum status attach(struct session *session) {
   status = target_ask(target, &session->settings.request, &session->reply);
   if (status != STATUS_DONE) return status;
   if (session->settings.request.duration_ns != 0) return await_and_deliver(session);
-  status = state_print(state_describe(target, &session->reply), false, state_write);
+  json_t *state = state_describe(target, &session->reply);
+  state_warn_of_failures(state, &session->settings.options);
+  status = state_print(state, false, state_write);
   say("'dunlin top %d' shows it live, and 'dunlin stop %d' ends it", target->process.pid,
       target->process.pid);
   return status;

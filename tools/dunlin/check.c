@@ -39,6 +39,9 @@ static void check_sources(json_t *result, const struct settings *settings) {
       {"nativemem", settings->options.native_interval_bytes != 0, true},
       {"counters", settings->options.counters, true},
       {"time", *settings->options.time_patterns != '\0', true},
+      {"wall", settings->options.wall_interval_ns != 0, true},
+      {"lock", settings->options.lock, true},
+      {"span", *settings->options.span_patterns != '\0', true},
   };
   enum { COUNT = sizeof sources / sizeof *sources };
   int works[COUNT] = {0}, any_works = false;
@@ -62,6 +65,7 @@ static json_t *judge(struct trial *trial, const struct settings *settings, const
   check_folder(result, &settings->options);
   // The trial loads none of the application's classes.
   json_object_del(trial->properties, "note.time.unmatched");
+  json_object_del(trial->properties, "note.span.unmatched");
   state_add_sampling(result, trial->properties);
   if (trial->properties != NULL) {
     check_sources(result, settings);

@@ -6,6 +6,7 @@
 #include "tools/dunlin/formats/format.h"
 #include "tools/dunlin/query/arrange.h"
 #include "tools/dunlin/query/inquiry.h"
+#include "tools/dunlin/query/selection.h"
 #include "tools/dunlin/support/output.h"
 
 enum { FORMAT, OUTPUT };
@@ -46,6 +47,11 @@ static enum status settle_format(struct request *request) {
   return BAD_USAGE("which format? Give --format %s", format_choices.text);
 }
 
+static void say_line(void *state, struct text line) {
+  (void)state;
+  say("%s", line.bytes);
+}
+
 static void explain(const struct profile *profile, const struct scope *scope,
                     const struct format *format) {
   if (profile->query->is_estimate) {
@@ -74,6 +80,13 @@ static void explain(const struct profile *profile, const struct scope *scope,
   profile_explain_if_empty(profile, scope);
 }
 
+static bool is_all_empty(const struct inquiry *inquiry) {
+  for (size_t i = 0; i < inquiry->count; i++) {
+    if (!profile_is_empty(&inquiry->profiles[i])) return false;
+  }
+  return true;
+}
+
 static bool load_stacks(struct inquiry *inquiry) {
   profile_choose_event(&inquiry->recording, &inquiry->query);
   struct profile *profile = inquiry_load(inquiry, inquiry->query, NULL);
@@ -96,8 +109,15 @@ static enum status export_from(struct request *request, const char *operand) {
     return BAD_USAGE(
         "pauses have no stacks to export; 'dunlin report --event gc --json' lists them");
   }
-  if (inquiry->query.event == &events[EVENT_COUNTER] && request->format == &hprof_text_format) {
-    return BAD_USAGE("hprof-text has no table for counters; try --format collapsed");
+  const struct event *event = inquiry->query.event;
+  if (event == &events[EVENT_STALL]) {
+    return BAD_USAGE(
+        "stalls have no stacks to export; 'dunlin report --event stalls --json' has them");
+  }
+  if ((event == &events[EVENT_COUNTER] || event == &events[EVENT_SPAN]) &&
+      request->format == &hprof_text_format) {
+    return BAD_USAGE("hprof-text has no table for %s; try --format collapsed",
+                     event == &events[EVENT_SPAN] ? "spans" : "counters");
   }
   const struct format *format = request->format;
   if (!(format->load != NULL ? format->load : load_stacks)(inquiry)) return STATUS_FAILED;
@@ -108,7 +128,12 @@ static enum status export_from(struct request *request, const char *operand) {
     return BAD_USAGE("%s is binary and would garble the terminal; give -o FILE", format->name);
   }
   format->write(output.stream, inquiry);
-  if (inquiry->count == 1) explain(&inquiry->profiles[0], &inquiry->scope, format);
+  if (query_chooses_spans(&inquiry->query)) selection_tell(&inquiry->profiles[0], say_line, NULL);
+  if (inquiry->count == 1) {
+    explain(&inquiry->profiles[0], &inquiry->scope, format);
+  } else if (is_all_empty(inquiry)) {
+    selection_explain_emptiness(&inquiry->profiles[0]);
+  }
   return output_close(&output);
 }
 
@@ -126,9 +151,11 @@ int command_export(char **words) {
           "  dunlin export rec --format collapsed | flamegraph.pl > cpu.svg\n"
           "  dunlin export rec --event alloc -o heap.pb.gz && go tool pprof -top heap.pb.gz\n"
           "  dunlin export rec --event nativemem --value live-bytes -o native.collapsed\n"
+          "  dunlin export rec --event wall --slower-than p99 -o slow.collapsed\n"
           "  dunlin export rec --format hprof-text --frames 8 --cutoff 0.1%\n",
       .sets = {{"Output", flags, apply, &request},
                query_flags(&request.inquiry.query),
+               span_flags(&request.inquiry.query.spans),
                scope_flags(&request.inquiry.scope)},
   };
   enum status status;

@@ -57,7 +57,8 @@ int command_info(char **words) {
           "  dunlin info rec --json | jq '.jvms[].cost.percent'\n",
       .sets = {{"Output", flags, apply, given},
                scope_flags(&scope),
-               {NULL, profile_flags.flags, pass_over, &profile_flags}},
+               {NULL, profile_flags.flags, pass_over, &profile_flags},
+               span_flags_refused("info covers whole runs")},
   };
   enum status status;
   char **operand = flags_parse(&syntax, words, &status);

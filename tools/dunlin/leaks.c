@@ -94,7 +94,8 @@ int command_leaks(char **words) {
       .sets = {{"Output", flags, apply, given},
                choose_site_flags(&site_flags),
                scope_flags(&inquiry.scope),
-               site_flags.all},
+               site_flags.all,
+               span_flags_refused("live memory belongs to no request")},
   };
   enum status status;
   char **operand = flags_parse(&syntax, words, &status);

@@ -14,6 +14,7 @@
 #include "agent/recording/folder.h"
 #include "tools/dunlin/commands.h"
 #include "tools/dunlin/query/recording.h"
+#include "tools/dunlin/query/span_selectors.h"
 #include "tools/dunlin/support/human.h"
 #include "tools/dunlin/support/memory.h"
 
@@ -187,7 +188,9 @@ int command_save(char **words) {
       .examples =
           "  dunlin save rec -o incident --last 15m\n"
           "  dunlin save rec@03:10..03:20 -o incident --service shop\n",
-      .sets = {{"Output", flags, apply, &folder}, scope_flags(&scope)},
+      .sets = {{"Output", flags, apply, &folder},
+               scope_flags(&scope),
+               span_flags_refused("save copies a range with all of its spans")},
   };
   enum status status;
   char **operand = flags_parse(&syntax, words, &status);

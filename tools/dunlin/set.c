@@ -12,7 +12,9 @@ static enum status change(struct target *target, struct settings *settings) {
   status = destination_settle(settings, &target->process, reply_folder(&reply), NULL);
   if (status == STATUS_DONE) status = target_ask(target, &settings->request, &reply);
   if (status != STATUS_DONE) return status;
-  return state_print(state_describe(target, &reply), false, state_write);
+  json_t *state = state_describe(target, &reply);
+  state_warn_of_failures(state, &settings->options);
+  return state_print(state, false, state_write);
 }
 
 int command_set(char **words) {
@@ -22,14 +24,16 @@ int command_set(char **words) {
       .operands = "PID [options] [--duration DURATION]",
       .about =
           "Changes the options of the agent in a JVM, and leaves the others as they are. --cpu,\n"
-          "--alloc, --time, --clock and --budget change with no gap; any other option starts a "
-          "new\n"
-          "run at once. Patterns for --time replace those in force, unless they only exclude. The\n"
-          "command returns once the probes are in or out, and a duration counts from then.",
+          "--alloc, --time, --clock, --wall, --lock, --span, --preset and --budget change with no\n"
+          "gap; any other option starts a new run at once. Patterns for --time or --span replace\n"
+          "those in force, unless they only exclude. The command returns once the probes are in "
+          "or\n"
+          "out, and a duration counts from then.",
       .examples =
           "  dunlin set 4711 --cpu 1ms --duration 5m\n"
           "  dunlin set 4711 --time 'com.shop.*' --time '!*.get*' --duration 1m\n"
           "  dunlin set 4711 --time off\n"
+          "  dunlin set 4711 --preset latency --span com.shop.Api.handle\n"
           "  dunlin set 4711 --alloc off --budget 1%\n",
       .sets = {duration_flag(&settings), settings_flags(&settings)},
   };

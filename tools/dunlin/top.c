@@ -62,9 +62,10 @@ static enum status aim_at_process(struct scope *scope, const char *pid, struct r
 
 static enum status watch(struct top *top, struct scope *scope, const char *operand) {
   const struct event *event = top->query.event;
-  if (event != NULL && event >= events + TOP_EVENTS) {
-    return BAD_USAGE("top shows cpu, alloc and time; try 'dunlin report DIR --event %s'",
-                     event->name);
+  if (event != NULL && top_page_of(event) == TOP_EVENTS) {
+    return BAD_USAGE(
+        "top shows cpu, alloc, time, span, wall and lock; try 'dunlin report DIR --event %s'",
+        event->name);
   }
   struct reply reply;
   bool is_pid = operand[0] != '\0' && operand[strspn(operand, "0123456789")] == '\0';
@@ -85,17 +86,20 @@ int command_top(char **words) {
       .command = "top",
       .operands = "PID|DIR [options]",
       .about =
-          "Shows the hottest methods, allocation sites and timed calls of the last seconds, live.",
+          "Shows the hottest methods, allocation sites, latencies and waits of the last seconds, "
+          "live.",
       .examples =
           "  dunlin top 4711\n"
-          "  dunlin top rec --event alloc --window 30s\n",
+          "  dunlin top rec --event alloc --window 30s\n"
+          "  dunlin top 4711 --event span\n",
       .sets = {{"View", flags, apply, &top},
                borrow(&of_query, query_flags(&top.query),
                       (const char *[MOST_BORROWED]){"event", "level", "include", "exclude"}),
                borrow(&of_scope, scope_flags(&scope),
-                      (const char *[MOST_BORROWED]){"thread", "jvm", "service", "label"})},
+                      (const char *[MOST_BORROWED]){"thread", "jvm", "service", "label"}),
+               span_flags_refused("top shows all the requests of its window")},
   };
-  of_query.flags[0].argument = "cpu|alloc|time";
+  of_query.flags[0].argument = "cpu|alloc|time|span|wall|lock";
   enum status status;
   char **operand = flags_parse(&syntax, words, &status);
   if (operand != NULL) status = query_settle(&top.query, NULL);

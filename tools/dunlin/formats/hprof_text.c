@@ -15,7 +15,7 @@ static bool load_event(struct inquiry *inquiry, const struct event *event, bool 
   struct query query = inquiry->query;
   bool is_live = event == &events[EVENT_LIVE];
   query.event = is_live ? &events[EVENT_ALLOC] : event;
-  query.adds_live = query.event == &events[EVENT_ALLOC];
+  query.adds_live = query.event == &events[EVENT_ALLOC] && !query_chooses_spans(&query);
   if (is_live) query.value = FIRST_LEVEL_VALUE;
   query.may_be_absent = may_be_absent || is_live;
   query.lines = query.level == LEVEL_METHOD;
@@ -34,6 +34,7 @@ static bool load_events(struct inquiry *inquiry) {
   static const enum event_kind order[] = {EVENT_ALLOC, EVENT_CPU, EVENT_TIME, EVENT_LOCK};
   if (inquiry->query.event != NULL) return load_event(inquiry, inquiry->query.event, false);
   for (size_t i = 0; i < sizeof order / sizeof *order; i++) {
+    if (query_chooses_spans(&inquiry->query) && !events[order[i]].has_spans) continue;
     if (!load_event(inquiry, &events[order[i]], true)) return false;
   }
   return true;
@@ -72,7 +73,9 @@ static void write_sites_remark(FILE *out, const struct profile *profile) {
   } else {
     fputs("SITES is scaled up from samples.", out);
   }
-  if (!profile->census.was_ever_on) {
+  if (query_chooses_spans(profile->query)) {
+    fputs(" Live memory belongs to no request, and shows as 0.", out);
+  } else if (!profile->census.was_ever_on) {
     fputs(" Live objects are not recorded, and show as 0.", out);
   } else {
     fprintf(out, "\n  The live columns are %s for %s.",

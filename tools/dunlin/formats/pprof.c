@@ -80,7 +80,8 @@ static void choose_values(struct writer *writer) {
     int value = (query->event->measure + 1 + place) % values_of(query->event);
     bool is_unread = query_is_exact_time(query) && value == TIME_CPU_NS &&
                      !(writer->profile->timing.clocks & CLOCKS_BOTH);
-    if (!is_unread) writer->values[writer->value_count++] = value;
+    if (!is_unread && value < query_value_count(query))
+      writer->values[writer->value_count++] = value;
   }
 }
 
@@ -107,7 +108,7 @@ static void write_head(struct writer *writer) {
       value_type(writer, event->pprof_period_type,
                  counts_each ? "count" : event->values[event->measure].pprof_unit);
   int64_t comment;
-  if (event == &events[EVENT_NATIVE]) {
+  if (event == &events[EVENT_NATIVE] && query_levels(query) != NULL) {
     comment =
         write_text(writer, text_of("peak_space adds up each site's own peak: an upper bound."));
     head.n_comment = 1;

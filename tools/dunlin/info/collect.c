@@ -182,7 +182,7 @@ static void count_samples(struct collector *collector, struct segment *segment) 
   bool *chosen = scope_choose_threads(recording->scope, segment);
   for (struct sample sample; segment_next_sample(segment, &sample);) {
     if (event_is_level(sample.event) || !recording_wants(recording, &sample)) continue;
-    if (!chosen[sample.thread] && sample.event != EVENT_GC) continue;
+    if (!chosen[sample.thread] && !event_is_of_process(sample.event)) continue;
     values_add_sample(collector->tally.selected[sample.event], 0, &sample);
   }
   for (const struct event *const *event = named_events; *event != NULL; event++) {

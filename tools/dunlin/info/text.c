@@ -5,6 +5,7 @@
 #include "tools/dunlin/leaks/text.h"
 #include "tools/dunlin/query/exactness.h"
 #include "tools/dunlin/query/runs.h"
+#include "tools/dunlin/query/timing.h"
 #include "tools/dunlin/support/printable.h"
 
 enum { MOST_RUNS_IN_FULL = 10, MOST_NOTES_SHOWN = 20 };
@@ -78,11 +79,35 @@ static struct phrase amounts_of(const struct event *event, const json_t *object)
   return event_amounts(event, values);
 }
 
+static uint64_t number_at(const json_t *properties, const char *key) {
+  return strtoull(text_at(properties, key).bytes, NULL, 10);
+}
+
+static bool is_still_on(const json_t *properties, const struct event *event) {
+  return number_at(properties, event->interval_property) != 0 ||
+         (event == &events[EVENT_COUNTER] && number_at(properties, "counters.named") != 0);
+}
+
+static void write_span_patterns(FILE *out, const json_t *properties) {
+  json_t *spans =
+      json_pack("{so}", "patterns", timing_split_patterns(text_at(properties, "span.patterns")));
+  struct builder line = {0};
+  timing_add_extent(&line, spans);
+  if (line.size > 0) {
+    start_line(out, "");
+    fputs("calls of ", out);
+    printable_write(out, builder_text(&line));
+    fputc('\n', out);
+  }
+  free(line.bytes);
+  json_decref(spans);
+}
+
 static void write_event(FILE *out, json_t *run, const struct event *event) {
   json_t *facts = json_object_get(json_object_get(run, "events"), event->name);
   json_t *properties = json_object_get(run, "properties");
   bool is_recorded = json_is_true(json_object_get(facts, "recorded"));
-  if (!is_recorded && event == &events[EVENT_GC]) return;
+  if (!is_recorded && event_is_of_process(kind_of(event))) return;
   start_line(out, event == &events[EVENT_NATIVE] ? "Native" : event->title);
   if (!is_recorded) {
     bool has_note = text_at(json_object_get(run, "notes"), event->name).size > 0;
@@ -99,12 +124,12 @@ static void write_event(FILE *out, json_t *run, const struct event *event) {
   if (event == &events[EVENT_TIME]) {
     json_t *enabled = json_object_get(json_object_get(run, "timing"), "enabled");
     if (!json_is_true(enabled)) fputs("; then turned off", out);
-  } else if (strtoull(text_at(properties, event->interval_property).bytes, NULL, 10) == 0) {
+  } else if (!is_still_on(properties, event)) {
     fputs("; then turned off", out);
   } else if (interval != 0 && !is_counting) {
     fprintf(out, "; sampled every %s", event->values[event->measure].format(interval).text);
   }
-  uint64_t threshold = strtoull(text_at(properties, "lock.threshold_ns").bytes, NULL, 10);
+  uint64_t threshold = number_at(properties, "lock.threshold_ns");
   if (event == &events[EVENT_LOCK] && threshold > 0) {
     fprintf(out, "; those under %s are left out", human_duration(threshold).text);
   }
@@ -118,6 +143,7 @@ static void write_event(FILE *out, json_t *run, const struct event *event) {
     start_line(out, "");
     fprintf(out, "of which on disk and selected: %s\n", amounts_of(event, selected).text);
   }
+  if (event == &events[EVENT_SPAN]) write_span_patterns(out, properties);
   if (event == &events[EVENT_WALL]) {
     uint64_t values[ROW_VALUES];
     event_from_json(event, selected, values);
@@ -227,7 +253,11 @@ static const char *explain_loss(const char *reason) {
       {"native_mapping_changes", "calls of mmap or munmap that were not followed"},
       {"native_unfollowed_bytes", "native bytes that are counted, but never as live; raise memory"},
       {"level_stacks", "live memory that is counted under [overflow]; raise memory"},
-      {"unwritten_durations", "calls whose latency could not be written"},
+      {"unwritten_durations", "calls or spans whose latency could not be written"},
+      {"unwritten_spans", "requests that are counted, but could not be written one by one"},
+      {"spans", "requests that are counted, but could not be kept one by one; raise memory"},
+      {"lock_waits", "waits for locks whose time is not known; raise memory or the threshold"},
+      {"wall_stacks", "wall samples that are counted, but without their stack"},
   };
   for (size_t i = 0; i < sizeof explanations / sizeof *explanations; i++) {
     if (strcmp(reason, explanations[i][0]) == 0) return explanations[i][1];

@@ -22,6 +22,10 @@ static const struct source {
     {"live", "live.interval_bytes", QUANTITY_SIZE, true, NULL},
     {"nativemem", "nativemem.interval_bytes", QUANTITY_SIZE, true, "nativemem.exact"},
     {"counters", "counters.enabled", QUANTITY_COUNT, true, NULL},
+    {"wall", "wall.interval_ns", QUANTITY_DURATION, true, NULL},
+    {"lock", "lock.enabled", QUANTITY_COUNT, true, NULL},
+    {"span", "span.enabled", QUANTITY_COUNT, true, NULL},
+    {"stalls", "stalls.enabled", QUANTITY_COUNT, true, NULL},
     {.name = NULL},
 };
 
@@ -60,7 +64,19 @@ static json_t *describe_timing(json_t *facts) {
 static json_t *describe_notes(json_t *facts) {
   json_t *notes = facts_under(facts, "note.", false);
   if (number_in(facts, "time.enabled") == 0) json_object_del(notes, "time.unmatched");
+  if (text_at(facts, "span.patterns").size == 0) json_object_del(notes, "span.unmatched");
   return notes;
+}
+
+static void add_latency_settings(json_t *all, json_t *properties) {
+  json_t *wall = number_in(properties, "wall.interval_ns") != 0 ? properties : NULL;
+  json_t *lock = number_in(properties, "lock.enabled") != 0 ? properties : NULL;
+  json_t *span = number_in(properties, "span.enabled") != 0 ? properties : NULL;
+  json_object_set_new(json_object_get(all, "wall"), "stride", number_or_null(wall, "wall.stride"));
+  json_object_set_new(json_object_get(all, "lock"), "threshold_ns",
+                      number_or_null(lock, "lock.threshold_ns"));
+  json_object_set_new(json_object_get(all, "span"), "patterns",
+                      timing_split_patterns(text_at(span, "span.patterns")));
 }
 
 void state_add_sampling(json_t *state, json_t *properties) {
@@ -78,6 +94,7 @@ void state_add_sampling(json_t *state, json_t *properties) {
     }
     json_object_set_new(all, source->name, facts);
   }
+  add_latency_settings(all, properties);
   json_object_set_new(all, "time", describe_timing(properties));
   json_object_update_new(
       state, json_pack("{so sO? sO? so}", "sources", all, "engine",
@@ -145,26 +162,41 @@ static void write_timing(FILE *out, json_t *timing) {
   free(line.bytes);
 }
 
+static void add_setting(struct builder *line, const struct source *source, json_t *facts) {
+  uint64_t interval = count_at(facts, "interval"), threshold = count_at(facts, "threshold_ns");
+  char amount[QUANTITY_MAX_TEXT];
+  if (json_is_true(json_object_get(facts, "exact"))) {
+    builder_add_string(line, "exact");
+  } else if (interval != 0) {
+    builder_format(line, "every %s", quantity_format(source->quantity, interval, amount));
+    uint64_t stride = count_at(facts, "stride");
+    if (stride > 1) {
+      builder_format(line, " in spans, and every %s outside them",
+                     quantity_format(source->quantity, interval * stride, amount));
+    }
+  } else if (threshold != 0) {
+    builder_format(line, "waits of %s or more",
+                   quantity_format(QUANTITY_DURATION, threshold, amount));
+  } else if (json_array_size(json_object_get(facts, "patterns")) > 0) {
+    timing_add_extent(line, facts);
+  } else {
+    builder_add_string(line, json_is_true(json_object_get(facts, "on")) ? "on" : "off");
+  }
+}
+
 void state_write_sampling(FILE *out, json_t *state) {
-  struct builder off = {0};
+  struct builder off = {0}, setting = {0};
   for (const struct source *source = sources; source->name != NULL; source++) {
     json_t *facts = json_object_get(json_object_get(state, "sources"), source->name);
-    uint64_t interval = count_at(facts, "interval");
-    char amount[QUANTITY_MAX_TEXT];
-    struct phrase setting = {"off"};
-    if (json_is_true(json_object_get(facts, "exact"))) {
-      setting = (struct phrase){"exact"};
-    } else if (interval != 0) {
-      snprintf(setting.text, sizeof setting.text, "every %s",
-               quantity_format(source->quantity, interval, amount));
-    } else if (json_is_true(json_object_get(facts, "on"))) {
-      setting = (struct phrase){"on"};
-    } else if (source->is_optional) {
+    if (source->is_optional && !json_is_true(json_object_get(facts, "on"))) {
       builder_format(&off, "%s%s", off.size > 0 ? ", " : "", source->name);
       continue;
     }
-    state_write_line(out, source->name, setting.text);
+    setting.size = 0;
+    add_setting(&setting, source, facts);
+    state_write_line(out, source->name, builder_text(&setting).bytes);
   }
+  free(setting.bytes);
   write_timing(out, json_object_get(json_object_get(state, "sources"), "time"));
   if (off.size > 0) state_write_line(out, "off", builder_text(&off).bytes);
   free(off.bytes);
@@ -222,6 +254,21 @@ void state_write(FILE *out, json_t *state) {
   }
   state_write_sampling(out, state);
   write_costs(out, state);
+}
+
+void state_warn_of_failures(json_t *state, const struct options *asked) {
+  const struct {
+    const char *name;
+    bool is_wanted;
+  } wanted[] = {{"wall", asked->wall_interval_ns != 0},
+                {"lock", asked->lock},
+                {"span", *asked->span_patterns != '\0'}};
+  for (size_t i = 0; i < sizeof wanted / sizeof *wanted; i++) {
+    json_t *facts = json_object_get(json_object_get(state, "sources"), wanted[i].name);
+    if (!wanted[i].is_wanted || json_is_true(json_object_get(facts, "on"))) continue;
+    struct text note = text_at(json_object_get(state, "notes"), wanted[i].name);
+    say("%s could not start%s%s", wanted[i].name, note.size > 0 ? ": " : "", note.bytes);
+  }
 }
 
 enum status state_print(json_t *value, bool json, void (*write_text)(FILE *out, json_t *value)) {

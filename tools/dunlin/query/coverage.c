@@ -18,6 +18,13 @@ static void add_interval(struct coverage *coverage, uint64_t interval) {
   coverage->longest_interval = MAX(coverage->longest_interval, interval);
 }
 
+// The Java API's counters need no option.
+static uint64_t revision_interval(const struct revision *revision, const struct event *event) {
+  uint64_t interval = revision_number(revision, event->interval_property);
+  bool may_be_named = interval == 0 && event == &events[EVENT_COUNTER];
+  return may_be_named ? revision_number(revision, "counters.named") : interval;
+}
+
 void coverage_add(struct coverage *coverage, const struct segment *segment,
                   const struct event *event, struct range range) {
   for (size_t i = 0; i < segment->note_count; i++) {
@@ -29,7 +36,7 @@ void coverage_add(struct coverage *coverage, const struct segment *segment,
   for (size_t i = 0; i < segment->revision_count; i++) {
     const struct revision *revision = &segment->revisions[i];
     if (!revision_overlaps(revision, range.from_ns, range.to_ns)) continue;
-    uint64_t interval = revision_number(revision, event->interval_property);
+    uint64_t interval = revision_interval(revision, event);
     if (interval != 0) {
       add_interval(coverage, interval);
     } else {
@@ -40,7 +47,7 @@ void coverage_add(struct coverage *coverage, const struct segment *segment,
 
 bool segment_records(const struct segment *segment, const struct event *event) {
   for (size_t i = 0; i < segment->revision_count; i++) {
-    if (revision_number(&segment->revisions[i], event->interval_property) != 0) return true;
+    if (revision_interval(&segment->revisions[i], event) != 0) return true;
   }
   return false;
 }

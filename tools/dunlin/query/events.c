@@ -12,6 +12,7 @@ const struct event events[EVENT_KIND_COUNT] =
                 .interval_property = "cpu.interval_ns",
                 .note_property = "note.cpu",
                 .missing = "cpu samples",
+                .has_spans = true,
                 .has_interval = true,
                 .pprof_period_type = "cpu",
                 .measure = 1,
@@ -27,6 +28,7 @@ const struct event events[EVENT_KIND_COUNT] =
                 .note_property = "note.alloc",
                 .exact_property = "alloc.exact",
                 .missing = "alloc samples",
+                .has_spans = true,
                 .has_interval = true,
                 .pprof_period_type = "space",
                 .measure = 0,
@@ -74,6 +76,7 @@ const struct event events[EVENT_KIND_COUNT] =
                 .note_property = "note.nativemem",
                 .exact_property = "nativemem.exact",
                 .missing = "native allocations",
+                .has_spans = true,
                 .has_interval = true,
                 .levels = &events[EVENT_NATIVE_LIVE],
                 .minor_values = 1 << NATIVE_ROW_LIVE_BLOCKS | 1 << NATIVE_ROW_RESIDENT_BYTES,
@@ -118,6 +121,7 @@ const struct event events[EVENT_KIND_COUNT] =
                 .interval_property = "wall.interval_ns",
                 .note_property = "note.wall",
                 .missing = "wall-clock samples",
+                .has_spans = true,
                 .has_interval = true,
                 .minor_values = 1 << WALL_ROW_RUNNING | 1 << WALL_ROW_SLEEPING |
                                 1 << WALL_ROW_BLOCKED | 1 << WALL_ROW_IN_IO,
@@ -139,20 +143,44 @@ const struct event events[EVENT_KIND_COUNT] =
                 .interval_property = "lock.enabled",
                 .note_property = "note.lock",
                 .missing = "lock waits",
+                .has_spans = true,
                 .pprof_period_type = "contentions",
                 .measure = LOCK_NS,
                 .values = {{"ns", "Time", NULL, human_duration, "delay", "nanoseconds"},
                            {"count", "Waits", "wait", human_count, "contentions", "count"}},
             },
-        [EVENT_SPAN] = {.interval_property = "span.enabled"},
-        [EVENT_STALL] = {.interval_property = "stalls.enabled"},
+        [EVENT_SPAN] =
+            {
+                .name = "span",
+                .title = "Spans",
+                .interval_property = "span.enabled",
+                .note_property = "note.span",
+                .missing = "spans",
+                .has_spans = true,
+                .pprof_period_type = "spans",
+                .measure = SPAN_NS,
+                .values = {{"count", "Count", "span", human_count, "spans", "count"},
+                           {"ns", "Time", NULL, human_duration, "latency", "nanoseconds"}},
+            },
+        [EVENT_STALL] =
+            {
+                .name = "stalls",
+                .title = "Stalls",
+                .interval_property = "stalls.enabled",
+                .note_property = "note.stalls",
+                .missing = "record of stalls",
+                .values = {{"safepoint-ns", "Safepoints", NULL, human_duration, NULL, NULL},
+                           {"safepoints", "Count", "safepoint", human_count, NULL, NULL},
+                           {"run-queue-ns", "Run queue", NULL, human_duration, NULL, NULL},
+                           {"throttled-ns", "Throttled", NULL, human_duration, NULL, NULL},
+                           {"throttlings", "Count", "throttling", human_count, NULL, NULL}},
+            },
 };
 
-const struct event *const named_events[] = {&events[EVENT_CPU],    &events[EVENT_ALLOC],
-                                            &events[EVENT_TIME],   &events[EVENT_LIVE],
-                                            &events[EVENT_NATIVE], &events[EVENT_COUNTER],
-                                            &events[EVENT_GC],     &events[EVENT_WALL],
-                                            &events[EVENT_LOCK],   NULL};
+const struct event *const named_events[] = {
+    &events[EVENT_CPU],    &events[EVENT_ALLOC],   &events[EVENT_TIME],  &events[EVENT_LIVE],
+    &events[EVENT_NATIVE], &events[EVENT_COUNTER], &events[EVENT_GC],    &events[EVENT_WALL],
+    &events[EVENT_LOCK],   &events[EVENT_SPAN],    &events[EVENT_STALL], NULL};
 
 static struct phrase timed_amounts(const uint64_t values[ROW_VALUES]) {
   struct phrase pauses = {""}, cpu = {""}, all;
@@ -193,14 +221,28 @@ static struct phrase pause_amounts(const uint64_t values[ROW_VALUES]) {
   return all;
 }
 
-struct phrase wall_states(const uint64_t values[ROW_VALUES]) {
+static struct phrase stall_amounts(const uint64_t values[ROW_VALUES]) {
+  struct phrase all;
+  snprintf(all.text, sizeof all.text, "%.12s in %.32s, %.12s waiting for a core, %.12s throttled",
+           human_duration(values[STALL_SAFEPOINT_NS]).text,
+           human_counted(values[STALL_SAFEPOINTS], "safepoint").text,
+           human_duration(values[STALL_RUN_QUEUE_NS]).text,
+           human_duration(values[STALL_THROTTLED_NS]).text);
+  return all;
+}
+
+const char *wall_state_name(enum wall_row_value value) {
   static const char *const names[] = {"running", "sleeping", "blocked", "in I/O"};
+  return names[value - WALL_ROW_RUNNING];
+}
+
+struct phrase wall_states(const uint64_t values[ROW_VALUES]) {
   struct phrase all = {""};
   for (int i = WALL_ROW_RUNNING; i <= WALL_ROW_IN_IO; i++) {
     if (values[i] == 0) continue;
     size_t used = strlen(all.text);
     snprintf(all.text + used, sizeof all.text - used, "%s%s %.12s (%.6s)", used > 0 ? ", " : "",
-             names[i - WALL_ROW_RUNNING], human_duration(values[i]).text,
+             wall_state_name(i), human_duration(values[i]).text,
              human_share(values[i], values[WALL_NS]).text);
   }
   return all;
@@ -211,8 +253,14 @@ struct phrase event_amounts(const struct event *event, const uint64_t values[ROW
   if (event == &events[EVENT_LIVE]) return live_amounts(values);
   if (event == &events[EVENT_NATIVE]) return native_amounts(values);
   if (event == &events[EVENT_GC]) return pause_amounts(values);
+  if (event == &events[EVENT_STALL]) return stall_amounts(values);
+  return event_first_amounts(event, values, values_of(event));
+}
+
+struct phrase event_first_amounts(const struct event *event, const uint64_t values[ROW_VALUES],
+                                  int count) {
   struct phrase all = {{0}};
-  for (int i = 0; i < values_of(event); i++) {
+  for (int i = 0; i < count; i++) {
     if (event->minor_values & 1U << i) continue;
     const struct value_type *type = &event->values[i];
     struct phrase one =

@@ -45,6 +45,7 @@ struct event {
   const char *missing;            // what a recording lacks without it
   const struct event *levels;     // the level event that gives its later values, or itself, or NULL
   const char *pprof_period_type;
+  bool has_spans;         // whether its samples name the span that they fell in
   bool has_interval;      // or else `interval_property` is only a switch
   unsigned minor_values;  // a bit for each that has a column only when it is asked for
   int measure;            // the value that the interval is counted in
@@ -58,6 +59,11 @@ extern const struct event *const named_events[];
 
 static inline enum event_kind kind_of(const struct event *event) {
   return (enum event_kind)(event - events);
+}
+
+// Of no one thread, and without a stack.
+static inline bool event_is_of_process(enum event_kind kind) {
+  return kind == EVENT_GC || kind == EVENT_STALL;
 }
 
 static inline int values_of(const struct event *event) {
@@ -88,6 +94,12 @@ static inline void values_add_sample(uint64_t values[ROW_VALUES], int first,
 
 // An event's totals: `120 samples, 1.20 s`.
 struct phrase event_amounts(const struct event *event, const uint64_t values[ROW_VALUES]);
+
+// Only the first `count` of them, in the plainest form.
+struct phrase event_first_amounts(const struct event *event, const uint64_t values[ROW_VALUES],
+                                  int count);
+
+const char *wall_state_name(enum wall_row_value value);
 
 // Wall time by state: `running 1.20 s (12.0%), sleeping 8.80 s (88.0%)`.
 struct phrase wall_states(const uint64_t values[ROW_VALUES]);

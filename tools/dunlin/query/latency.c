@@ -61,8 +61,7 @@ static int by_key(const void *left, const void *right) {
   return (a->key > b->key) - (a->key < b->key);
 }
 
-// The place, from 1, of the first call that at least this share of all do not exceed.
-static uint64_t rank_of(const struct quantile *quantile, uint64_t count) {
+uint64_t quantile_rank(const struct quantile *quantile, uint64_t count) {
   uint64_t rank = (uint64_t)(((unsigned __int128)count * quantile->thousandths + 999) / 1000);
   return rank > 0 ? rank : 1;
 }
@@ -79,7 +78,7 @@ void latencies_finish(struct latencies *latencies) {
     id = bucket->key / LOG_BUCKETS;
     seen += bucket->count;
     struct latency *latency = &latencies->items[id - 1];
-    for (; next < QUANTILES && rank_of(&quantiles[next], latency->count) <= seen; next++) {
+    for (; next < QUANTILES && quantile_rank(&quantiles[next], latency->count) <= seen; next++) {
       latency->ns[next] = log_bucket_middle(bucket->key % LOG_BUCKETS);
     }
   }

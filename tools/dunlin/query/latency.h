@@ -5,7 +5,7 @@
 #include "agent/base/id_map.h"
 #include "agent/profile/model.h"
 
-enum { QUANTILE_MEDIAN = 1, QUANTILE_P99 = 2, QUANTILES = 5 };
+enum { QUANTILE_MEDIAN = 1, QUANTILE_P99 = 2, QUANTILE_MAX = 4, QUANTILES = 5 };
 
 // From the shortest call to the longest.
 extern const struct quantile {
@@ -13,6 +13,10 @@ extern const struct quantile {
   const char *json_name;
   uint64_t thousandths;
 } quantiles[QUANTILES];
+
+// The place, from 1, of the first call that at least this share of all do not exceed, which is
+// also HdrHistogram's rule.
+uint64_t quantile_rank(const struct quantile *quantile, uint64_t count);
 
 struct latency {
   uint64_t count;  // of calls that ended

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
+#include "tools/dunlin/query/groups.h"
 #include "tools/dunlin/query/naming.h"
-#include "tools/dunlin/query/runs.h"
 
 // Which patterns a frame matches, or any frame of a stack.
 enum { INCLUDED = 1, EXCLUDED = 2 };
@@ -60,27 +60,16 @@ struct merge {
 };
 
 static uint32_t name_group(struct merge *merge, const struct sample *sample) {
-  struct builder *name = &merge->scratch;
-  const struct thread *thread = &merge->segment->threads[sample->thread];
-  name->size = 0;
   switch (merge->query->grouping) {
     case BY_THREAD:
-      builder_add(name, thread->name);
-      if (name->size == 0) builder_format(name, "thread %u", thread->tid);
-      break;
+      return group_of_thread(merge->symbols, &merge->segment->threads[sample->thread]);
     case BY_JVM:
-      run_add_name(name, merge->segment);
-      break;
+      return group_of_run(merge->symbols, merge->segment);
     case BY_MINUTE:
-      builder_add_string(name, human_minute(sample->time_ns).text);
-      break;
-    case BY_NOTHING:
+      return group_of_minute(merge->symbols, sample->time_ns);
+    default:
       return 0;
   }
-  struct symbol symbol = {.name = builder_text(name), .kind = SYMBOL_GROUP};
-  symbol.function_size = name->size;
-  if (merge->query->grouping == BY_MINUTE) symbol.rank = sample->time_ns / NS_PER_MINUTE;
-  return symbols_add(merge->symbols, &symbol);
 }
 
 static uint32_t find_group(struct merge *merge, uint64_t key, const struct sample *sample) {
@@ -93,7 +82,7 @@ static uint32_t find_group(struct merge *merge, uint64_t key, const struct sampl
   return id;
 }
 
-// 0 for a thread that is out of scope. A pause stops them all.
+// 0 for a thread that is out of scope. A pause or a stall is of them all.
 static uint32_t group_of(struct merge *merge, const struct sample *sample) {
   enum grouping grouping = merge->query->grouping;
   enum verdict *verdict = &merge->threads[sample->thread];
@@ -101,7 +90,7 @@ static uint32_t group_of(struct merge *merge, const struct sample *sample) {
     const struct thread *thread = &merge->segment->threads[sample->thread];
     *verdict = scope_has_thread(merge->recording->scope, thread) ? CHOSEN : PASSED_OVER;
   }
-  if (*verdict == PASSED_OVER && sample->event != EVENT_GC) return 0;
+  if (*verdict == PASSED_OVER && !event_is_of_process(sample->event)) return 0;
   if (grouping == BY_MINUTE) return find_group(merge, sample->time_ns / NS_PER_MINUTE, sample);
   return find_group(merge, grouping == BY_THREAD ? sample->thread : 0, sample);
 }
@@ -190,7 +179,8 @@ static void add_cohort(struct cohorts *cohorts, uint32_t node, const struct sum 
 
 static void merge_group(struct merge *merge, uint32_t group) {
   uint32_t top = tree_child(merge->stacks, TREE_ROOT, merge->groups[group].symbol);
-  bool takes_all = merge->query->includes.count == 0 || merge->query->event == &events[EVENT_GC];
+  bool takes_all =
+      merge->query->includes.count == 0 || event_is_of_process(kind_of(merge->query->event));
   uint32_t matches = takes_all ? INCLUDED : 0;
   merge->contexts[CONTEXT_ROOT] = (struct placed_context){group, top, matches};
   for (uint32_t id = merge->groups[group].first_sum; id != 0; id = merge->sums[id].next) {
@@ -250,7 +240,10 @@ uint64_t merge_segment(struct segment *segment, const struct recording *recordin
   for (struct sample sample; segment_next_sample(segment, &sample);) {
     if (&events[sample.event] != query->event) continue;
     found++;
-    if (recording_wants(recording, &sample)) add_sample(&merge, &sample, 0);
+    if (!recording_wants(recording, &sample)) continue;
+    if (target.requests == NULL || span_window_admits(target.requests, sample.span)) {
+      add_sample(&merge, &sample, 0);
+    }
   }
   for (uint32_t group = 1; group <= merge.group_count; group++) merge_group(&merge, group);
   if (target.latencies != NULL) merge_histograms(&merge, target.latencies);

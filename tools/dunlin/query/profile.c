@@ -7,6 +7,7 @@
 #include "tools/dunlin/query/merge.h"
 #include "tools/dunlin/query/overloads.h"
 #include "tools/dunlin/query/runs.h"
+#include "tools/dunlin/query/selection.h"
 
 // The stacks are reduced and let go once they have this many nodes.
 enum { MOST_NODES_HELD = 1 << 18 };
@@ -17,15 +18,17 @@ struct load {
   reducer *reduce;
   struct tree stacks;
   struct cohorts cohorts;
-  bool reads_range;  // and not only the segments with the state
+  struct span_window requests;  // in use if it has a survey
+  bool reads_range;             // and not only the segments with the state
 };
 
 void profile_choose_event(const struct recording *recording, struct query *query) {
-  // Pauses are in every recording, so they say nothing of what the user wants.
+  // Pauses and stalls are in every recording, so they say nothing of what the user wants.
   for (const struct event *const *event = named_events; *event != NULL && query->event == NULL;
        event++) {
-    if (*event != &events[EVENT_GC] && recording_has_event(recording, *event))
-      query->event = *event;
+    bool will_do =
+        query_chooses_spans(query) ? (*event)->has_spans : !event_is_of_process(kind_of(*event));
+    if (will_do && recording_has_event(recording, *event)) query->event = *event;
   }
   if (query->event == NULL) query->event = &events[EVENT_CPU];
 }
@@ -92,10 +95,11 @@ static void reduce_if_large(struct load *load) {
 
 static struct merge_target target_of(struct load *load) {
   struct profile *profile = load->profile;
-  return (struct merge_target){
-      &profile->symbols, load->reduce != NULL ? &load->stacks : &profile->tree,
-      profile->query->wants_latency ? &profile->latencies : NULL,
-      profile->query->event == &events[EVENT_LIVE] ? &load->cohorts : NULL};
+  return (struct merge_target){&profile->symbols,
+                               load->reduce != NULL ? &load->stacks : &profile->tree,
+                               profile->query->wants_latency ? &profile->latencies : NULL,
+                               profile->query->event == &events[EVENT_LIVE] ? &load->cohorts : NULL,
+                               load->requests.survey != NULL ? &load->requests : NULL};
 }
 
 static void add_snapshot(struct load *load, const struct snapshot *snapshot, uint64_t until_ns) {
@@ -117,8 +121,38 @@ static void add_last_state(void *state, const struct snapshot *snapshot) {
   add_snapshot(load, snapshot, load->profile->census.moment_ns);
 }
 
+static void add_tagged_span(void *state, const struct kept_span *span) {
+  struct load *load = state;
+  if (span->is_open || !recording_wants_time(load->recording, span->end_ns)) return;
+  if (span_survey_chooses(load->profile->survey, span) &&
+      span_window_finds_tags(&load->requests, span_window_chain(&load->requests, span->id))) {
+    span_rows_add_span(&load->profile->spans, span);
+  }
+}
+
+// Histograms have no traces or labels, so for those the span event is made of the kept spans.
+static void prepare_spans(struct load *load) {
+  struct profile *profile = load->profile;
+  const struct query *query = profile->query;
+  bool is_span = query->event == &events[EVENT_SPAN];
+  if (!is_span && !query_chooses_spans(query)) return;
+  profile->survey = span_survey_take(load->recording, query, &profile->symbols);
+  if (is_span) profile->spans = span_rows_create(&profile->survey->names);
+  if (is_span && !selects_by_tags(&query->spans)) return;
+  load->requests = (struct span_window){profile->survey, load->recording,
+                                        is_span ? add_tagged_span : NULL, .state = load};
+}
+
+static void finish_spans(struct load *load) {
+  struct profile *profile = load->profile;
+  if (load->requests.survey != NULL) span_window_finish(&load->requests);
+  profile->orphans = load->requests.orphans;
+  if (profile->query->event != &events[EVENT_SPAN]) return;
+  span_rows_finish(&profile->spans, target_of(load).stacks);
+  profile->is_recorded |= profile->survey->is_recorded;
+}
+
 static void add_segment(void *state, const struct segment_entry *entry, struct segment *segment) {
-  (void)entry;
   struct load *load = state;
   struct profile *profile = load->profile;
   const struct query *query = profile->query;
@@ -128,7 +162,15 @@ static void add_segment(void *state, const struct segment_entry *entry, struct s
   if (is_gc) pause_summary_add(&profile->pauses, &profile->latencies, segment, load->recording);
   exactness_add(&profile->exactness, segment, is_gc ? &events[EVENT_ALLOC] : query->event,
                 load->recording->scope, wanted);
-  if (!event_is_level(kind_of(query->event))) {
+  if (load->requests.survey != NULL) span_window_enter(&load->requests, entry, segment);
+  if (query->event == &events[EVENT_STALL] ||
+      (query->event == &events[EVENT_SPAN] && query->wants_latency)) {
+    stalls_add_segment(&profile->stalls, segment, load->recording,
+                       (struct groups){&profile->symbols, .grouping = query->grouping});
+  }
+  if (query->event == &events[EVENT_SPAN]) {
+    span_rows_add_segment(&profile->spans, segment, load->recording);
+  } else if (!event_is_level(kind_of(query->event))) {
     profile->is_recorded |= merge_segment(segment, load->recording, query, target_of(load)) > 0;
     reduce_if_large(load);
   }
@@ -195,6 +237,12 @@ enum status profile_refuse(const struct profile *profile, const struct event *ev
     return FAIL("%s has no %s; record them with the agent option %s, or 'dunlin run --%s'", path,
                 event->missing, event->name, event->name);
   }
+  if (event == &events[EVENT_SPAN]) {
+    return FAIL(
+        "%s has no spans; record them with the agent option span=PATTERN, 'dunlin run --span "
+        "PATTERN', or the Java API",
+        path);
+  }
   bool is_time = event == &events[EVENT_TIME];
   const char *value = is_time                                                   ? "PATTERN"
                       : option->when_on != NULL && kind_of(event) >= EVENT_WALL ? option->when_on
@@ -231,7 +279,9 @@ static enum status read_profile(struct profile *profile, struct recording *recor
   };
   if (load.reduce == tree_trim) profile->shape = SHAPE_TRIMMED;
   load.stacks.symbols = &profile->symbols;
+  prepare_spans(&load);
   enum status status = read_segments(&load, recording);
+  finish_spans(&load);
   if (load.reduce != NULL) {
     reduce_stacks(&load);
   } else {
@@ -285,6 +335,16 @@ enum status profile_load(struct profile *profile, struct recording *recording, s
   }
   if (!profile->is_recorded && !query->may_be_absent)
     return profile_refuse(profile, query->event, path);
+  if (query_chooses_spans(query) && !profile->survey->is_recorded) {
+    return profile_refuse(profile, &events[EVENT_SPAN], path);
+  }
+  if (query_chooses_spans(query) && query->event == &events[EVENT_ALLOC] && !query->may_be_absent &&
+      profile->exactness.was_counting && !profile->exactness.was_sampling) {
+    return FAIL(
+        "%s has exact counts of allocations, which are in no span; sampled ones are, as with the "
+        "agent option alloc=512k",
+        path);
+  }
   if (query_is_exact_time(query) && query->value == TIME_CPU_NS &&
       !(profile->timing.clocks & CLOCKS_BOTH)) {
     return FAIL("the calls in %s have wall time only; the agent option clock=both adds CPU time",
@@ -342,7 +402,8 @@ void profile_remark_on_state(const struct profile *profile, int remark, struct b
 
 void profile_explain_if_empty(const struct profile *profile, const struct scope *scope) {
   const struct query *query = profile->query;
-  if (!profile_is_empty(profile)) return;
+  if (!profile_is_empty(profile) || query->event == &events[EVENT_STALL]) return;
+  if (selection_explain_emptiness(profile)) return;
   if (query->event == &events[EVENT_GC]) {
     say("there are no GC pauses in this part of the recording");
   } else if (query->includes.count > 0) {
@@ -357,6 +418,9 @@ void profile_explain_if_empty(const struct profile *profile, const struct scope 
 }
 
 void profile_release(struct profile *profile) {
+  span_rows_release(&profile->spans);
+  span_survey_free(profile->survey);
+  stalls_release(&profile->stalls);
   symbols_release(&profile->symbols);
   tree_release(&profile->tree);
   json_decref(profile->runs);

@@ -8,6 +8,9 @@
 #include "tools/dunlin/query/pause_summary.h"
 #include "tools/dunlin/query/query.h"
 #include "tools/dunlin/query/snapshots.h"
+#include "tools/dunlin/query/span_rows.h"
+#include "tools/dunlin/query/span_survey.h"
+#include "tools/dunlin/query/stalls.h"
 #include "tools/dunlin/query/symbols.h"
 #include "tools/dunlin/query/timing.h"
 #include "tools/dunlin/query/tree.h"
@@ -43,6 +46,11 @@ struct profile {
   struct pause_summary pauses;
   struct census census;        // for a query with levels
   uint64_t lock_threshold_ns;  // the highest in the range
+
+  struct span_survey *survey;  // NULL unless the query is about spans, or chooses some
+  uint64_t orphans;            // samples that were left out because their span is missing
+  struct span_rows spans;      // for the span event
+  struct stalls stalls;        // for that and for stalls
 
   // For the time event only.
   struct timing timing;

@@ -111,6 +111,7 @@ static enum status settle_value(struct query *query, const struct event *implied
   for (const struct event *const *each = named_events; *each != NULL; each++) {
     const struct event *event = *each;
     if (query->event != NULL ? query->event != event : !will_do(event, implied)) continue;
+    if (query->event == NULL && query_chooses_spans(query) && !event->has_spans) continue;
     for (int i = 0; i < values_of(event); i++) {
       if (!word_is(word_trim(text_of(query->value_name)), event->values[i].name)) continue;
       query->event = event;
@@ -135,6 +136,21 @@ static enum status settle_value(struct query *query, const struct event *implied
   return STATUS_BAD_USAGE;
 }
 
+static enum status check_spans(const struct query *query) {
+  const char *flag = span_selectors_given(&query->spans);
+  if (flag == NULL || query->event == NULL) return STATUS_DONE;
+  if (!query->event->has_spans) {
+    return BAD_USAGE(
+        "--event %s is not recorded by request, so %s cannot choose from it; that works for cpu, "
+        "wall, lock, alloc, nativemem and span",
+        query->event->name, flag);
+  }
+  if (query->value < query_value_count(query)) return STATUS_DONE;
+  return BAD_USAGE(
+      "live memory belongs to no request, so %s cannot choose from --value %s; try --value bytes",
+      flag, query->event->values[query->value].name);
+}
+
 enum status query_settle(struct query *query, const struct event *implied) {
   if (query->event != NULL && !will_do(query->event, implied)) {
     return BAD_USAGE("this view shows only --event %s, live, nativemem, lock and time",
@@ -143,12 +159,28 @@ enum status query_settle(struct query *query, const struct event *implied) {
   if (query->level != LEVEL_METHOD && (query->lines || query->signatures)) {
     return BAD_USAGE("--%s needs --level method", query->lines ? "lines" : "signatures");
   }
-  if (query->value_name != NULL) return settle_value(query, implied);
+  if (query->value_name != NULL && settle_value(query, implied) != STATUS_DONE)
+    return STATUS_BAD_USAGE;
   if (query->event == NULL) query->event = implied;
-  return STATUS_DONE;
+  return check_spans(query);
+}
+
+struct phrase query_amounts(const struct query *query, const uint64_t values[ROW_VALUES]) {
+  int count = query_value_count(query);
+  return count < values_of(query->event) ? event_first_amounts(query->event, values, count)
+                                         : event_amounts(query->event, values);
+}
+
+json_t *query_values_json(const struct query *query, const uint64_t values[ROW_VALUES]) {
+  json_t *object = event_json(query->event, values);
+  for (int i = query_value_count(query); i < values_of(query->event); i++) {
+    json_object_del(object, query->event->values[i].name);
+  }
+  return object;
 }
 
 void query_release(struct query *query) {
   free(query->includes.items);
   free(query->excludes.items);
+  span_selectors_release(&query->spans);
 }

@@ -4,6 +4,7 @@
 
 #include "tools/dunlin/query/events.h"
 #include "tools/dunlin/query/pattern.h"
+#include "tools/dunlin/query/span_selectors.h"
 #include "tools/dunlin/support/flags.h"
 
 enum level { LEVEL_METHOD, LEVEL_CLASS, LEVEL_PACKAGE };
@@ -20,6 +21,7 @@ struct query {
   enum grouping grouping;
   struct patterns includes;
   struct patterns excludes;
+  struct span_selectors spans;
   uint32_t frames;  // 0: all
   bool has_cutoff;
   double cutoff_percent;
@@ -49,8 +51,13 @@ static inline bool query_is_about_time(const struct query *query) {
   return query_is_exact_time(query) || query->is_estimate;
 }
 
-// The level event whose state is part of the answer, or NULL.
+static inline bool query_chooses_spans(const struct query *query) {
+  return span_selectors_given(&query->spans) != NULL;
+}
+
+// The level event whose state is part of the answer, or NULL. What is live belongs to no span.
 static inline const struct event *query_levels(const struct query *query) {
+  if (query_chooses_spans(query)) return NULL;
   return query->adds_live ? &events[EVENT_LIVE] : query->event->levels;
 }
 
@@ -58,6 +65,16 @@ static inline const struct event *query_levels(const struct query *query) {
 static inline bool query_is_of_state(const struct query *query) {
   return query_levels(query) != NULL && query->value >= first_level_value(query->event);
 }
+
+// How many of the event's values the answer has.
+static inline int query_value_count(const struct query *query) {
+  bool lacks_levels = query->event->levels != NULL && query_levels(query) == NULL;
+  return lacks_levels ? FIRST_LEVEL_VALUE : values_of(query->event);
+}
+
+// As event_amounts and event_json, for those values.
+struct phrase query_amounts(const struct query *query, const uint64_t values[ROW_VALUES]);
+json_t *query_values_json(const struct query *query, const uint64_t values[ROW_VALUES]);
 
 struct flag_set query_flags(struct query *query);
 

@@ -101,8 +101,9 @@ enum status recording_open(struct recording *recording, const struct scope *scop
   if (recording->list.count == 0)
     return FAIL("%s holds no recording: it has no *.dunlin files", scope->path);
   if (recording->chosen_count == 0) {
-    return FAIL("no JVM matches --jvm, --service and --label; 'dunlin info %s' lists them all",
-                scope->path);
+    return FAIL("no JVM matches --jvm, --service and --label; 'dunlin info %s' lists them all%s",
+                scope->path,
+                scope->labels.count > 0 ? ". --span-label is for the labels of spans" : "");
   }
   struct range wanted = recording->wanted;
   struct range recorded = recording->recorded;
@@ -267,6 +268,13 @@ enum status recording_visit_some(struct recording *recording, const bool *needed
   finish_warnings(recording, unknown_records);
   if (read == 0 && failed > 0) return FAIL("nothing in %s could be read", recording->scope->path);
   return STATUS_DONE;
+}
+
+struct segment *recording_peek(const struct recording *recording, size_t index) {
+  struct segment *segment;
+  struct read_error error;
+  return segment_read(recording->list.entries[index].path, &segment, &error) == READ_OK ? segment
+                                                                                        : NULL;
 }
 
 void recording_release(struct recording *recording) {

@@ -41,6 +41,9 @@ enum status recording_visit(struct recording *recording, segment_visitor *visit,
 enum status recording_visit_some(struct recording *recording, const bool *needed,
                                  segment_visitor *visit, void *state);
 
+// An entry's segment, to be freed, or NULL. It says nothing of damage, which a visit does.
+struct segment *recording_peek(const struct recording *recording, size_t index);
+
 // Whether the last visit found damage other than a torn last block, as a running JVM may have.
 bool recording_has_lost_data(const struct recording *recording);
 
@@ -50,8 +53,12 @@ size_t recording_run_end(const struct recording *recording, size_t first);
 // Whether the entry's run is in scope, and part of its time in range.
 bool recording_wants_entry(const struct recording *recording, size_t index);
 
+static inline bool recording_wants_time(const struct recording *recording, uint64_t time_ns) {
+  return time_ns >= recording->wanted.from_ns && time_ns < recording->wanted.to_ns;
+}
+
 static inline bool recording_wants(const struct recording *recording, const struct sample *sample) {
-  return sample->time_ns >= recording->wanted.from_ns && sample->time_ns < recording->wanted.to_ns;
+  return recording_wants_time(recording, sample->time_ns);
 }
 
 void recording_release(struct recording *recording);

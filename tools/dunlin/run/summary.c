@@ -8,7 +8,7 @@
 #include "tools/dunlin/info/info.h"
 #include "tools/dunlin/support/output.h"
 #include "tools/dunlin/support/printable.h"
-#include "tools/dunlin/views/report.h"
+#include "tools/dunlin/views/spans.h"
 
 // A native site takes three lines.
 enum { ROWS_SHOWN = 5, NATIVE_ROWS_SHOWN = 3, LEAST_NATIVE_PERCENT = 5 };
@@ -91,16 +91,40 @@ static void write_counters(struct recording *recording) {
   profile_release(&profile);
 }
 
-static void write_pauses(json_t *runs) {
+static void write_total(json_t *runs, const struct event *event, const char *title) {
   uint64_t values[ROW_VALUES] = {0};
   for (size_t i = 0; i < json_array_size(runs); i++) {
     json_t *selected = NULL;
-    json_unpack(json_array_get(runs, i), "{s{s{so}}}", "events", "gc", "selected", &selected);
-    values[GC_NS] += count_at(selected, "ns");
-    values[GC_PAUSES] += count_at(selected, "pauses");
+    uint64_t of_run[ROW_VALUES];
+    json_unpack(json_array_get(runs, i), "{s{s{so}}}", "events", event->name, "selected",
+                &selected);
+    event_from_json(event, selected, of_run);
+    values_add(values, of_run);
   }
-  if (values[GC_PAUSES] > 0)
-    fprintf(stderr, "\nGC: %s\n", event_amounts(&events[EVENT_GC], values).text);
+  if (values_any(values)) fprintf(stderr, "\n%s: %s\n", title, event_amounts(event, values).text);
+}
+
+static void write_spans(struct recording *recording) {
+  struct query query = {.event = &events[EVENT_SPAN], .may_be_absent = true};
+  view_prepare(NULL, &query);
+  struct profile profile;
+  if (profile_load(&profile, recording, &query, NULL) == STATUS_DONE) {
+    fprintf(stderr, "\nSpans: %s\n", event_amounts(query.event, profile.totals).text);
+    if (!profile_is_empty(&profile)) spans_write_table(stderr, &profile, ROWS_SHOWN);
+  }
+  profile_release(&profile);
+}
+
+// What patterns or options came to nothing.
+static void write_notes(json_t *runs) {
+  static const char *const keys[] = {"wall", "lock", "span", "span.unmatched"};
+  for (size_t key = 0; key < sizeof keys / sizeof *keys; key++) {
+    struct text note = text_of("");
+    for (size_t i = 0; i < json_array_size(runs) && note.size == 0; i++) {
+      note = text_at(json_object_get(json_array_get(runs, i), "notes"), keys[key]);
+    }
+    if (note.size > 0) say("%s", note.bytes);
+  }
 }
 
 // In a form that can be pasted into a shell.
@@ -123,12 +147,15 @@ void summary_write_runs(struct recording *recording, const char *selectors) {
   if (info_collect(recording, &info) == STATUS_DONE) {
     json_t *runs = json_object_get(info, "jvms");
     write_cost(runs);
+    write_notes(runs);
     struct choices others = {{0}};
     for (const struct event *const *each = named_events; *each != NULL; each++) {
       enum event_kind kind = kind_of(*each);
       if (!is_recorded(runs, *each)) continue;
-      if (kind == EVENT_GC) {
-        write_pauses(runs);
+      if (event_is_of_process(kind)) {
+        write_total(runs, *each, kind == EVENT_GC ? "GC" : (*each)->title);
+      } else if (kind == EVENT_SPAN) {
+        write_spans(recording);
       } else if (kind == EVENT_COUNTER) {
         write_counters(recording);
       } else {

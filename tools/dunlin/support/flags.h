@@ -25,7 +25,7 @@ struct flag_set {
   void *target;
 };
 
-enum { MAX_FLAG_SETS = 4 };
+enum { MAX_FLAG_SETS = 5 };
 
 struct syntax {
   const char *command;

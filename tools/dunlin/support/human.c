@@ -67,6 +67,11 @@ struct phrase human_share(uint64_t part, uint64_t whole) {
   return percent > 0 && percent < 0.05 ? phrase_of("<0.1%%") : phrase_of("%.1f%%", percent);
 }
 
+struct phrase human_rate(double rate) {
+  if (rate >= 99.95) return human_count(rate < 1e18 ? (uint64_t)(rate + 0.5) : UINT64_MAX);
+  return phrase_of("%.*f", rate < 0.9995 ? 3 : rate < 9.995 ? 2 : 1, rate);
+}
+
 static struct tm local_time(uint64_t ns) {
   time_t seconds = (time_t)(ns / NS_PER_SECOND);
   struct tm local = {0};
@@ -121,4 +126,11 @@ struct phrase human_range(uint64_t from_ns, uint64_t to_ns) {
   }
   return phrase_of("%s to %s %s (%s)", start.text, end.text, zone_of(to).text,
                    human_duration(to_ns > from_ns ? to_ns - from_ns : 0).text);
+}
+
+struct phrase human_time_of_day(uint64_t ns, uint64_t known_ns) {
+  struct tm local = local_time(ns), known = local_time(known_ns);
+  struct phrase time = phrase_of("%s.%03d", clock_of(local).text, (int)(ns / NS_PER_MS % 1000));
+  bool is_same_day = local.tm_year == known.tm_year && local.tm_yday == known.tm_yday;
+  return is_same_day ? time : phrase_of("%s %s", date_of(local).text, time.text);
 }

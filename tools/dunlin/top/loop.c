@@ -12,6 +12,7 @@ enum { CONTROL_L = 12 };
 
 static void rank(struct top *top) {
   top->query.splits_overloads = query_is_exact_time(&top->query);
+  top->query.wants_latency = top->query.event == &events[EVENT_SPAN];
   ranking_update(&top->ranking, &top->feed, &top->query, top->order);
 }
 
@@ -20,8 +21,8 @@ static void update(struct top *top, bool *chooses_event) {
   top->vitals = vitals_measure(&top->feed);
   if (*chooses_event && top->vitals.latest != NULL) {
     *chooses_event = false;
-    for (int kind = TOP_EVENTS; kind-- > 0;) {
-      if (top->vitals.is_on[kind]) top->query.event = &events[kind];
+    for (int page = TOP_EVENTS; page-- > 0;) {
+      if (top->vitals.is_on[top_events[page]]) top->query.event = &events[top_events[page]];
     }
   }
   rank(top);
@@ -41,9 +42,11 @@ static long rows_scrolled_by(const struct top *top, int key) {
 static bool change_view(struct top *top, int key) {
   struct query *query = &top->query;
   if (key == 'e' || key == '\t') {
-    long kinds = top->vitals.is_on[EVENT_TIME] ? TOP_EVENTS : EVENT_TIME;
-    long next = query->event - events + 1;
-    query->event = &events[next < kinds ? next : EVENT_CPU];
+    int page = top_page_of(query->event);
+    do {
+      page = (page + 1) % TOP_EVENTS;
+    } while (page >= CONSTANT_TOP_EVENTS && !top->vitals.is_on[top_events[page]]);
+    query->event = &events[top_events[page]];
     top->order = 0;
   } else if (key == 'l') {
     query->level = (query->level + 1) % (LEVEL_PACKAGE + 1);

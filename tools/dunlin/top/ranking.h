@@ -1,20 +1,23 @@
-// The rows of `top`: methods for CPU and time, and pairs of a class and its creator for
-// allocations.
+// The rows of `top`: methods for CPU, wall and timed calls, pairs of a class and a method for
+// allocations and locks, and names for spans.
 #ifndef DUNLIN_TOOLS_DUNLIN_TOP_RANKING_H
 #define DUNLIN_TOOLS_DUNLIN_TOP_RANKING_H
 
+#include "tools/dunlin/query/latency.h"
 #include "tools/dunlin/query/query.h"
 #include "tools/dunlin/query/symbols.h"
 #include "tools/dunlin/top/feed.h"
 
-// Self and total nanoseconds, or bytes and objects.
+// Self and total nanoseconds, bytes and objects, or nanoseconds and a count.
 enum { MEASURES = 2 };
 
 struct rank {
   struct text code;
-  struct text allocated_class;  // only for allocations
+  struct text allocated_class;  // or that of a lock
   uint64_t measures[MEASURES];
-  uint64_t calls;  // only for time
+  uint64_t calls;          // only for time
+  int state;               // for wall time, the enum wall_row_value with the most of it
+  struct latency latency;  // only for spans
 };
 
 // Start from zero.

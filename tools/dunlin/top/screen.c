@@ -4,12 +4,14 @@
 #include <sys/param.h>
 
 #include "tools/dunlin/query/runs.h"
+#include "tools/dunlin/support/scale.h"
 #include "tools/dunlin/top/terminal.h"
 
 enum {
   SHARE_WIDTH = 8,
   AMOUNT_WIDTH = 12,
   MEAN_WIDTH = 9,
+  STATE_WIDTH = 10,
   FULL_HEADING_ROWS = 4,
   ROOMY_ROWS = 10,
   ROOMY_COLUMNS = 70
@@ -18,7 +20,9 @@ enum {
 static const char *const measure_names[EVENT_KIND_COUNT][MEASURES] = {
     [EVENT_CPU] = {"Self", "Total"},
     [EVENT_ALLOC] = {"Bytes", "Objects"},
-    [EVENT_TIME] = {"Self", "Total"}};
+    [EVENT_TIME] = {"Self", "Total"},
+    [EVENT_WALL] = {"Self", "Total"},
+    [EVENT_LOCK] = {"Waited", "Waits"}};
 static const char *const level_titles[] = {"Method", "Class", "Package"};
 
 // A low terminal has one line of heading and no line of keys.
@@ -36,6 +40,19 @@ int screen_page_rows(void) {
 
 static enum event_kind event_of(const struct top *top) {
   return top->query.event - events;
+}
+
+// Then its rows are pairs of a class and a method, and its amounts are rates.
+static bool has_classes(const struct top *top) {
+  return event_of(top) == EVENT_ALLOC || event_of(top) == EVENT_LOCK;
+}
+
+static const char *class_title(const struct top *top) {
+  return event_of(top) == EVENT_LOCK ? "Lock" : "Allocated";
+}
+
+static uint64_t per_second(const struct top *top, uint64_t amount) {
+  return scale(amount, NS_PER_SECOND, MAX(top->feed.window.to_ns - top->feed.window.from_ns, 1));
 }
 
 static const char *describe_state(const struct top *top) {
@@ -104,14 +121,15 @@ static void draw_sampling(const struct top *top) {
   } else if (interval != 0 && event->exact_property != NULL &&
              text_equal(run_property(latest, event->exact_property), text_of("true"))) {
     pen_write(&pen, A_NORMAL, text_of(", counting each object"));
-  } else if (interval != 0) {
-    pen_format(&pen, A_NORMAL, ", sampled every %s",
+  } else if (interval != 0 && event->has_interval) {
+    pen_format(&pen, A_NORMAL, ", %ssampled every %s",
+               event_of(top) == EVENT_WALL ? "wall time " : "",
                event->values[event->measure].format(interval).text);
   }
   uint64_t stretch = run_counter(latest, "budget.stretch");
   if (stretch > 1) pen_format(&pen, A_BOLD, " ×%s for the budget", human_count(stretch).text);
   struct text engine = run_property(latest, "cpu.engine");
-  if (engine.size > 0 && event_of(top) != EVENT_TIME)
+  if (engine.size > 0 && event_of(top) <= EVENT_ALLOC)
     pen_format(&pen, A_NORMAL, ", engine %s", engine.bytes);
   if (top->vitals.has_losses) pen_write(&pen, A_BOLD, text_of(", with losses"));
 }
@@ -125,25 +143,32 @@ static bool shows_amounts(void) {
   return COLS >= ROOMY_COLUMNS / 2 + AMOUNT_WIDTH;
 }
 
+static bool shows_states(const struct top *top) {
+  return event_of(top) == EVENT_WALL && COLS >= ROOMY_COLUMNS;
+}
+
 static bool shows_calls(const struct top *top) {
   return event_of(top) == EVENT_TIME && COLS >= ROOMY_COLUMNS;
 }
 
+static struct phrase rate_of(const struct top *top, uint64_t count) {
+  return human_rate((double)per_second(top, 1000 * count) / 1000);
+}
+
 static struct phrase describe_amount(const struct top *top, int measure, uint64_t amount) {
-  if (event_of(top) != EVENT_ALLOC) return human_duration(amount);
-  uint64_t ns = MAX(top->feed.window.to_ns - top->feed.window.from_ns, 1);
-  return top->query.event->values[measure].format(
-      (uint64_t)((double)amount * (double)NS_PER_SECOND / (double)ns));
+  if (!has_classes(top)) return human_duration(amount);
+  if (event_of(top) == EVENT_LOCK && measure == LOCK_WAITS) return rate_of(top, amount);
+  return top->query.event->values[measure].format(per_second(top, amount));
 }
 
 // As wide as the classes in sight need, up to a good third of what is left.
 static int class_width(const struct top *top, int room) {
-  int width = (int)strlen("Allocated");
+  int width = (int)strlen(class_title(top));
   size_t end = MIN(top->ranking.count, (size_t)(top->first_row + screen_page_rows()));
   for (size_t i = top->first_row; i < end; i++) {
     width = MAX(width, terminal_width_of(top->ranking.rows[i].allocated_class));
   }
-  return event_of(top) == EVENT_ALLOC ? MIN(width, room * 2 / 5) : 0;
+  return has_classes(top) ? MIN(width, room * 2 / 5) : 0;
 }
 
 static void draw_names(struct pen *pen, attr_t style, int class_columns,
@@ -155,14 +180,15 @@ static void draw_names(struct pen *pen, attr_t style, int class_columns,
   pen_write_name(pen, style, COLS - pen->column, code);
 }
 
-// For times each measure has a share. For allocations only the one that orders the rows has.
+// For times each measure has a share. For allocations and locks only the one that orders the rows
+// has.
 static bool shows_share(const struct top *top, int measure) {
-  return shows_measure(top, measure) && (event_of(top) != EVENT_ALLOC || measure == top->order);
+  return shows_measure(top, measure) && (!has_classes(top) || measure == top->order);
 }
 
 static bool shows_amount(const struct top *top, int measure) {
   return shows_amounts() && shows_measure(top, measure) &&
-         (event_of(top) == EVENT_ALLOC || measure == top->order);
+         (has_classes(top) || measure == top->order);
 }
 
 // Returns the width of the column of classes.
@@ -170,7 +196,7 @@ static int draw_titles(const struct top *top) {
   struct pen pen = {.row = titles_row()};
   for (int i = 0; i < MEASURES; i++) {
     const char *name = measure_names[event_of(top)][i];
-    bool is_time = event_of(top) != EVENT_ALLOC;
+    bool is_time = !has_classes(top);
     attr_t style = A_REVERSE | (i == top->order ? A_BOLD : 0);
     struct phrase share, amount;
     snprintf(share.text, sizeof share.text, "%s%s", i == top->order ? "▼" : "",
@@ -183,9 +209,10 @@ static int draw_titles(const struct top *top) {
     pen_write_number(&pen, A_REVERSE, AMOUNT_WIDTH, "Calls");
     pen_write_number(&pen, A_REVERSE, MEAN_WIDTH, "Mean");
   }
+  if (shows_states(top)) pen_write_number(&pen, A_REVERSE, STATE_WIDTH, "Mostly");
   pen_write(&pen, A_REVERSE, text_of("  "));
   int class_columns = class_width(top, COLS - pen.column);
-  draw_names(&pen, A_REVERSE, class_columns, text_of("Allocated"),
+  draw_names(&pen, A_REVERSE, class_columns, text_of(class_title(top)),
              text_of(level_titles[top->query.level]));
   return class_columns;
 }
@@ -208,8 +235,33 @@ static void draw_row(const struct top *top, struct pen pen, int class_columns,
     pen_write_number(&pen, A_NORMAL, MEAN_WIDTH,
                      row->calls > 0 ? human_duration(row->measures[1] / row->calls).text : "-");
   }
+  if (shows_states(top)) pen_write_number(&pen, A_NORMAL, STATE_WIDTH, wall_state_name(row->state));
   pen.column += 2;
   draw_names(&pen, A_NORMAL, class_columns, row->allocated_class, row->code);
+}
+
+// With NULL, draws the titles. A narrow terminal has only p99.
+static void draw_span(const struct top *top, struct pen pen, const struct rank *row) {
+  attr_t style = row == NULL ? A_REVERSE : A_NORMAL;
+  if (shows_amounts()) {
+    const char *title = top->order == 0 ? "Spans/s" : "▼Spans/s";
+    pen_write_number(&pen, style, MEAN_WIDTH,
+                     row == NULL ? title : rate_of(top, row->measures[1]).text);
+  }
+  if (COLS >= ROOMY_COLUMNS) {
+    const char *title = top->order == 0 ? "▼Time" : "Time";
+    pen_write_number(&pen, style, MEAN_WIDTH,
+                     row == NULL ? title : human_duration(row->measures[0]).text);
+  }
+  for (int i = QUANTILE_MEDIAN; i < QUANTILES; i++) {
+    if (COLS < ROOMY_COLUMNS && i != QUANTILE_P99) continue;
+    pen_write_number(&pen, style | (i == QUANTILE_P99 ? A_BOLD : 0), MEAN_WIDTH,
+                     row == NULL              ? quantiles[i].heading
+                     : row->latency.count > 0 ? human_duration(row->latency.ns[i]).text
+                                              : "-");
+  }
+  pen_write(&pen, style, text_of("  "));
+  draw_names(&pen, style, 0, text_of(""), row == NULL ? text_of("Span") : row->code);
 }
 
 static void draw_absence(const struct top *top, struct pen pen) {
@@ -218,6 +270,8 @@ static void draw_absence(const struct top *top, struct pen pen) {
   bool is_on = top->vitals.is_on[event_of(top)];
   if (is_on && event_of(top) == EVENT_TIME) {
     pen_write(&pen, A_NORMAL, text_of("No timed method ran in this time."));
+  } else if (is_on && !event->has_interval) {
+    pen_format(&pen, A_NORMAL, "No %s ended in this time.", event->missing);
   } else if (is_on) {
     pen_format(&pen, A_NORMAL, "No %s samples in this time.", event->name);
   } else if (note.size > 0) {
@@ -226,25 +280,32 @@ static void draw_absence(const struct top *top, struct pen pen) {
     pen_write(&pen, A_NORMAL,
               text_of("Timing is off; 'dunlin set PID --time PATTERN' turns it on."));
   } else {
-    pen_format(&pen, A_NORMAL, "%s sampling is off; 'dunlin set PID --%s …' turns it on.",
-               event->name, event->name);
+    pen_format(&pen, A_NORMAL, "%s%s is off; 'dunlin set PID --%s …' turns it on.", event->name,
+               event->has_interval ? " sampling" : "", event->name);
   }
 }
 
 static void draw_table(const struct top *top) {
-  int class_columns = draw_titles(top);
+  bool is_of_spans = event_of(top) == EVENT_SPAN;
+  int class_columns = is_of_spans ? 0 : draw_titles(top);
+  if (is_of_spans) draw_span(top, (struct pen){.row = titles_row()}, NULL);
   struct pen pen = {.row = titles_row() + 1};
   if (top->ranking.count == 0) draw_absence(top, pen);
   size_t end = MIN(top->ranking.count, (size_t)(top->first_row + screen_page_rows()));
-  for (size_t i = top->first_row; i < end; i++, pen.row++)
-    draw_row(top, pen, class_columns, &top->ranking.rows[i]);
+  for (size_t i = top->first_row; i < end; i++, pen.row++) {
+    if (is_of_spans) {
+      draw_span(top, pen, &top->ranking.rows[i]);
+    } else {
+      draw_row(top, pen, class_columns, &top->ranking.rows[i]);
+    }
+  }
 }
 
 static void draw_help(void) {
   static const char *const keys[][2] = {
-      {"e Tab", "Event: CPU, allocations, or timed calls if there are any"},
+      {"e Tab", "Event: CPU, allocations, and if on: timed calls, spans, wall, locks"},
       {"l", "Level: method, class or package"},
-      {"s", "Sort: by self or total, by bytes or objects"},
+      {"s", "Sort: by self or total, by bytes or objects, by time or count"},
       {"p Space", "Pause or go on"},
       {"↑ ↓ k j", "Scroll; also PgUp, PgDn, Home and End"},
       {"h ?", "Show or hide this help"},

@@ -2,6 +2,15 @@
 
 #include "tools/dunlin/query/runs.h"
 
+const enum event_kind top_events[TOP_EVENTS] = {EVENT_CPU,  EVENT_ALLOC, EVENT_TIME,
+                                                EVENT_SPAN, EVENT_WALL,  EVENT_LOCK};
+
+int top_page_of(const struct event *event) {
+  int page = 0;
+  while (page < TOP_EVENTS && top_events[page] != kind_of(event)) page++;
+  return page;
+}
+
 static double per_second(uint64_t amount, uint64_t ns) {
   return ns > 0 ? (double)amount * (double)NS_PER_SECOND / (double)ns : 0;
 }
@@ -25,7 +34,7 @@ static void add_run(struct vitals *vitals, const struct followed *first,
   vitals->runs++;
   vitals->live_runs += last->is_live;
   vitals->has_losses |= run_has_losses(segment);
-  for (int kind = 0; kind < TOP_EVENTS; kind++) {
+  for (int kind = 0; kind < EVENT_KIND_COUNT; kind++) {
     vitals->is_on[kind] |= run_number(segment, events[kind].interval_property) != 0;
   }
   vitals->has_rates |= add_rate(&vitals->process_ns, first->segment, segment, "process.cpu_ns");

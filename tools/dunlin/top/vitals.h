@@ -4,8 +4,12 @@
 
 #include "tools/dunlin/top/feed.h"
 
-// The events that `top` has a page for are those before this.
-enum { TOP_EVENTS = EVENT_TIME + 1 };
+// The events that `top` has a page for, in order. Those after the first two show only while on.
+enum { TOP_EVENTS = 6, CONSTANT_TOP_EVENTS = 2 };
+extern const enum event_kind top_events[TOP_EVENTS];
+
+// TOP_EVENTS for an event that has none.
+int top_page_of(const struct event *event);
 
 struct vitals {
   const struct segment *latest;  // holds until the feed changes; NULL when it is empty

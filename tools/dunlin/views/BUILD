@@ -10,6 +10,7 @@ c_library(
     ],
     deps = [
         "//tools/dunlin/query",
+        "//tools/dunlin/requests",
         "//tools/dunlin/support",
     ],
 )

@@ -4,8 +4,9 @@
 
 // Counts of different things cannot be compared, so the titles keep one order.
 static void rank_titles(struct profile *profile) {
-  static const char *const titles[] = {"Exceptions created", "Classes loaded", "Threads started",
-                                       "Methods compiled", "GC pauses"};
+  static const char *const titles[] = {"Application counters", "Exceptions created",
+                                       "Classes loaded",       "Threads started",
+                                       "Methods compiled",     "GC pauses"};
   enum { KNOWN = sizeof titles / sizeof *titles };
   const struct node *nodes = profile->tree.nodes;
   for (size_t id = TREE_ROOT + 1; id < profile->tree.count; id++) {

@@ -48,7 +48,7 @@ void write_memory_legend(FILE *out, const struct profile *profile) {
         "from;\n"
         "a number that keeps rising is the sign of a leak.\n",
         out);
-  } else if (query->event == &events[EVENT_NATIVE]) {
+  } else if (query->event == &events[EVENT_NATIVE] && query_levels(query) != NULL) {
     fputs(
         "Peak adds up each site's own peak, so for several sites it is an upper bound. A site "
         "that\n"

@@ -25,10 +25,12 @@ static inline bool report_has_latency(const struct report *report) {
 void report_write_text(FILE *out, const struct report *report);
 void report_write_json(FILE *out, const struct report *report);
 
-// The parts of them that the report of pauses shares.
+// The parts of them that the reports of pauses, spans and stalls share.
+extern const char *const grouping_headings[];
 void report_write_heading(FILE *out, const struct report *report);
 void report_write_group_heading(FILE *out, const struct profile *profile, uint32_t group);
 json_t *report_describe(const struct report *report);
+json_t *report_describe_omitted(double cutoff_percent, struct omitted omitted);
 json_t *report_describe_latency(const struct latency *latency);
 
 // The parts of the text that only the time event has. `marks` are those that the tables used.

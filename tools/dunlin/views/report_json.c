@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "tools/dunlin/query/naming.h"
+#include "tools/dunlin/query/selection.h"
 #include "tools/dunlin/views/report.h"
 #include "tools/dunlin/views/timed_row.h"
 
@@ -24,7 +25,7 @@ static json_t *describe_groups(const struct profile *profile) {
         groups,
         json_pack("{so so so}", "name", json_from_text(profile_symbol(profile, group)->name),
                   "total", json_from_count(profile_total(profile, group)), "total_values",
-                  event_json(profile->query->event, nodes[group].total)));
+                  query_values_json(profile->query, nodes[group].total)));
   }
   return groups;
 }
@@ -48,6 +49,12 @@ static json_t *describe_state(const struct profile *profile) {
                    json_from_count(census->runs), "switched_off",
                    json_from_count(census->switched_off), "ended", json_from_count(census->earlier),
                    "left_out", json_from_count(census->left_out));
+}
+
+json_t *report_describe_omitted(double cutoff_percent, struct omitted omitted) {
+  return json_pack("{sf so so so}", "cutoff_percent", cutoff_percent, "rows",
+                   json_from_count(omitted.rows), "groups", json_from_count(omitted.groups),
+                   "value", json_from_count(omitted.self));
 }
 
 json_t *report_describe(const struct report *report) {
@@ -81,15 +88,12 @@ json_t *report_describe(const struct report *report) {
   json_object_set_new(head, "frames",
                       query->frames != 0 ? json_integer(query->frames) : json_null());
   json_object_set_new(head, "total", json_from_count(profile->totals[query->value]));
-  json_object_set_new(head, "total_values", event_json(query->event, profile->totals));
+  json_object_set_new(head, "total_values", query_values_json(query, profile->totals));
   json_object_set_new(head, "has_losses", json_boolean(profile->has_losses));
   json_object_set_new(head, "has_damage", json_boolean(profile->damage_count > 0));
-  json_object_set_new(
-      head, "omitted",
-      json_pack("{sf so so so}", "cutoff_percent", report->arrangement.cutoff_percent, "rows",
-                json_from_count(report->omitted.rows), "groups",
-                json_from_count(report->omitted.groups), "value",
-                json_from_count(report->omitted.self)));
+  json_object_set_new(head, "omitted",
+                      report_describe_omitted(report->arrangement.cutoff_percent, report->omitted));
+  json_object_set_new(head, "selection", selection_json(profile));
   json_object_set_new(head, "groups", describe_groups(profile));
   return head;
 }
@@ -99,7 +103,7 @@ static void add_values(json_t *row, const char *const keys[3], const struct prof
   uint64_t value = values[profile->query->value];
   json_object_set_new(row, keys[0], json_from_count(value));
   json_object_set_new(row, keys[1], json_real(percent_of(value, profile_total(profile, group))));
-  json_object_set_new(row, keys[2], event_json(profile->query->event, values));
+  json_object_set_new(row, keys[2], query_values_json(profile->query, values));
 }
 
 json_t *report_describe_latency(const struct latency *latency) {

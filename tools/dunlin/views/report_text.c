@@ -1,7 +1,11 @@
 #include <inttypes.h>
 
+#include "tools/dunlin/query/selection.h"
 #include "tools/dunlin/support/printable.h"
 #include "tools/dunlin/views/report.h"
+
+const char *const grouping_headings[] = {
+    [BY_THREAD] = "Thread", [BY_JVM] = "JVM", [BY_MINUTE] = "Minute"};
 
 void write_keys(FILE *out, json_t *object, const char *between) {
   const char *separator = "";
@@ -99,6 +103,38 @@ static void write_filter(FILE *out, const char *heading, const struct patterns *
   if (patterns->count > 0) fputc('\n', out);
 }
 
+struct headed_lines {
+  FILE *out;
+  const char *heading;
+};
+
+static void write_next_line(void *state, struct text line) {
+  struct headed_lines *lines = state;
+  fprintf(lines->out, "%-10s", lines->heading);
+  printable_write(lines->out, line);
+  fputc('\n', lines->out);
+  lines->heading = "";
+}
+
+static void write_requests(FILE *out, const struct profile *profile) {
+  const struct span_selectors *selectors = &profile->query->spans;
+  write_filter(out, "Trace", &selectors->traces);
+  write_filter(out, "Labels", &selectors->labels);
+  selection_tell(profile, write_next_line, &(struct headed_lines){out, "Requests"});
+}
+
+static void write_stalls_beside_spans(FILE *out, const struct profile *profile) {
+  const struct stall_sums *sums = &profile->stalls.total;
+  if (sums->pauses[GC_PAUSES] > 0)
+    fprintf(out, "GC        %s\n", event_amounts(&events[EVENT_GC], sums->pauses).text);
+  if (profile->stalls.is_recorded && profile->query->event == &events[EVENT_SPAN]) {
+    fprintf(out, "Stalls    %s\n", event_amounts(&events[EVENT_STALL], sums->stalls).text);
+  }
+  const struct builder *note = &profile->stalls.run_queue_note;
+  if (note->size > 0)
+    write_next_line(&(struct headed_lines){out, "Note"}, (struct text){note->bytes, note->size});
+}
+
 void report_write_heading(FILE *out, const struct report *report) {
   const struct profile *profile = report->profile;
   const struct query *query = profile->query;
@@ -114,9 +150,13 @@ void report_write_heading(FILE *out, const struct report *report) {
   write_filter(out, "Threads", &report->scope->threads);
   write_filter(out, "With", &query->includes);
   write_filter(out, "Without", &query->excludes);
+  write_requests(out, profile);
   if (!report->view->has_titles) {
-    fprintf(out, "Total     %s\n", event_amounts(query->event, profile->totals).text);
+    bool is_of_kept = query->event == &events[EVENT_SPAN] && selects_by_tags(&query->spans);
+    fprintf(out, "Total     %s%s\n", query_amounts(query, profile->totals).text,
+            is_of_kept ? "; only kept spans have traces and labels, so others are left out" : "");
   }
+  write_stalls_beside_spans(out, profile);
   if (query->event == &events[EVENT_WALL] && !profile_is_empty(profile)) {
     fprintf(out, "States    %s\n", wall_states(profile->totals).text);
   }
@@ -131,13 +171,11 @@ void report_write_heading(FILE *out, const struct report *report) {
 }
 
 void report_write_group_heading(FILE *out, const struct profile *profile, uint32_t group) {
-  static const char *const headings[] = {
-      [BY_THREAD] = "Thread", [BY_JVM] = "JVM", [BY_MINUTE] = "Minute"};
-  fprintf(out, "%s ", headings[profile->query->grouping]);
+  fprintf(out, "%s ", grouping_headings[profile->query->grouping]);
   printable_write(out, profile_symbol(profile, group)->name);
   const struct query *query = profile->query;
   if (query->event != &events[EVENT_COUNTER]) {
-    fprintf(out, ": %s", event_amounts(query->event, profile->tree.nodes[group].total).text);
+    fprintf(out, ": %s", query_amounts(query, profile->tree.nodes[group].total).text);
   }
   if (query->event != &events[EVENT_COUNTER] &&
       !(query->grouping == BY_MINUTE && query_is_of_state(query))) {

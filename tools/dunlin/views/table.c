@@ -62,7 +62,7 @@ static void write_numbers(struct writer *writer, uint32_t row) {
                row == NO_NODE ? columns->heading
                : is_blank     ? "-"
                               : share.text);
-    for (int i = 0; i < values_of(query->event); i++) {
+    for (int i = 0; i < query_value_count(query); i++) {
       const struct value_type *type = &query->event->values[i];
       if (i != query->value && (!columns->every_value || query->event->minor_values & 1U << i))
         continue;

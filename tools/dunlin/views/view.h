@@ -23,6 +23,7 @@ struct view {
 extern const struct view flat_view, tree_view, callers_view, sites_view;
 extern const struct view timed_traces_view, timed_callers_view, timed_sites_view;
 extern const struct view native_sites_view, lock_sites_view, histograms_view, pauses_view;
+extern const struct view spans_view, stalls_view;
 
 // Ends with NULL.
 extern const struct view *const views[];

@@ -10,6 +10,11 @@ static const struct view *view_named(const char *name) {
 
 const struct view *view_prepare(const struct view *asked, struct query *query) {
   if (query->event == &events[EVENT_GC]) return &pauses_view;
+  if (query->event == &events[EVENT_STALL]) return &stalls_view;
+  if (query->event == &events[EVENT_SPAN]) {
+    query->wants_latency = true;
+    return &spans_view;
+  }
   const struct view *view = asked != NULL ? asked : view_named(query->event->default_view);
   if (query_is_exact_time(query)) {
     query->splits_overloads = query->wants_latency = true;

@@ -1,0 +1,193 @@
+#include "tools/dunlin/requests/study.h"
+
+#include <stdlib.h>
+
+#include "tools/dunlin/query/span_window.h"
+#include "tools/dunlin/requests/clues.h"
+#include "tools/dunlin/requests/summing.h"
+
+// A request that has samples, and has not been retired.
+struct under_way {
+  uint64_t id, end_ns;
+  struct evidence evidence;
+};
+
+struct load {
+  struct request_study *study;
+  struct span_survey *survey;
+  size_t most_listed;
+  struct span_window window;
+  struct clue_reader reader;
+  struct summing summing;
+  struct under_way *requests;
+  size_t count, capacity;
+  struct id_map places;
+};
+
+static const struct span_name *name_of(const struct load *load, const struct kept_span *span) {
+  return &load->survey->names.items[span->name];
+}
+
+static bool is_among_slowest(const struct load *load, const struct kept_span *span) {
+  const struct request_study *study = load->study;
+  if (study->slowest_count < load->most_listed) return true;
+  return load->most_listed > 0 &&
+         span->duration_ns > study->slowest[load->most_listed - 1].span.duration_ns;
+}
+
+// The chain starts with the request.
+static bool is_of_interest(const struct load *load, struct span_chain chain) {
+  const struct kept_span *span = chain.spans[0];
+  bool lists_any = load->survey->names.query->spans.is_threshold_implied;
+  if (!name_of(load, span)->is_chosen || !span->thread.is_in_scope) return false;
+  return (span_survey_chooses(load->survey, span) || (lists_any && is_among_slowest(load, span))) &&
+         span_overlaps(span, load->window.recording->wanted) &&
+         span_window_finds_tags(&load->window, chain);
+}
+
+static struct evidence *evidence_of(struct load *load, const struct kept_span *span) {
+  uint32_t place = id_map_get(&load->places, span->id);
+  if (place == 0) {
+    place = (uint32_t)++load->count;
+    load->requests = reserve(load->requests, &load->capacity, place, sizeof *load->requests);
+    load->requests[place - 1] = (struct under_way){.id = span->id};
+    map_put(&load->places, span->id, place);
+  }
+  load->requests[place - 1].end_ns = span->end_ns;
+  return &load->requests[place - 1].evidence;
+}
+
+// Lets go of the requests that have been retired, or of all.
+static void forget(struct load *load, bool all) {
+  size_t count = 0;
+  id_map_release(&load->places);
+  for (size_t i = 0; i < load->count; i++) {
+    struct under_way request = load->requests[i];
+    if (all || request.end_ns < load->window.retired_until_ns) {
+      free(request.evidence.clues);
+      continue;
+    }
+    load->requests[count++] = request;
+    map_put(&load->places, request.id, (uint32_t)count);
+  }
+  load->count = count;
+}
+
+static void release_request(struct slow_request *request) {
+  kept_span_release(&request->span);
+  free(request->split.causes);
+}
+
+static struct kept_span copy_with_tags(struct span_chain chain) {
+  struct kept_span tagged = *chain.spans[0];
+  tagged.labels = json_object();
+  for (size_t i = 0; i < chain.count; i++) {
+    if (tagged.trace == NULL) tagged.trace = chain.spans[i]->trace;
+    if (chain.spans[i]->labels != NULL)
+      json_object_update_missing(tagged.labels, chain.spans[i]->labels);
+  }
+  struct kept_span copy = kept_span_copy(&tagged);
+  json_decref(tagged.labels);
+  return copy;
+}
+
+static void list(struct load *load, struct slow_request request) {
+  struct request_study *study = load->study;
+  if (study->slowest_count == load->most_listed)
+    release_request(&study->slowest[--study->slowest_count]);
+  study->slowest =
+      reserve(study->slowest, &study->slowest_capacity, study->slowest_count + 1, sizeof request);
+  size_t place = study->slowest_count++;
+  for (; place > 0 && study->slowest[place - 1].span.duration_ns < request.span.duration_ns;
+       place--) {
+    study->slowest[place] = study->slowest[place - 1];
+  }
+  study->slowest[place] = request;
+}
+
+static void retire(void *state, const struct kept_span *span) {
+  static const struct evidence none;
+  struct load *load = state;
+  struct span_chain chain = span_window_chain(&load->window, span->id);
+  if (!is_of_interest(load, chain)) return;
+  uint32_t place = id_map_get(&load->places, span->id);
+  const struct evidence *evidence = place != 0 ? &load->requests[place - 1].evidence : &none;
+  struct slow_request request = {
+      .span = *span,
+      .run_id = load->reader.run_id,
+      .name = name_of(load, span)->symbol,
+      .parent_name = chain.count > 1 ? name_of(load, chain.spans[1])->symbol : 0,
+      .samples = evidence->samples,
+      .split = split_request(evidence, span->duration_ns, span->paused_ns),
+  };
+  if (span_survey_chooses(load->survey, span)) {
+    summing_add(&load->summing, &request, name_of(load, span)->threshold.ns);
+  }
+  if (is_among_slowest(load, span)) {
+    request.span = copy_with_tags(chain);
+    list(load, request);
+  } else {
+    free(request.split.causes);
+  }
+}
+
+// A sample counts for each span around it.
+static void add_sample(struct load *load, const struct sample *sample) {
+  struct span_chain chain = span_window_chain(&load->window, sample->span);
+  for (; chain.count > 0; chain.spans++, chain.count--) {
+    const struct kept_span *span = chain.spans[0];
+    if (!is_of_interest(load, chain)) continue;
+    clue_reader_add(&load->reader, sample, span, name_of(load, span)->symbol,
+                    evidence_of(load, span));
+  }
+}
+
+static void add_segment(void *state, const struct segment_entry *entry, struct segment *segment) {
+  struct load *load = state;
+  span_window_enter(&load->window, entry, segment);
+  forget(load, segment->identity.run_id != load->reader.run_id);
+  clue_reader_enter(&load->reader, segment);
+  load->study->has_wall |= segment_records(segment, &events[EVENT_WALL]);
+  for (struct sample sample; segment_next_sample(segment, &sample);) {
+    if (sample_is_clue(&sample)) add_sample(load, &sample);
+  }
+}
+
+// A request that reaches out of the range is split whole.
+static bool *choose_entries(const struct recording *recording, struct range reach) {
+  bool *needed = allocate(recording->list.count, sizeof *needed);
+  for (size_t i = 0; i < recording->list.count; i++) {
+    const struct segment_identity *identity = &recording->list.entries[i].identity;
+    needed[i] = identity->start_ns < reach.to_ns && identity->end_ns >= reach.from_ns;
+  }
+  return needed;
+}
+
+enum status request_study_load(struct request_study *study, struct profile *profile,
+                               struct recording *recording, size_t most_listed) {
+  *study = (struct request_study){.spots = spots_create(profile->query, &profile->symbols)};
+  struct load load = {study,
+                      profile->survey,
+                      most_listed,
+                      .window = {profile->survey, recording, retire, .state = &load},
+                      .reader = {.spots = &study->spots},
+                      .summing = summing_create(study),
+                      .places = map_create()};
+  bool *needed = choose_entries(recording, profile->survey->reach);
+  enum status status = recording_visit_some(recording, needed, add_segment, &load);
+  span_window_finish(&load.window);
+  summing_finish(&load.summing);
+  forget(&load, true);
+  clue_reader_release(&load.reader);
+  free(load.requests);
+  free(needed);
+  return status;
+}
+
+void request_study_release(struct request_study *study) {
+  for (size_t i = 0; i < study->slowest_count; i++) release_request(&study->slowest[i]);
+  for (size_t i = 0; i < study->name_count; i++) free(study->names[i].causes);
+  free(study->slowest);
+  free(study->names);
+  spots_release(&study->spots);
+}
