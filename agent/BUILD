@@ -19,6 +19,7 @@ c_binary(
     deps = [
         "//agent/aggregate",
         "//agent/alloc",
+        "//agent/api",
         "//agent/budget",
         "//agent/capture",
         "//agent/control:channel",

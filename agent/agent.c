@@ -7,6 +7,7 @@
 #include "agent/aggregate/aggregator.h"
 #include "agent/alloc/alloc.h"
 #include "agent/alloc/callback.h"
+#include "agent/api/binding.h"
 #include "agent/background.h"
 #include "agent/capture/capture.h"
 #include "agent/capture/fallback.h"
@@ -108,16 +109,17 @@ static const char *connect_to(JavaVM *vm, const char *options_text) {
 }
 
 typedef jint(JNICALL *entry_point)(JavaVM *vm, char *options, void *reserved);
+typedef jint(JNICALL *api_entry_point)(JNIEnv *jni, jclass agent);
 
 // Two copies of the library would each start an agent, so the later one hands over to the first.
-static entry_point in_earlier_copy(const char *name) {
+static void *in_earlier_copy(const char *name) {
   void *first = dlopen("libdunlin.so", RTLD_LAZY | RTLD_NOLOAD);  // found by its soname
   void *entry = first ? dlsym(first, name) : NULL;
   Dl_info theirs;
   Dl_info ours;
   bool is_other = entry && dladdr(entry, &theirs) && dladdr(STANDBY, &ours) &&
                   theirs.dli_fbase != ours.dli_fbase;
-  return is_other ? (entry_point)entry : NULL;
+  return is_other ? entry : NULL;
 }
 
 JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved) {
@@ -152,8 +154,16 @@ JNIEXPORT jint JNICALL Agent_OnAttach(JavaVM *vm, char *options, void *reserved)
   const char *error = connect_to(vm, record ? options : NULL);
   if (!error) {
     (*jvmti)->GenerateEvents(jvmti, JVMTI_EVENT_DYNAMIC_CODE_GENERATED);
+    binding_note_attach(record);
     error = settle_in(jni, record, false);
   }
   if (error) warn_user(error);
   return error ? JNI_ERR : JNI_OK;
+}
+
+// For the Java API. An agent that gave up over a bad option is as good as absent.
+JNIEXPORT jint JNICALL Java_dunlin_api_Agent_connect(JNIEnv *jni, jclass agent) {
+  api_entry_point earlier = in_earlier_copy(__func__);
+  if (earlier) return earlier(jni, agent);
+  return jvmti ? binding_connect(jni, agent) : 0;
 }

@@ -1,6 +1,7 @@
 #include "agent/sources.h"
 
 #include "agent/alloc/alloc.h"
+#include "agent/api/binding.h"
 #include "agent/counters/counters.h"
 #include "agent/cpu/cpu.h"
 #include "agent/footprint/footprint.h"
@@ -12,10 +13,9 @@
 #include "agent/timing/timing.h"
 
 static const struct source *const SOURCES[] = {
-    &cpu_source,       &alloc_source,  &counters_source,
-    &timing_source,    &pauses_source, &nativemem_source,
-    &footprint_source, &locks_source,  &stalls_source,
-    &spans_source,     NULL,
+    &cpu_source,    &alloc_source,     &counters_source,  &timing_source,
+    &pauses_source, &nativemem_source, &footprint_source, &locks_source,
+    &stalls_source, &spans_source,     &api_source,       NULL,
 };
 
 #define EACH_WITH(function)                                       \

@@ -12,6 +12,7 @@ java_jar(
     name = "workloads",
     srcs = glob(["workloads/*.java"]),
     release = 21,
+    deps = ["//tools/api:dunlin-api.jar"],
 )
 
 c_binary(

@@ -9,6 +9,6 @@ c_library(
         "//agent/counters",
         "//agent/jvm",
         "//agent/source",
-        "//agent/spans:api",
+        "//agent/spans",
     ],
 )

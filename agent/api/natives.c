@@ -1,11 +1,12 @@
 #include "agent/api/natives.h"
 
+#include "agent/counters/counts.h"
 #include "agent/counters/named.h"
 #include "agent/counters/names.h"
 #include "agent/spans/api.h"
 
 _Static_assert((int)SPAN_TEXT_BYTES <= LONGEST_NAME_IN_CHARS, "no text is cut too early");
-_Static_assert(SPAN_OVERFLOW == 1 && NAMED_OVERFLOW == 1, "the jar's Agent.OVERFLOW");
+_Static_assert(SPAN_OVERFLOW == 1, "the jar's Agent.OVERFLOW");
 
 static jint JNICALL span_id(JNIEnv *jni, jclass agent, jstring name) {
   (void)agent;
@@ -49,9 +50,17 @@ static jlong JNICALL current(JNIEnv *jni, jclass agent, jlong virtual_thread) {
   return (jlong)span_api_current(virtual_thread);
 }
 
-static jlong JNICALL adopt(JNIEnv *jni, jclass agent, jlong virtual_thread, jlong span) {
+// Gives the span to go back to. Entering one that has ended changes nothing.
+static jlong JNICALL enter(JNIEnv *jni, jclass agent, jlong virtual_thread, jlong span) {
   (void)jni, (void)agent;
-  return (jlong)span_api_adopt(virtual_thread, span);
+  uint64_t previous = span_api_adopt(virtual_thread, span);
+  if (previous && !span_api_current(virtual_thread)) span_api_adopt(virtual_thread, previous);
+  return (jlong)previous;
+}
+
+static void JNICALL leave(JNIEnv *jni, jclass agent, jlong virtual_thread, jlong previous) {
+  (void)jni, (void)agent;
+  span_api_adopt(virtual_thread, previous);
 }
 
 static void JNICALL trace(JNIEnv *jni, jclass agent, jlong span, jstring id, jlong id_in_trace) {
@@ -67,7 +76,7 @@ static void JNICALL label(JNIEnv *jni, jclass agent, jlong span, jint id) {
 
 static void JNICALL count(JNIEnv *jni, jclass agent, jint id, jlong amount) {
   (void)jni, (void)agent;
-  named_add(id, amount);
+  counts_add_named((uint16_t)id, amount);
 }
 
 const struct api_native API_NATIVES[] = {
@@ -78,7 +87,8 @@ const struct api_native API_NATIVES[] = {
     {1, {"beginDetached", "(JI)J", begin_detached}},
     {1, {"end", "(JJ)V", end}},
     {1, {"current", "(J)J", current}},
-    {1, {"adopt", "(JJ)J", adopt}},
+    {1, {"enter", "(JJ)J", enter}},
+    {1, {"leave", "(JJ)V", leave}},
     {1, {"trace", "(JLjava/lang/String;J)V", trace}},
     {1, {"label", "(JI)V", label}},
     {1, {"count", "(IJ)V", count}},

@@ -30,6 +30,7 @@ c_library(
         "//agent/os",
         "//agent/probes:boot_class",
         "//agent/source",
+        "//agent/spans",
         "//agent/stack",
         "//agent/threads",
         "//agent/timing",

@@ -8,6 +8,7 @@
 #include "agent/counters/classes.h"
 #include "agent/counters/counts.h"
 #include "agent/counters/exceptions.h"
+#include "agent/counters/named.h"
 #include "agent/counters/running_totals.h"
 #include "agent/counters/thread_starts.h"
 #include "agent/jvm/jvm.h"
@@ -142,4 +143,5 @@ const struct source counters_source = {
     .publish = publish,
     .stop = close_counts,
     .release = release,
+    .memory = named_memory,
 };

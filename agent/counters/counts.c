@@ -5,6 +5,7 @@
 
 #include "agent/aggregate/aggregator.h"
 #include "agent/aggregate/frames.h"
+#include "agent/counters/named.h"
 #include "agent/stack/java_names.h"
 #include "agent/threads/gate.h"
 #include "agent/threads/registry.h"
@@ -22,7 +23,7 @@ static const char *const TITLES[TITLE_COUNT] = {
 union head {
   uint64_t word;
   struct {
-    uint32_t title;
+    uint16_t title, named;
     uint16_t type_size, label_size;
   };
 };
@@ -57,10 +58,6 @@ bool counts_enter(struct thread **thread) {
   return enter_if(&is_open, thread);
 }
 
-bool counts_enter_any_run(struct thread **thread) {
-  return enter_if(&has_run, thread);
-}
-
 void counts_leave(struct thread *thread, int64_t start, uint32_t times) {
   if (!thread) return;
   if (start) {
@@ -74,7 +71,8 @@ static struct count_key key_of(const struct counted *counted, uint64_t words[LON
   struct text type = counted->type, label = counted->label;
   size_t size = TEXT_START + (type.size + label.size + WORD - 1) / WORD;
   words[size - 1] = 0;
-  words[0] = (union head){.title = counted->title,
+  words[0] = (union head){.title = (uint16_t)counted->title,
+                          .named = counted->named,
                           .type_size = (uint16_t)type.size,
                           .label_size = (uint16_t)label.size}
                  .word;
@@ -91,7 +89,8 @@ static struct counted counted_in(struct count_key key) {
   return (struct counted){head.title,
                           {text, head.type_size},
                           {text + head.type_size, head.label_size},
-                          {{key.words[1], key.words[2]}}};
+                          {{key.words[1], key.words[2]}},
+                          head.named};
 }
 
 // A flood of names must leave blocks for the samplers.
@@ -119,10 +118,19 @@ void counts_add(struct thread *thread, const struct counted *counted, uint64_t a
   source_wake_if_crowded(&setting);
 }
 
+void counts_add_named(uint16_t id, uint64_t amount) {
+  struct thread *thread;
+  if (!enter_if(&has_run, &thread)) return;
+  int64_t start = counts_start_if_timed(thread);
+  counts_add(thread, &(struct counted){TITLE_NAMED, .named = id}, amount);
+  counts_leave(thread, start, QUICK_COUNTS_PER_TIMING);
+}
+
 static uint32_t entry_frame(const struct counted *counted) {
   static struct java_name name;
   struct text type = counted->type, label = counted->label;
   char text[LONGEST_TEXT + sizeof " ()"];
+  if (counted->named) return named_frame(counted->named);
   if (!type.size && !label.size) return frames_mark(MARK_OVERFLOW);
   if (!label.size) {
     snprintf(text, sizeof text, "L%.*s;", (int)type.size, type.bytes);

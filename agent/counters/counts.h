@@ -3,7 +3,7 @@
 // Invariant: each add is reported once and under its title: with its entry from the thread's table,
 // or else as `[overflow]`.
 // Progress: entering, adding and leaving are wait-free, but for a thread's first registration.
-// Callers: those three from any thread, not in a handler; the rest from the background thread.
+// Callers: those from any thread, not in a handler; the rest from the background thread.
 #ifndef DUNLIN_AGENT_COUNTERS_COUNTS_H
 #define DUNLIN_AGENT_COUNTERS_COUNTS_H
 
@@ -21,22 +21,24 @@ enum title {
   TITLE_COUNT
 };
 
-// An entry is a class, a label, or both. With neither it is `[overflow]`.
+// An entry is a class, a label, both, or a named counter. With none of them it is `[overflow]`.
 struct counted {
   enum title title;
   struct text type;   // `java/util/HashMap`
   struct text label;  // in modified UTF-8
   struct creation_site site;
+  uint16_t named;  // see named.h
 };
 
 // False, with no need to leave, while nothing is counted. `*thread` is NULL for a thread that has
 // no record, which may add and leave all the same.
 bool counts_enter(struct thread **thread);
-// The same for the application's own counters, which count whenever there is a run.
-bool counts_enter_any_run(struct thread **thread);
 void counts_add(struct thread *thread, const struct counted *counted, uint64_t amount);
 // `start`, unless it is 0, is when the work began, and stands for `times` as much work.
 void counts_leave(struct thread *thread, int64_t start, uint32_t times);
+
+// All three steps for one of the application's own counters, which count whenever there is a run.
+void counts_add_named(uint16_t id, uint64_t amount);
 
 // Two readings of the clock would be much of a quick count's cost, so few are timed.
 enum { QUICK_COUNTS_PER_TIMING = 31 };

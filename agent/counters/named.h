@@ -1,5 +1,4 @@
-// The application's own counters, from the Java API. They count in every run, whatever its options.
-// For any Java thread, at any time.
+// The names of the application's own counters, from the Java API.
 #ifndef DUNLIN_AGENT_COUNTERS_NAMED_H
 #define DUNLIN_AGENT_COUNTERS_NAMED_H
 
@@ -7,12 +6,12 @@
 
 #include "agent/base/text.h"
 
-enum { NAMED_COUNTERS = 1024, NAMED_OVERFLOW = 1 };
+// For any thread, but not in a handler. `name` is in modified UTF-8. Equal names give equal ids,
+// which hold as long as the process and are never 0. Past the limit: SPAN_OVERFLOW.
+uint16_t named_id(struct text name);
 
-// `name` is in modified UTF-8, and not empty. Equal names give equal ids, which hold as long as the
-// process. Past the limit: NAMED_OVERFLOW, which counts like any other.
-uint32_t named_id(struct text name);
-
-void named_add(uint32_t id, uint64_t amount);
+// For the background thread.
+uint32_t named_frame(uint16_t id);
+size_t named_memory(void);
 
 #endif

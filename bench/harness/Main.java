@@ -31,6 +31,7 @@ public final class Main {
     BENCHMARKS.put("timing-truth", TimingTruthBenchmark::run);
     BENCHMARKS.put("timing-javac", JavacBenchmark::timed);
     BENCHMARKS.put("counters", CountersBenchmark::run);
+    BENCHMARKS.put("api", ApiBenchmark::run);
     BENCHMARKS.put("nativemem", NativeMemoryBenchmarks::pairs);
     BENCHMARKS.put("memory-tomcat", NativeMemoryBenchmarks::tomcat);
     BENCHMARKS.put("alloc-exact", ExactAllocationBenchmark::run);

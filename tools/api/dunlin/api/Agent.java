@@ -60,7 +60,9 @@ final class Agent {
 
   static native long current(long virtualThread);
 
-  static native long adopt(long virtualThread, long span);
+  static native long enter(long virtualThread, long span);
+
+  static native void leave(long virtualThread, long previousSpan);
 
   static native void trace(long span, String traceId, long spanId);
 

@@ -16,7 +16,7 @@ public final class Scope implements AutoCloseable {
     if (open == null)
       OPEN.set(open = new long[1]);
     depth = ++open[0];
-    previousSpan = Agent.adopt(Agent.virtualThread(), span);
+    previousSpan = Agent.enter(Agent.virtualThread(), span);
   }
 
   /**
@@ -33,7 +33,7 @@ public final class Scope implements AutoCloseable {
       return;
     if (depth <= open[0]) {
       open[0] = depth - 1;
-      Agent.adopt(Agent.virtualThread(), previousSpan);
+      Agent.leave(Agent.virtualThread(), previousSpan);
     }
     open = null;
   }
