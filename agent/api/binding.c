@@ -9,11 +9,11 @@
 // begins inside it searches again, for a class that started in between.
 static const int64_t SECOND_SEARCH_DELAY = 2 * SECOND;
 
-static bool was_attached, wants_search, wants_second_search;
+static bool awaits_first_run, wants_search, wants_second_search;
 static int64_t second_search_due;
 
 void binding_note_attach(bool starts_a_run) {
-  was_attached = true;
+  awaits_first_run = true;
   wants_second_search = starts_a_run;
 }
 
@@ -72,7 +72,8 @@ static void search(JNIEnv *jni) {
 
 static void start(const struct source_setting *setting, const struct options *options) {
   (void)setting, (void)options;
-  wants_search = was_attached;
+  wants_search |= awaits_first_run;
+  awaits_first_run = false;
 }
 
 static bool advance(void) {

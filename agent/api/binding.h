@@ -8,7 +8,7 @@
 
 #include "agent/source/source.h"
 
-// Does the searching, in each run of an agent that was attached.
+// Does the searching, once an agent that was attached begins to record.
 extern const struct source api_source;
 
 // For Agent_OnAttach, before any run.

@@ -20,8 +20,9 @@ public final class Scope implements AutoCloseable {
   }
 
   /**
-   * Puts the thread back in the span that it was in before, and so also closes the scopes inside
-   * this one. It ends no span. A second call, or one from another thread, is ignored.
+   * Puts the thread back in the span that it was in before, unless that has ended, and also closes
+   * the scopes inside this one. It ends no span. A second call, or one from another thread, is
+   * ignored.
    */
   @Override
   public void close() {
