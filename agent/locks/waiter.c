@@ -135,7 +135,7 @@ uint64_t waiter_begin(JNIEnv *jni, jobject java_thread, struct text lock, int64_
   if (!thread || !gate_enter(thread)) return waits_begin_unplaced(start);
   struct wait_start wait = {
       .site = find_site(lock, is_virtual, start),
-      .span = span_for_sample(thread),
+      .span = span_for_wait(thread, start + waits_limits().shortest_with_span),
       .time = start,
       .skipped = weight - 1,
       .tid = is_virtual ? VIRTUAL_THREADS_TID : thread_tid(thread),

@@ -31,6 +31,10 @@ int64_t records_time_of(int64_t stamp) {
   return stamp + PEEK(stamps_lag);
 }
 
+int64_t records_stamp_of(int64_t time) {
+  return time - PEEK(stamps_lag);
+}
+
 static uint64_t key_of(uint32_t tid) {
   return (uint64_t)aggregator_generation() << 32 | tid;
 }

@@ -13,7 +13,8 @@ size_t records_write(bool takes_slowest, bool is_last);
 // Notes how the stamps lie on the monotonic clock, since the two drift apart. One thread at a time.
 void records_follow_clock(void);
 
-// A stamp on the monotonic clock. Any thread or signal handler.
+// A stamp on the monotonic clock, and back. Any thread or signal handler.
 int64_t records_time_of(int64_t stamp);
+int64_t records_stamp_of(int64_t time);
 
 #endif

@@ -7,6 +7,8 @@
 #include "agent/threads/gate.h"
 
 static const int64_t LINGERING = 3 * SECOND;
+// About how far the stamps and the monotonic clock may part between two flushes.
+static const int64_t DRIFT = 20 * MICROSECOND;
 
 static _Atomic(void (*)(struct thread *, JNIEnv *, int64_t)) resumed_watcher;
 static _Atomic(void (*)(struct thread *)) began_watcher;
@@ -16,6 +18,12 @@ static int64_t in_use_until;
 uint64_t span_for_sample(struct thread *thread) {
   struct span_nest *nest = nest_of(&thread->spans);
   return nest ? span_number(nest_innermost(nest)) : 0;
+}
+
+uint64_t span_for_wait(struct thread *thread, int64_t until) {
+  struct span_nest *nest = nest_of(&thread->spans);
+  if (!nest) return 0;
+  return span_number_tentatively(nest_innermost(nest), records_stamp_of(until - DRIFT));
 }
 
 int64_t span_start_of(struct thread *thread) {

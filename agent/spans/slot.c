@@ -24,35 +24,59 @@ static bool change_state(struct span_slot *slot, uint64_t *from, uint64_t to) {
                                                  memory_order_acquire);
 }
 
+static bool has_firm_id(uint64_t state) {
+  return (state & (SLOT_NUMBERED | SLOT_TENTATIVE)) == SLOT_NUMBERED;
+}
+
+// If the slot is another span's by now, that one may get a record that it was not owed.
+static void owe_from(struct span_slot *slot, int64_t until) {
+  int64_t seen = PEEK(slot->owed_from);
+  for (int attempt = 0; attempt < ATTEMPTS && (!seen || until < seen); attempt++) {
+    if (atomic_compare_exchange_strong(&slot->owed_from, &seen, until)) return;
+  }
+}
+
 // A late store to `parent_id` is harmless, since it says which span it was for.
-static uint64_t number_one(uint64_t span, uint64_t parent_id) {
+static uint64_t number_one(uint64_t span, uint64_t parent_id, int64_t until) {
   struct span_slot *slot = slot_of(span);
+  if (until) owe_from(slot, until);
   uint64_t state = SEE(slot->state), id = 0;
   for (int attempt = 0; attempt < ATTEMPTS && state_is_open(state, span); attempt++) {
-    if (state & SLOT_NUMBERED) return span_id_in(state);
+    if (state & SLOT_NUMBERED) {
+      if (until || has_firm_id(state) || change_state(slot, &state, state - SLOT_TENTATIVE)) {
+        return span_id_in(state);
+      }
+      continue;
+    }
     if (!id) id = atomic_fetch_add_explicit(&span_store.last_id, 1, memory_order_relaxed) + 1;
     if (parent_id) SHOW(slot->parent_id, parent_id << 32 | (uint32_t)span);
-    if (change_state(slot, &state, id << 32 | state | SLOT_NUMBERED)) return id;
+    uint64_t flags = until ? SLOT_NUMBERED | SLOT_TENTATIVE : SLOT_NUMBERED;
+    if (change_state(slot, &state, id << 32 | state | flags)) return id;
   }
   return parent_id;
 }
 
-uint64_t span_number(uint64_t span) {
-  uint64_t unnumbered[SPAN_DEPTH], id = 0;
+// With `until` 0, the ids are firm.
+uint64_t span_number_tentatively(uint64_t span, int64_t until) {
+  uint64_t chain[SPAN_DEPTH], id = 0;
   int count = 0;
   while (span && count < SPAN_DEPTH) {
     struct span_slot *slot = slot_of(span);
     uint64_t parent = SEE(slot->parent), state = SEE(slot->state);
     if (!state_is_open(state, span)) break;
-    if (state & SLOT_NUMBERED) {
+    if (has_firm_id(state)) {
       id = span_id_in(state);
       break;
     }
-    unnumbered[count++] = span;
+    chain[count++] = span;
     span = parent;
   }
-  while (count > 0) id = number_one(unnumbered[--count], id);
+  while (count > 0) id = number_one(chain[--count], id, until);
   return id;
+}
+
+uint64_t span_number(uint64_t span) {
+  return span_number_tentatively(span, 0);
 }
 
 uint64_t span_close(uint64_t span) {
@@ -64,6 +88,20 @@ uint64_t span_close(uint64_t span) {
   return 0;
 }
 
+uint64_t slot_settle_id(struct span_slot *slot, uint64_t state, int64_t end) {
+  int64_t owed_from = PEEK(slot->owed_from);
+  POKE(slot->owed_from, 0);
+  if (!(state & SLOT_TENTATIVE)) return state;
+  if (state & SLOT_EDITORS || end >= owed_from) {
+    atomic_fetch_and_explicit(&slot->state, ~(uint64_t)SLOT_TENTATIVE, memory_order_relaxed);
+    return state - SLOT_TENTATIVE;
+  }
+  SHOW(slot->parent_id, 0);
+  state = (state_life(state) - SLOT_OPEN) | (state & SLOT_DETAILED);
+  SHOW(slot->state, state);
+  return state;
+}
+
 uint64_t slot_parent_id(struct span_slot *slot, uint64_t state) {
   uint64_t link = SEE(slot->parent_id);
   return (uint32_t)link == state_life(state) ? span_id_in(link) : 0;
@@ -73,7 +111,7 @@ void slot_link_parent(struct span_slot *slot, bool insists) {
   uint64_t state = PEEK(slot->state), parent = PEEK(slot->parent);
   if (!parent || slot_parent_id(slot, state)) return;
   uint64_t its_state = SEE(slot_of(parent)->state);
-  bool has_id = state_life(its_state) == (uint32_t)parent && its_state & SLOT_NUMBERED;
+  bool has_id = state_life(its_state) == (uint32_t)parent && has_firm_id(its_state);
   uint64_t id = has_id ? span_id_in(its_state) : insists ? span_number(parent) : 0;
   if (id) SHOW(slot->parent_id, id << 32 | state_life(state));
 }
@@ -96,5 +134,6 @@ void slot_free(struct span_slot *slot) {
   SHOW(slot->state, state_life(state) - SLOT_OPEN);
   if (state & SLOT_DETAILED) slot_clear_details(slot);
   POKE(slot->is_cut_short, false);
+  POKE(slot->owed_from, 0);
   metered_pool_give(&span_store.slots, slot_offset(slot));
 }

@@ -21,7 +21,8 @@ enum {
   SLOT_DETAILED = 1 << 2,  // it may have labels or a trace
   SLOT_FINISHED = 1 << 3,  // it has ended, and is the collector's
   SLOT_ONE_EDITOR = 1 << 4,
-  SLOT_EDITORS = 15 << 4,
+  SLOT_EDITORS = 7 << 4,
+  SLOT_TENTATIVE = 1 << 7,  // its id is used only if it lasts until `owed_from`
   SLOT_ONE_GENERATION = 1 << 8,
 };
 
@@ -54,6 +55,7 @@ struct span_slot {
   uint32_t next;  // in its holder's list
 
   _Atomic(int64_t) duration;
+  _Atomic(int64_t) owed_from;   // a stamp, or 0
   atomic_bool is_cut_short;     // its end was never seen
   _Atomic(uint64_t) parent_id;  // the low bits, above the state that this span began with
   _Atomic(uint16_t) labels[SPAN_LABELS];
@@ -110,6 +112,9 @@ bool span_is_of_this_run(uint64_t span);
 // ended, the id of the nearest around it, or 0. In a signal handler too.
 uint64_t span_number(uint64_t span);
 
+// The same, but each of them is owed a record only if it ends at the stamp `until` or later.
+uint64_t span_number_tentatively(uint64_t span, int64_t until);
+
 // The id in a state that has SLOT_NUMBERED, or in `parent_id`.
 uint64_t span_id_in(uint64_t word);
 
@@ -121,6 +126,9 @@ static inline bool state_needs_collector(uint64_t state) {
 }
 
 // These are for the holder of a slot whose span has ended.
+
+// Takes back a tentative id that is not owed at the stamp `end`. Gives the state then.
+uint64_t slot_settle_id(struct span_slot *slot, uint64_t state, int64_t end);
 
 // Notes its parent's id while that can be had. With `insists`, an open parent is numbered.
 void slot_link_parent(struct span_slot *slot, bool insists);

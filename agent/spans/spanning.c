@@ -91,6 +91,7 @@ HOT uint64_t start(struct span_nest *nest, uint32_t offset, uint32_t name, enum 
 
 RARE void keep_if_wanted(struct span_nest *nest, struct span_slot *slot, uint64_t state,
                          uint64_t ns) {
+  state = slot_settle_id(slot, state, PEEK(slot->start) + (int64_t)ns);
   bool needs_collector = state_needs_collector(state);
   if (needs_collector || slowest_may_want(PEEK(slot->name), ns)) {
     SHOW(slot->duration, (int64_t)ns);

@@ -1,8 +1,9 @@
 // The collector's pass over the slots. It hands on the spans that are to be recorded, frees their
 // slots, and gives up those that will never end.
 //
-// Invariant: each id that was given out gets a record by the last sweep, and one that is not open
-// once its span has ended. Progress: a sweep never waits. Callers: one thread at a time.
+// Invariant: each id that was given out, and is owed one, gets a record by the last sweep, and one
+// that is not open once its span has ended. Progress: a sweep never waits. Callers: one thread at a
+// time.
 #ifndef DUNLIN_AGENT_SPANS_SWEEP_H
 #define DUNLIN_AGENT_SPANS_SWEEP_H
 

@@ -30,6 +30,7 @@ public final class Main {
     BENCHMARKS.put("timing-switch", TimingSwitchBenchmark::run);
     BENCHMARKS.put("timing-truth", TimingTruthBenchmark::run);
     BENCHMARKS.put("timing-javac", JavacBenchmark::timed);
+    BENCHMARKS.put("span", TimingBenchmark::spans);
     BENCHMARKS.put("counters", CountersBenchmark::run);
     BENCHMARKS.put("api", ApiBenchmark::run);
     BENCHMARKS.put("nativemem", NativeMemoryBenchmarks::pairs);

@@ -10,6 +10,7 @@ import jdk.jfr.consumer.RecordingFile;
 enum MethodTimer {
   DUNLIN("Dunlin", Profiler.DUNLIN),
   DUNLIN_BOTH("Dunlin, clock=both", Profiler.DUNLIN),
+  DUNLIN_SPAN("Dunlin, span", Profiler.DUNLIN),
   JFR("JFR", Profiler.JFR),
   ASYNC_PROFILER("async-profiler", Profiler.ASYNC_PROFILER);
 
@@ -34,6 +35,8 @@ enum MethodTimer {
       return "-agentpath:" + setup.library(Profiler.ASYNC_LIBRARY) + "=start,trace=" + type
           + ".*,collapsed,dot,file=" + COLLAPSED_FILE;
     }
+    if (this == DUNLIN_SPAN)
+      return Profiler.dunlinFlag(setup, "span=" + type + ".*");
     return Profiler.dunlinFlag(
         setup, "time=" + type + ".*", this == DUNLIN ? "clock=wall" : "clock=both");
   }
@@ -42,14 +45,21 @@ enum MethodTimer {
   long calls(Setup setup, Path folder, String method) throws IOException, InterruptedException {
     if (this == JFR)
       return invocations(folder.resolve(Profiler.JFR_FILE), method);
-    Facts stacks = this == ASYNC_PROFILER ? Facts.read(folder.resolve(COLLAPSED_FILE))
-                                          : Facts.ofTiming(setup, folder, "calls", "*");
-    return stacks.numbers()
+    return stacks(setup, folder)
+        .numbers()
         .entrySet()
         .stream()
         .filter(stack -> stack.getKey().endsWith(method))
         .mapToLong(stack -> stack.getValue().longValue())
         .sum();
+  }
+
+  private Facts stacks(Setup setup, Path folder) throws IOException, InterruptedException {
+    if (this == ASYNC_PROFILER)
+      return Facts.read(folder.resolve(COLLAPSED_FILE));
+    if (this == DUNLIN_SPAN)
+      return Facts.exported(setup, folder, "--event", "span", "--value", "count");
+    return Facts.ofTiming(setup, folder, "calls", "*");
   }
 
   // Each chunk has the count so far.

@@ -3,6 +3,7 @@ package harness;
 import static harness.MethodTimer.ASYNC_PROFILER;
 import static harness.MethodTimer.DUNLIN;
 import static harness.MethodTimer.DUNLIN_BOTH;
+import static harness.MethodTimer.DUNLIN_SPAN;
 import static harness.MethodTimer.JFR;
 
 import harness.Table.Unit;
@@ -11,20 +12,20 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.function.ToDoubleFunction;
 
-/** What timing adds to one call. */
+/** What timing, or making it a span, adds to one call. */
 final class TimingBenchmark {
   private static final int JDK = 25; // the first with JFR's method timing
   private static final String TIMED = "workloads.TimedCalls$Timed";
 
-  /** Seconds a call. */
-  private record Run(
-      double shallow, double deep, double twoThreads, double virtual, double virtualOutermost) {}
+  /** Seconds a call, and the bytes that it allocates. */
+  private record Run(double shallow, double deep, double twoThreads, double virtual,
+      double virtualOutermost, double bytes) {}
 
   private TimingBenchmark() {}
 
   static void run(Setup setup) throws IOException, InterruptedException {
     Table.title("What timing adds to one call, JDK " + JDK);
-    List<MethodTimer> timers = List.of(MethodTimer.values());
+    List<MethodTimer> timers = List.of(DUNLIN, DUNLIN_BOTH, JFR, ASYNC_PROFILER);
     Rounds<MethodTimer, Run> rounds =
         Rounds.interleave(setup.rounds(7), timers, timer -> measure(setup, timer));
     for (MethodTimer timer : timers) {
@@ -40,6 +41,27 @@ final class TimingBenchmark {
         rounds.ratio(DUNLIN, JFR, Run::virtualOutermost), Unit.RATIO, 0.6);
     printGrowth(rounds, "500 timed callers / one", Run::deep);
     printGrowth(rounds, "two threads / one", Run::twoThreads);
+  }
+
+  static void spans(Setup setup) throws IOException, InterruptedException {
+    Table.title("What a span adds to one call, JDK " + JDK);
+    List<MethodTimer> timers = List.of(DUNLIN_SPAN, JFR);
+    Rounds<MethodTimer, Run> rounds =
+        Rounds.interleave(setup.rounds(7), timers, timer -> measure(setup, timer));
+    for (MethodTimer timer : timers) {
+      Table.row("a call, " + timer, rounds.series(timer, Run::shallow), Unit.NANOSECONDS);
+    }
+    printAgainstJfr(rounds, "span / JFR", Run::shallow);
+    printAgainstJfr(rounds, "inside 500 others, span / JFR", Run::deep);
+    printAgainstJfr(rounds, "on two threads, span / JFR", Run::twoThreads);
+    printAgainstJfr(rounds, "on a virtual thread, span / JFR", Run::virtual);
+    printAgainstJfr(rounds, "there in no other span, span / JFR", Run::virtualOutermost);
+    Table.row("bytes allocated by a span", rounds.series(DUNLIN_SPAN, Run::bytes), Unit.COUNT, 0);
+  }
+
+  private static void printAgainstJfr(
+      Rounds<MethodTimer, Run> rounds, String label, ToDoubleFunction<Run> figure) {
+    Table.row(label, rounds.ratio(DUNLIN_SPAN, JFR, figure), Unit.RATIO, 1);
   }
 
   private static void printGrowth(
@@ -62,6 +84,6 @@ final class TimingBenchmark {
       throw new IOException(timer + " counted " + counted + " of " + made + " calls in " + folder);
     return new Run(nanos.get("SHALLOW") / 1e9, nanos.get("DEEP") / 1e9,
         nanos.get("TWO_THREADS") / 1e9, nanos.get("VIRTUAL") / 1e9,
-        nanos.get("VIRTUAL_OUTERMOST") / 1e9);
+        nanos.get("VIRTUAL_OUTERMOST") / 1e9, nanos.get("bytes"));
   }
 }

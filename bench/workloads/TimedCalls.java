@@ -1,5 +1,7 @@
 package workloads;
 
+import com.sun.management.ThreadMXBean;
+import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.EnumMap;
@@ -12,7 +14,7 @@ import java.util.function.Consumer;
 /**
  * Calls a tiny method that a profiler times, and its twin that none does, for about the given
  * milliseconds. The places take turns. Prints "PLACE NANOS", the median that timing adds to a call,
- * and "calls COUNT".
+ * "bytes COUNT", what a call allocates, and "calls COUNT".
  */
 public final class TimedCalls {
   static final class Timed {
@@ -65,7 +67,17 @@ public final class TimedCalls {
       List<Double> sorted = added.stream().sorted().toList();
       System.out.println(place + " " + sorted.get(sorted.size() / 2));
     });
+    System.out.println("bytes " + bytesPerCall());
     System.out.println("calls " + CALLS);
+  }
+
+  private static double bytesPerCall() {
+    ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+    long before = threads.getCurrentThreadAllocatedBytes();
+    timedBatch();
+    long bytes = threads.getCurrentThreadAllocatedBytes() - before;
+    CALLS.addAndGet(BATCH);
+    return (double) bytes / BATCH;
   }
 
   private static Map<Place, Collection<Double>> measure(long turns) throws InterruptedException {

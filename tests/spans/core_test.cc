@@ -204,6 +204,26 @@ TEST_F(Spans, ASampleNumbersThoseAroundItAndTheLinkOutlastsThem) {
   EXPECT_EQ(counts[kOtherName], 1);
 }
 
+TEST_F(Spans, AWaitOwesThemARecordOnlyIfTheyLastOrAreSampled) {
+  struct Case {
+    int64_t ns;
+    bool is_sampled;
+  };
+  for (Case each : {Case{99, false}, {100, false}, {99, true}, {99, false}}) {
+    for (int i = 0; i < SPAN_SLOWEST; i++) Serve(1000);
+    uint64_t outer = Enter(), inner = Enter();
+    uint64_t id = span_number_tentatively(spanning_current(On(0)), now + 100);
+    EXPECT_EQ(span_number_tentatively(spanning_current(On(0)), now + 500), id);
+    EXPECT_TRUE(!each.is_sampled || Sample(0) == id);
+    Pass(each.ns);
+    spanning_exit(On(0), inner);
+    spanning_exit(On(0), outer);
+    bool is_owed = each.is_sampled || each.ns >= 100;
+    EXPECT_EQ(Collect().size(), SPAN_SLOWEST + 2 * is_owed);
+    EXPECT_EQ(kept.contains(id) && kept.contains(kept[id].parent), is_owed);
+  }
+}
+
 TEST_F(Spans, EndInAnyOrderAndOnAnyThread) {
   std::mt19937 random(2);
   for (int round = 0; round < 200; round++) {
@@ -419,6 +439,7 @@ TEST_F(Spans, UnderStressEachIsCountedOnceAndEachSampledOneIsRecorded) {
               uint64_t token = spanning_enter(who, kName, 77, kPlace);
               uint64_t span = spanning_begin(who, kOtherName);
               begun.fetch_add(span != 0, std::memory_order_relaxed);
+              if (round % 5 == 0) span_number_tentatively(token << 1 >> 1, now + 500);
               Pass(random() % 1000);
               uint64_t seen = handed[random() % 8];
               char letter = static_cast<char>('a' + random() % 26);
