@@ -68,9 +68,10 @@ class Locks : public JdkTest {
 ON_EVERY_JDK(Locks);
 
 TEST_P(Locks, EachKindOfWaitHasItsStackClassAndTimeAndIdlenessHasNone) {
-  RunningJvm jvm(waiters({agent_flag(recording_, "lock=0,depth=40")}));
-  for (const char *action : {"everyKind", "idle", "overflow"}) jvm.obey(action, 0);
+  RunningJvm jvm(waiters({agent_flag(recording_, "lock=0,depth=40,span=Waiters.array")}));
+  for (const char *action : {"everyKind", "idle"}) jvm.obey(action, 0);
   jvm.obey("hammer", static_cast<int>(sized(2000, 20'000)));
+  jvm.obey("overflow", 0);
   Outcome outcome = jvm.process.finish();
   ASSERT_EQ(outcome.status, 0) << outcome;
   EXPECT_EQ(warnings(outcome), Strings{});
@@ -93,6 +94,9 @@ TEST_P(Locks, EachKindOfWaitHasItsStackClassAndTimeAndIdlenessHasNone) {
   };
   for (const auto &[name, calls] : kinds)
     expect_as_timed(waits.of(name).ending(calls), outcome, name);
+  EXPECT_EQ(
+      recording_.collapsed({"--event", "lock", "--span", "Waiters.array"}).under("byte[]").total(),
+      waits.of("array").ending({"byte[]"}).ns.total());
   Waits timeout = waits.of("timeout").ending({kLocks + "ReentrantLock.tryLock", kAtLock.back()});
   EXPECT_EQ(timeout.count.total(), 1);
   EXPECT_LE(timeout.ns.total(), outcome.fact("timeout.most"));
@@ -203,14 +207,14 @@ TEST_P(VirtualWaiters, KeepTheirOwnWaitsOnAnyCarrier) {
 }
 
 TEST_P(VirtualWaiters, AddUpWhenThereIsNoRoomForAll) {
-  RunningJvm jvm(waiters({agent_flag(recording_, "lock=100ms,memory=4m")}));
+  RunningJvm jvm(waiters({agent_flag(recording_, "lock=500ms,memory=4m")}));
   jvm.obey("lockCrowd", 5000);
   Outcome outcome = jvm.process.finish();
   ASSERT_EQ(outcome.status, 0) << outcome;
   Waits waits(recording_);
   EXPECT_GT(waits.ending({"[overflow]"}).count.total(), 0);
   expect_as_timed(waits.where([](const Stack &stack) {
-    return stack.frames.back() == "[overflow]" || stack.has_calls(kAtLock);
+    return stack.frames.back() == "[overflow]" || stack.frames.back() == kAtLock.back();
   }),
                   outcome, "lockCrowd");
   EXPECT_LE(recording_.counter("memory.peak_bytes"), 4 << 20);
