@@ -40,5 +40,6 @@ c_binary(
         "//agent/stalls",
         "//agent/threads",
         "//agent/timing",
+        "//agent/wall",
     ],
 )

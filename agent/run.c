@@ -158,15 +158,20 @@ static void ask_the_jvm(void) {
 static void keep_within_budget(void) {
   if (!options.budget_ppm || jvm_is_collecting()) return;
   if (!budget_review(&budget, options.budget_ppm, read_cost())) return;
-  char note[160] = "The cost is within the budget: the intervals are as given again.";
+  char note[192] = "The cost is within the budget: the intervals are as given again.";
   if (budget_longest_stretch(&budget) > 1) {
     char native[32] = "";
     if (options.native_interval_bytes) {
       snprintf(native, sizeof native, ", native memory %ux", budget.stretch[EVENT_NATIVE]);
     }
-    snprintf(note, sizeof note,
-             "To keep within the budget, the intervals are stretched: CPU %ux, allocations %ux%s.",
-             budget.stretch[EVENT_CPU], budget.stretch[EVENT_ALLOC], native);
+    char wall[32] = "";
+    if (options.wall_interval_ns) {
+      snprintf(wall, sizeof wall, ", wall time %ux", budget.stretch[EVENT_WALL]);
+    }
+    snprintf(
+        note, sizeof note,
+        "To keep within the budget, the intervals are stretched: CPU %ux, allocations %ux%s%s.",
+        budget.stretch[EVENT_CPU], budget.stretch[EVENT_ALLOC], native, wall);
   }
   aggregator_note(note);
   configure();

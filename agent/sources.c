@@ -11,11 +11,13 @@
 #include "agent/spans/spans.h"
 #include "agent/stalls/stalls.h"
 #include "agent/timing/timing.h"
+#include "agent/wall/wall.h"
 
 static const struct source *const SOURCES[] = {
     &cpu_source,    &alloc_source,     &counters_source,  &timing_source,
     &pauses_source, &nativemem_source, &footprint_source, &locks_source,
-    &stalls_source, &spans_source,     &api_source,       NULL,
+    &stalls_source, &wall_source,      &spans_source,     &api_source,
+    NULL,
 };
 
 #define EACH_WITH(function)                                       \

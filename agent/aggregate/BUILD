@@ -17,6 +17,7 @@ c_library(
         "//agent/spans:__pkg__",
         "//agent/stalls:__pkg__",
         "//agent/timing:__pkg__",
+        "//agent/wall:__pkg__",
         "//tests:__subpackages__",
     ],
     deps = [

@@ -17,6 +17,7 @@ static uint32_t generation;  // never repeats, from run to run either
 static int64_t epoch_offset;
 static uint64_t *scratch;
 static uint32_t *frames;  // of the stack in hand, leaf first
+static size_t frame_count;
 
 // The last stack, root first. The next one mostly starts the same way.
 static struct step { uint32_t frame, context; } * path;
@@ -97,7 +98,12 @@ static uint32_t context_of(const uint32_t *leaf_first, size_t count) {
 }
 
 uint32_t aggregator_stack(const uint64_t *words, size_t size) {
-  return context_of(frames, name_stack(words, size));
+  frame_count = name_stack(words, size);
+  return context_of(frames, frame_count);
+}
+
+struct function aggregator_function_at(size_t depth) {
+  return depth < frame_count ? recorder_function_of(recorder, frames[depth]) : (struct function){0};
 }
 
 uint32_t aggregator_trimmed_stack(const uint64_t *words, size_t size,

@@ -12,6 +12,7 @@ c_library(
         "//agent/cpu:__pkg__",
         "//agent/locks:__pkg__",
         "//agent/nativemem:__pkg__",
+        "//agent/wall:__pkg__",
         "//tests:__subpackages__",
     ],
     deps = [

@@ -144,6 +144,14 @@ void capture_hooked(struct frame_registers caller, struct raw_stack *stack) {
   }
 }
 
+void capture_waiting_native(struct frame_registers frame, struct raw_stack *stack) {
+  if (reads_memory && frame.pc) {
+    hotspot_walk_native(frame, NULL, stack);
+  } else {
+    raw_stack_end_with(stack, MARK_NOT_SAMPLED);
+  }
+}
+
 void capture_top_of_caller(struct raw_stack *stack) {
   if (is_fallback()) {
     fallback_walk_caller(stack);

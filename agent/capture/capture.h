@@ -34,6 +34,9 @@ void capture_interrupted(const ucontext_t *context, JNIEnv *jni, struct raw_stac
 // In a hook that native code has called, with faults unblocked. Java frames need Dunlin's walker.
 void capture_hooked(struct frame_registers caller, struct raw_stack *stack);
 
+// The native frames of another thread, which is waiting in the kernel at `frame`.
+void capture_waiting_native(struct frame_registers frame, struct raw_stack *stack);
+
 // In a JVMTI callback. Java frames only.
 void capture_caller(struct raw_stack *stack);
 
@@ -58,7 +61,7 @@ bool capture_wants_maintenance(void);  // any thread or handler
 
 const char *capture_walker_name(void);
 
-// Why the fallback is in use, or NULL.
+// Why the fallback is in use, or NULL. Any thread may ask whether it is.
 const char *capture_fallback_reason(void);
 
 size_t capture_memory(void);

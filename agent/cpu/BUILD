@@ -6,6 +6,7 @@ c_library(
     hdrs = glob(["*.h"]),
     visibility = [
         "//agent:__pkg__",
+        "//agent/wall:__pkg__",
         "//tests:__subpackages__",
     ],
     deps = [

@@ -12,11 +12,13 @@
 #include "agent/threads/registry.h"
 
 static struct source_setting setting;
-static int run_signal;
+static atomic_int run_signal;
 // Each is written once, before ours is installed for that signal.
 static struct sigaction earlier_actions[NSIG];
 static bool was_installed[NSIG];
 static atomic_bool may_wake;
+static _Atomic(handler_guest) guest;
+static const char NUDGE_TAG;
 
 static bool store_stack(struct thread *thread, const ucontext_t *context,
                         const struct frame_sample *sample) {
@@ -75,6 +77,18 @@ static void pass_on(int signal, siginfo_t *info, void *context) {
   }
 }
 
+static bool is_nudge(const siginfo_t *info) {
+  return info->si_code == SI_QUEUE && info->si_value.sival_ptr == &NUDGE_TAG;
+}
+
+static void receive_guest(struct thread *thread, const ucontext_t *context) {
+  // Acquire: pairs with the release in handler_share.
+  handler_guest visit = atomic_load_explicit(&guest, memory_order_acquire);
+  if (!visit || !gate_enter(thread)) return;
+  if (visit(thread, context)) wake_background_if_needed();
+  gate_leave(thread);
+}
+
 static void on_signal(int signal, siginfo_t *info, void *context) {
   int saved_errno = errno;
   int64_t start = clock_now();
@@ -89,8 +103,9 @@ static void on_signal(int signal, siginfo_t *info, void *context) {
       gate_leave(thread);
     }
   }
+  if (thread) receive_guest(thread, context);
   errno = saved_errno;
-  if (kind == TRIGGER_NONE) pass_on(signal, info, context);
+  if (kind == TRIGGER_NONE && !is_nudge(info)) pass_on(signal, info, context);
 }
 
 void handler_start(const struct source_setting *shared, int signal) {
@@ -125,19 +140,40 @@ bool handler_install(void) {
   return sigaction(run_signal, &action, NULL) == 0;
 }
 
+// Blocked, a real-time signal from the thread's own trigger would stay queued for ever.
+void handler_unblock(int *unblocked) {
+  if (*unblocked == run_signal) return;
+  sigset_t ours;
+  sigemptyset(&ours);
+  sigaddset(&ours, *unblocked = run_signal);
+  pthread_sigmask(SIG_UNBLOCK, &ours, NULL);
+}
+
 void handler_begin_round(void) {
-  // Blocked, a real-time signal from this thread's own trigger would stay queued for ever.
   static int unblocked;
-  if (unblocked != run_signal) {
-    sigset_t ours;
-    sigemptyset(&ours);
-    sigaddset(&ours, unblocked = run_signal);
-    pthread_sigmask(SIG_UNBLOCK, &ours, NULL);
-  }
+  handler_unblock(&unblocked);
   atomic_store_explicit(&may_wake, true, memory_order_relaxed);
 }
 
 bool handler_is_installed(void) {
   struct sigaction current;
   return sigaction(run_signal, NULL, &current) == 0 && current.sa_sigaction == on_signal;
+}
+
+void handler_share(handler_guest visit) {
+  // Release: pairs with the acquire in receive_guest.
+  atomic_store_explicit(&guest, visit, memory_order_release);
+}
+
+// A nudge that finds a CPU signal pending is dropped, and the guest runs with that one. A perf
+// signal that finds a nudge pending is dropped too, and the ledger marks it as not sampled.
+bool handler_nudge(struct thread *thread, bool again) {
+  int signal = run_signal;
+  struct sigaction current;
+  if (sigaction(signal, NULL, &current) != 0 || current.sa_sigaction != on_signal) return false;
+  // These queue up at a thread that has blocked them.
+  if (again && signal >= SIGRTMIN) return true;
+  siginfo_t info = {.si_signo = signal, .si_code = SI_QUEUE};
+  info.si_value.sival_ptr = (void *)&NUDGE_TAG;
+  return syscall(SYS_rt_tgsigqueueinfo, getpid(), thread_tid(thread), signal, &info) == 0;
 }

@@ -9,7 +9,21 @@
 #include "agent/cpu/trigger.h"
 #include "agent/source/source.h"
 
-// These are all for the background thread.
+// Another source's part of the handler. It runs inside the gate on every signal, whoever sent it.
+// True when it has walked the stack.
+typedef bool (*handler_guest)(struct thread *thread, const ucontext_t *context);
+
+// Any thread. Has the handler run on `thread`, without a CPU sample. `again` says that the last
+// nudge was never answered. False when the signal is not ours, or cannot be sent.
+bool handler_nudge(struct thread *thread, bool again);
+
+// For a thread of the agent's, which keeps `unblocked` from call to call.
+void handler_unblock(int *unblocked);
+
+// The rest is for the background thread.
+
+// NULL for none. The last guest may still be running.
+void handler_share(handler_guest visit);
 
 // While the gate is closed.
 void handler_start(const struct source_setting *shared, int signal);

@@ -15,6 +15,7 @@ c_library(
         "//agent/nativemem:__pkg__",
         "//agent/stalls:__pkg__",
         "//agent/threads:__pkg__",
+        "//agent/wall:__pkg__",
         "//tests:__subpackages__",
     ],
     deps = [

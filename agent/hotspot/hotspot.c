@@ -104,6 +104,12 @@ void hotspot_walk_caller(struct raw_stack *stack) {
   *stack = walk_end(&walk, frame.sp ? walk_from(&walk, frame) : WALK_ROOT);
 }
 
+void hotspot_walk_other(uintptr_t thread, struct raw_stack *stack) {
+  struct frame_registers frame = walk_last_java_frame(&(struct walk){.thread = thread});
+  struct walk walk = walk_begin(stack, thread, frame.sp);
+  *stack = walk_end(&walk, frame.sp ? walk_from(&walk, frame) : WALK_LOST);
+}
+
 void hotspot_walk_hooked(struct frame_registers caller, struct raw_stack *stack) {
   struct walk walk = walk_begin(stack, java_thread_current(), caller.sp);
   *stack = walk_end(&walk, walk_from_native(&walk, caller, NULL));

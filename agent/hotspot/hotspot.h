@@ -15,6 +15,10 @@ bool hotspot_prepare(JavaVM *vm);
 // On `thread`, once the JVM is initialised. Gives NULL, or what it could not find in this JVM.
 const char *hotspot_start(JNIEnv *jni, jobject thread);
 
+// Another JavaThread, from where it left Java. Bounded and fault-safe, but the stack is true only
+// if that thread's frames stayed as they were meanwhile.
+void hotspot_walk_other(uintptr_t thread, struct raw_stack *stack);
+
 // The rest walk the calling thread: bounded, fault-safe and without locks.
 
 // In a signal handler. Java, stub and native frames.

@@ -22,6 +22,8 @@ static const struct {
     {&layout.thread.os_thread, FIELD, "JavaThread::_osthread Thread::_osthread"},
     {&layout.thread.virtual_thread, OPTIONAL_FIELD, "JavaThread::_vthread"},
     {&layout.thread.terminated, OPTIONAL_FIELD, "JavaThread::_terminated"},
+    {&layout.thread.pending_monitor, OPTIONAL_FIELD,
+     "JavaThread::_current_pending_monitor Thread::_current_pending_monitor"},
     {&layout.os_thread_id, FIELD, "OSThread::_thread_id"},
     {&layout.anchor.sp, FIELD, "JavaFrameAnchor::_last_Java_sp"},
     {&layout.anchor.pc, FIELD, "JavaFrameAnchor::_last_Java_pc"},

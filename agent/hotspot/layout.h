@@ -26,7 +26,7 @@ struct layout {
   struct code_heap heaps[MAX_CODE_HEAPS];
 
   struct {
-    int anchor, state, stack_base, os_thread, virtual_thread, terminated;
+    int anchor, state, stack_base, os_thread, virtual_thread, terminated, pending_monitor;
   } thread;
   struct {
     int sp, pc, fp, in_call_wrapper;

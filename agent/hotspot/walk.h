@@ -1,7 +1,8 @@
 // Walks from a frame whose place is known exactly to the thread's root.
 //
-// For the thread that owns the stack, its signal handler included. Every read is fault-safe, the
-// stack pointer must rise and stay in the stack, and `steps_left` bounds the walk with its retries.
+// For the thread that owns the stack, its signal handler included, or for one that then checks that
+// the stack stood still. Every read is fault-safe, the stack pointer must rise and stay in the
+// stack, and `steps_left` bounds the walk with its retries.
 #ifndef DUNLIN_AGENT_HOTSPOT_WALK_H
 #define DUNLIN_AGENT_HOTSPOT_WALK_H
 

@@ -7,6 +7,10 @@
 // The thread is detached. False when the system has none to spare.
 bool own_thread_start(void *(*work)(void *unused));
 
+// Asks the scheduler to give the calling thread a core as soon as it wakes. Linux listens
+// from 6.12.
+void own_thread_ask_for_short_slices(void);
+
 // For the background thread, as it starts.
 void own_thread_become_background(void);
 

@@ -6,7 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
+
+#include "agent/os/clock.h"
 
 static const char TASKS[] = "/proc/self/task";
 
@@ -52,4 +55,47 @@ int64_t task_delay_ns(uint32_t tid) {
   char line[96];
   const char *second = read_line(tid, "schedstat", line, sizeof line) ? strchr(line, ' ') : NULL;
   return second ? strtoll(second, NULL, 10) : -1;
+}
+
+// From its third field on, which follows a name that may hold any character.
+static const char *read_stat(uint32_t tid, char *line, size_t capacity) {
+  const char *name_end = read_line(tid, "stat", line, capacity) ? strrchr(line, ')') : NULL;
+  return name_end && name_end[1] ? name_end + 2 : NULL;
+}
+
+int64_t task_age_ns(uint32_t tid) {
+  enum { STATE_FIELD = 3, START_FIELD = 22 };
+  char line[512];
+  const char *field = read_stat(tid, line, sizeof line);
+  for (int i = STATE_FIELD; field && i < START_FIELD; i++) field = strchr(field + 1, ' ');
+  if (!field) return 0;
+  int64_t start = (strtoll(field, NULL, 10) + 1) * (SECOND / sysconf(_SC_CLK_TCK));
+  int64_t age = clock_read(CLOCK_BOOTTIME) - start;
+  return age > 0 ? age : 0;
+}
+
+bool task_is_runnable(uint32_t tid) {
+  char line[64];
+  const char *state = read_stat(tid, line, sizeof line);
+  return state && *state == 'R';
+}
+
+// The line is `running`, or a system call's number and arguments, the sp and the pc.
+struct task_wait task_wait_of(uint32_t tid) {
+  char line[192];
+  if (!read_line(tid, "syscall", line, sizeof line)) {
+    return (struct task_wait){.is_runnable = task_is_runnable(tid), .is_idle = true};
+  }
+  char *rest;
+  long call = strtol(line, &rest, 10);
+  struct task_wait wait = {
+      .is_runnable = rest == line,
+      .is_idle = call == SYS_futex || call == SYS_nanosleep || call == SYS_clock_nanosleep ||
+                 call == SYS_restart_syscall,
+  };
+  while (*rest == ' ' && rest[1] == '0') {
+    wait.frame.sp = wait.frame.pc;
+    wait.frame.pc = strtoull(rest, &rest, 16);
+  }
+  return wait;
 }

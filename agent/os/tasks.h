@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "agent/os/registers.h"
+
 enum { TASK_NAME_SIZE = 16 };
 
 // Much cheaper than listing them. 0 without /proc.
@@ -21,5 +23,20 @@ uint64_t task_switches(uint32_t tid);
 
 // How long it has waited for one in all. Negative when unknown.
 int64_t task_delay_ns(uint32_t tid);
+
+// How long ago it started, up to 10 ms too short. 0 when unknown.
+int64_t task_age_ns(uint32_t tid);
+
+// Whether it has a core or is waiting for one. False when unknown.
+bool task_is_runnable(uint32_t tid);
+
+struct task_wait {
+  bool is_runnable;
+  bool is_idle;                  // in a sleep or at a futex, rather than in I/O
+  struct frame_registers frame;  // without its fp; all 0 when unknown
+};
+
+// Where it is waiting, without waking it.
+struct task_wait task_wait_of(uint32_t tid);
 
 #endif

@@ -13,6 +13,7 @@ static jthread java_of(struct thread *thread) {
 
 // A thread that attaches again, as `main` does to destroy the JVM, keeps its first name.
 static void tie(JNIEnv *jni, struct thread *thread, jthread java) {
+  atomic_store_explicit(&thread->java_thread, java_thread_address(jni, java), memory_order_relaxed);
   if (java_of(thread) || thread_is(thread, THREAD_LEFT_JAVA)) return;
   void *none = NULL;
   jobject reference = (*jni)->NewGlobalRef(jni, java);

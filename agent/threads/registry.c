@@ -13,7 +13,8 @@
 
 // Thread ids map to buckets. A bucket is one word, so that it changes as a whole: four record
 // numbers (the index plus one), and a count of changes that keeps an old value from coming back.
-enum { WAYS = 4, WAY_BITS = 15, WAY_MASK = (1 << WAY_BITS) - 1, MOST_THREADS = WAY_MASK };
+enum { WAYS = 4, WAY_BITS = 15, WAY_MASK = (1 << WAY_BITS) - 1 };
+_Static_assert((int)MOST_THREADS <= WAY_MASK, "a way holds any record's number");
 enum { BUCKETS_PER_RECORD = 2, ATTEMPTS = 16 };
 static const uint64_t ONE_CHANGE = (uint64_t)1 << (WAYS * WAY_BITS);
 
@@ -163,6 +164,10 @@ struct thread *registry_self(void) {
 
 void registry_flag(struct thread *thread) {
   flag_set_raise(flagged, pool_index(records, thread));
+}
+
+size_t registry_index(const struct thread *thread) {
+  return pool_index(records, thread);
 }
 
 struct thread *registry_add(uint32_t tid) {

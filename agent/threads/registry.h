@@ -8,6 +8,8 @@
 
 #include "agent/threads/thread.h"
 
+enum { MOST_THREADS = (1 << 15) - 1 };
+
 struct thread_hooks {
   void (*added)(struct thread *thread);    // on whichever thread added it, which then flags it
   void (*exiting)(struct thread *thread);  // on the thread itself, if it ever called registry_self
@@ -20,7 +22,7 @@ bool registry_start(size_t memory, const struct thread_hooks *hooks);
 // exiting. Not in a signal handler.
 struct thread *registry_self(void);
 
-// These two may run in a signal handler.
+// These may run in a signal handler.
 
 // NULL when there is no record, or its thread has exited. Only for the calling thread's own id,
 // unless the caller is the background thread.
@@ -28,6 +30,13 @@ struct thread *registry_find(uint32_t tid);
 
 // Asks the background thread to look at this record.
 void registry_flag(struct thread *thread);
+
+// Below MOST_THREADS.
+size_t registry_index(const struct thread *thread);
+
+// Every record that was ever used, in use or not. NULL past the last. Another thread's record may
+// be removed at any moment, unless the caller is the background thread or has an agreement with it.
+struct thread *registry_record(size_t index);
 
 // The rest is for the background thread.
 
@@ -43,9 +52,6 @@ struct thread *registry_recall(uint32_t tid);
 
 // The thread's CPU clock. When it is dead: negative, and the record is marked exited and flagged.
 int64_t registry_read_clock(struct thread *thread);
-
-// Every record that was ever used, in use or not. NULL past the last.
-struct thread *registry_record(size_t index);
 
 void registry_each(void (*visit)(struct thread *thread));
 void registry_each_flagged(void (*visit)(struct thread *thread));

@@ -118,17 +118,24 @@ struct thread_delay {
   bool is_active;
 };
 
+// See wall/answers.h and wall/resumptions.h.
+struct thread_wall {
+  struct frame_table answers, resumptions;
+};
+
 // All zero when registered.
 struct thread {
   _Atomic(uint32_t) tid;
   _Atomic(uint32_t) state;
-  _Atomic(uint32_t) inside;  // see gate.h
-  _Atomic(void *) jni;       // set by the thread while it is attached to the JVM
-  _Atomic(void *) java;      // a global reference, which only the background thread deletes
+  _Atomic(uint32_t) inside;        // see gate.h
+  _Atomic(void *) jni;             // set by the thread while it is attached to the JVM
+  _Atomic(void *) java;            // a global reference, which only the background thread deletes
+  _Atomic(uintptr_t) java_thread;  // its latest JavaThread, which may have been freed; or 0
   _Atomic(uint64_t) counts[THREAD_COUNTS];
   struct thread_cpu cpu;
   struct thread_alloc alloc;
   struct thread_counters counters;
+  struct thread_wall wall;
   struct carrier timing;
   struct span_own spans;
   _Atomic(uint32_t) last_wait;      // see locks/waits.h; set by the thread

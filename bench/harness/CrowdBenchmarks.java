@@ -15,6 +15,8 @@ final class CrowdBenchmarks {
   private static final long SETTLING_MILLIS = 3000;
   private static final long IDLE_MILLIS = 20_000;
   private static final double IDLE_TARGET = 0.001;
+  private static final String WALL_INTERVAL = "20ms";
+  private static final double WALL_TARGET = 0.5;
   private static final double MEMORY_CAP = 64 << 20;
 
   /** Shares of a core. The agent's own account is NaN but for Dunlin. */
@@ -40,6 +42,19 @@ final class CrowdBenchmarks {
         IDLE_TARGET);
   }
 
+  static void wall(Setup setup) throws IOException, InterruptedException {
+    Table.title("Wall sampling of 2,000 parked threads every " + WALL_INTERVAL
+        + ", as a share of a core, JDK " + setup.options().jdk());
+    Rounds<Profiler, Double> rounds = Rounds.interleave(
+        setup.rounds(3), Profiler.NONE_AND_SAMPLERS, profiler -> runWall(setup, profiler));
+    Series none = rounds.series(NONE, cores -> cores);
+    Series dunlin = rounds.series(DUNLIN, cores -> cores).minus(none);
+    Series peer = rounds.series(ASYNC_PROFILER, cores -> cores).minus(none);
+    Table.row("added by Dunlin", dunlin, Unit.FINE_PERCENT);
+    Table.row("added by async-profiler", peer, Unit.FINE_PERCENT);
+    Table.row("Dunlin / async-profiler", dunlin.over(peer), Unit.RATIO, WALL_TARGET);
+  }
+
   static void threads(Setup setup) throws IOException, InterruptedException {
     Table.title("10,000 threads that run and allocate now and then, JDK " + setup.options().jdk());
     Rounds<Profiler, Busy> rounds = Rounds.interleave(
@@ -56,14 +71,40 @@ final class CrowdBenchmarks {
     Table.row("recorded CPU / the process's", rounds.series(DUNLIN, Busy::recordedCpu), Unit.RATIO);
   }
 
+  private static List<String> parked(Setup setup) {
+    // A compiler thread that ended would take its CPU time out of the sum.
+    List<String> arguments = new ArrayList<>(List.of("-XX:-UseDynamicNumberOfCompilerThreads"));
+    arguments.addAll(setup.workload("Parked", 2000));
+    return arguments;
+  }
+
+  /** Wall sampling alone. */
+  private static List<String> wallFlags(Setup setup, Profiler profiler) {
+    if (profiler == DUNLIN)
+      return List.of(Profiler.dunlinFlag(setup, "cpu=off", "alloc=off", "wall=" + WALL_INTERVAL));
+    if (profiler == NONE)
+      return List.of();
+    return List.of("-agentpath:" + setup.library(Profiler.ASYNC_LIBRARY)
+        + "=start,event=wall,interval=" + WALL_INTERVAL + ",jfr,file=" + Profiler.JFR_FILE);
+  }
+
+  private static double runWall(Setup setup, Profiler profiler)
+      throws IOException, InterruptedException {
+    List<String> command = Profiler.java(setup.jdk(), wallFlags(setup, profiler), parked(setup));
+    try (Child jvm = new Child(setup, profiler.newFolder(setup, "wall"), command)) {
+      jvm.awaitLine("parked");
+      Thread.sleep(SETTLING_MILLIS);
+      double cores = coresUsed(jvm.live(), setup.scaled(IDLE_MILLIS));
+      jvm.finish();
+      return cores;
+    }
+  }
+
   private static Idle runIdle(Setup setup, Profiler profiler)
       throws IOException, InterruptedException {
     Path folder = profiler.newFolder(setup, "idle");
     Path output = folder.resolve(Profiler.OUTPUT);
-    // A compiler thread that ended would take its CPU time out of the sum.
-    List<String> arguments = new ArrayList<>(List.of("-XX:-UseDynamicNumberOfCompilerThreads"));
-    arguments.addAll(setup.workload("Parked", 2000));
-    try (Child jvm = new Child(setup, folder, profiler.java(setup, arguments))) {
+    try (Child jvm = new Child(setup, folder, profiler.java(setup, parked(setup)))) {
       jvm.awaitLine("parked");
       Thread.sleep(SETTLING_MILLIS);
       DunlinInfo before = profiler == DUNLIN ? new DunlinInfo(setup, output) : null;

@@ -25,6 +25,7 @@ public final class Main {
     BENCHMARKS.put("engines", ThreadBenchmarks::engines);
     BENCHMARKS.put("attach", AttachBenchmark::run);
     BENCHMARKS.put("idle", CrowdBenchmarks::idle);
+    BENCHMARKS.put("wall", CrowdBenchmarks::wall);
     BENCHMARKS.put("threads", CrowdBenchmarks::threads);
     BENCHMARKS.put("timing", TimingBenchmark::run);
     BENCHMARKS.put("timing-switch", TimingSwitchBenchmark::run);

@@ -58,6 +58,7 @@ java_jar(
     name = "server",
     testonly = True,
     srcs = ["Server.java"],
+    visibility = ["//tests/wall:__pkg__"],
 )
 
 test_library(
