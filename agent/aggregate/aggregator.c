@@ -108,7 +108,7 @@ struct function aggregator_function_at(size_t depth) {
 
 uint32_t aggregator_trimmed_stack(const uint64_t *words, size_t size,
                                   bool (*passes_over)(struct text holder, struct text name)) {
-  size_t count = name_stack(words, size), trimmed = 0;
+  size_t count = frame_count = name_stack(words, size), trimmed = 0;
   for (size_t i = 0; i + 1 < count; i++) {
     struct function function = recorder_function_of(recorder, frames[i]);
     if (!function.holder.size) continue;

@@ -16,8 +16,7 @@ uint32_t aggregator_stack(const uint64_t *words, size_t size);
 // The same without the innermost frames that are passed over, and any marks among them.
 uint32_t aggregator_trimmed_stack(const uint64_t *words, size_t size,
                                   bool (*passes_over)(struct text holder, struct text name));
-// The frames of the stack that aggregator_stack has just named, from its leaf at 0. Empty past its
-// root.
+// The frames that one of these two has just named, from the leaf at 0. Empty past the root.
 struct function aggregator_function_at(size_t depth);
 // A context of one frame: the innermost that is not passed over, or else the innermost.
 uint32_t aggregator_first_frame(const uint64_t *words, size_t size,

@@ -18,8 +18,16 @@ void recording_set_interval(int64_t interval_ns) {
   interval = interval_ns;
 }
 
+// A virtual thread takes its stack in these, but did not wait in them.
+static bool is_resuming(struct text holder, struct text name) {
+  return text_equal(holder, text_of("jdk.internal.vm.Continuation")) ||
+         (text_equal(holder, text_of("java.lang.VirtualThread")) &&
+          (text_starts_with(name, "notifyJvmti") || text_starts_with(name, "yieldContinuation")));
+}
+
 uint32_t recording_name_stack(const uint64_t *words, size_t size, bool is_unmounted) {
-  uint32_t context = aggregator_stack(words, size);
+  uint32_t context = is_unmounted ? aggregator_trimmed_stack(words, size, is_resuming)
+                                  : aggregator_stack(words, size);
   uint32_t state = waits_state_of(aggregator_function_at, is_unmounted);
   return context | state << STATE_SHIFT;
 }

@@ -33,9 +33,9 @@ static void switch_row(struct watch *watch, const struct sighting *sighting, int
   if (row_switch(&watch->row, sighting)) watch->flushed_at = now;
 }
 
-static void switch_to_mark(struct watch *watch, uint64_t span, int64_t now) {
+static void switch_to_mark(struct watch *watch, uint64_t span, uint8_t state, int64_t now) {
   uint64_t mark = raw_word(RAW_MARK, MARK_NOT_SAMPLED);
-  struct sighting sighting = {{.words = &mark, .size = 1}, span, WALL_RUNNING};
+  struct sighting sighting = {{.words = &mark, .size = 1}, span, state};
   switch_row(watch, &sighting, now);
 }
 
@@ -54,7 +54,7 @@ static void take_answer(struct watch *watch, const struct tick *tick) {
 
 static void give_up_waiting(struct watch *watch, int64_t now) {
   if (!watch->is_waiting_for_answer) return;
-  switch_to_mark(watch, watch->span_when_asked, now);
+  switch_to_mark(watch, watch->span_when_asked, WALL_RUNNING, now);
   watch->is_waiting_for_answer = false;
   credit_row(watch);
 }
@@ -100,6 +100,9 @@ static bool sample(struct watch *watch, const struct tick *tick, enum tick_use u
     } else if (finding != FOUND_AS_BEFORE && tick->now >= watch->rest_until) {
       ask(watch, may_signal && finding == FOUND_IN_JAVA);
     }
+  }
+  if (use == TICK_FOR_OWED) {
+    watch->usual_state = watch->is_waiting_for_answer ? WALL_RUNNING : watch->row.state;
   }
   timesheet_sample(&watch->sheet, use);
   watch->sampled_at = tick->now;
@@ -153,7 +156,7 @@ bool watch_end(struct watch *watch, const struct tick *tick, int64_t end, bool i
   watch->sampled_at = end;
   credit_row(watch);
   if (unsampled) {
-    switch_to_mark(watch, 0, end);
+    switch_to_mark(watch, 0, watch->usual_state, end);
     watch->row.ns += unsampled;
   }
   return row_end(&watch->row);

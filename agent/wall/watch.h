@@ -18,6 +18,7 @@ struct watch {
   struct timesheet sheet;
   bool is_waiting_for_answer;  // then what the sheet has earned is for that, not for the row
   bool has_asked;              // so a late answer may be lying there
+  uint8_t usual_state;         // at its last sample outside a slow span
   uint32_t ticks_waited;
   struct row row;
   int64_t sampled_at, flushed_at, rest_until;
