@@ -5,12 +5,18 @@
 #include "agent/spans/sampling.h"
 #include "agent/threads/registry.h"
 #include "agent/wall/journal.h"
+#include "agent/wall/pace.h"
 #include "agent/wall/roster.h"
 #include "lockfree/pages.h"
 
 // A thread that goes on beginning spans says so about once a second.
 static const int64_t SPAN_MEMORY = 3 * SECOND;
 static const int64_t NEVER = INT64_MAX;
+
+// In a busy service, most requests outlast the youngest slow span while they wait for a core. So
+// each span that turns slow makes the next have to be a little older, which wears off with time.
+enum { SLOW_SPANS_PER_SECOND = 20 };
+static const int64_t AGE_PER_SLOW_SPAN = 100 * MICROSECOND;
 
 enum { PLACES_PAID_AT_ONCE = 64, PREFETCH_DISTANCE = 16 };
 
@@ -37,7 +43,8 @@ static struct places {
 
 static size_t paid_for, in_spans_count;
 static struct quota *memory;
-static int64_t last_slow_tick;
+static int64_t last_slow_tick, last_quick_tick;
+static int64_t slow_age;
 
 struct news {
   const struct tick *tick;
@@ -47,7 +54,7 @@ struct news {
 bool crowd_open(struct quota *quota) {
   memory = quota;
   paid_for = in_spans_count = 0;
-  last_slow_tick = 0;
+  last_slow_tick = last_quick_tick = slow_age = 0;
   places = pages_reserve(sizeof *places);
   return places != NULL;
 }
@@ -135,7 +142,9 @@ static bool tick_quick(size_t index, const struct tick *tick) {
   struct member *member = &places->members[index];
   if (!member->quick_until) return false;
   int64_t span_start = span_start_of(member->watch.row.thread);
-  if (!watch_tick(&member->watch, tick, span_start)) {
+  bool is_slow = span_start && tick->now - span_start >= slow_age;
+  if (is_slow && last_quick_tick - span_start < slow_age) slow_age += AGE_PER_SLOW_SPAN;
+  if (!watch_tick(&member->watch, tick, span_start, is_slow)) {
     dismiss(index, tick, false);
     return false;
   }
@@ -146,15 +155,28 @@ static bool tick_quick(size_t index, const struct tick *tick) {
   return false;
 }
 
+static void prefetch_for_quick_tick(size_t index) {
+  __builtin_prefetch(&places->members[index]);
+  __builtin_prefetch(&places->members[index].watch.row);
+  __builtin_prefetch(&registry_record(index)->spans);
+}
+
+static void review_slow_age(const struct tick *tick) {
+  slow_age -= (tick->now - last_quick_tick) / (SECOND / SLOW_SPANS_PER_SECOND / AGE_PER_SLOW_SPAN);
+  slow_age = MAX(MIN(slow_age, tick->period * 3 / 2), YOUNGEST_SLOW_SPAN_NS);
+}
+
 void crowd_tick_quick(const struct tick *tick) {
+  review_slow_age(tick);
   size_t kept = 0;
   for (size_t i = 0; i < in_spans_count; i++) {
-    __builtin_prefetch(&places->members[places->in_spans[i + PREFETCH_DISTANCE / 4]]);
+    prefetch_for_quick_tick(places->in_spans[i + PREFETCH_DISTANCE / 4]);
     uint16_t index = places->in_spans[i];
     places->members[index].is_listed = tick_quick(index, tick);
     if (places->members[index].is_listed) places->in_spans[kept++] = index;
   }
   in_spans_count = kept;
+  last_quick_tick = tick->now;
 }
 
 static void sample(size_t index, const struct tick *tick) {

@@ -6,6 +6,9 @@
 #include <stdatomic.h>
 #include <stdint.h>
 
+// A younger span is never slow. Most requests end sooner, and a sample of each would tell little.
+enum { YOUNGEST_SLOW_SPAN_NS = 2000000 };
+
 struct wall_pace {
   _Atomic(int64_t) since;   // when these settings came into force
   _Atomic(int64_t) period;  // the interval, stretched

@@ -8,7 +8,6 @@
 #include "agent/wall/pace.h"
 #include "agent/wall/recording.h"
 #include "agent/wall/sighting.h"
-#include "agent/wall/timesheet.h"
 
 static _Atomic(const struct source_setting *) setting;
 static atomic_uint_fast64_t lost;
@@ -38,7 +37,7 @@ static bool store(struct thread *carrier, int64_t now, int64_t ns) {
 static void on_resumption(struct thread *carrier, JNIEnv *jni, int64_t since) {
   (void)jni;
   int64_t now = clock_now();
-  bool is_slow = timesheet_span_is_slow(span_start_of(carrier), now);
+  bool is_slow = now - span_start_of(carrier) >= YOUNGEST_SLOW_SPAN_NS;
   int64_t start = wall_pace.since;
   int64_t ns =
       worth_of(MAX(since, start), now, wall_pace.period * (is_slow ? 1 : wall_pace.stride));

@@ -4,10 +4,10 @@
 // from the stack before it than from the one after, and a thread's first and last stacks are as
 // right as the rest.
 //
-// A tick that falls in a slow span is always sampled, and its sample is worth that tick. Other
-// ticks may be passed over. Their time is owed, until there is enough of it to be worth a sample,
-// which then stands for it all. A young span that is still open at the next tick turns out to have
-// been slow, and so no slow span is charged with what is owed.
+// A tick that falls in a slow span is always sampled, and its sample is worth that tick and those
+// that were passed over while the span was young. Other ticks' time is owed, until there is enough
+// of it to be worth a sample, which then stands for it all. But a sample in a young span is only
+// promised that time, and gives it back if the span turns out slow.
 //
 // One thread at a time.
 #ifndef DUNLIN_AGENT_WALL_TIMESHEET_H
@@ -22,20 +22,16 @@ enum tick_use { TICK_NONE, TICK_PASSED_OVER, TICK_FOR_ITSELF, TICK_FOR_OWED };
 struct timesheet {
   int64_t ticked_at;
   int64_t earned_ns;  // by the latest sample; for the caller to take
-  int64_t held_ns;    // the latest tick's first half, while it has no sample
-  int64_t owed_ns;
+  int64_t held_ns;    // of the latest tick, and of those before it in its span, that has no sample
+  int64_t owed_ns, promised_ns;
   enum tick_use latest;
 };
 
 // Settles the previous tick. `span_start` is that of the thread's outermost span, or 0.
 void timesheet_tick(struct timesheet *sheet, int64_t now, int64_t span_start);
 
-// What to do with this tick, when other threads are sampled at every `stride`-th.
-enum tick_use timesheet_choose(const struct timesheet *sheet, int64_t span_start, int64_t period,
-                               uint32_t stride);
-
-// Whether a span is sampled at every tick.
-bool timesheet_span_is_slow(int64_t span_start, int64_t now);
+// Whether a tick outside a slow span is to be sampled, as every `stride`-th of them is.
+bool timesheet_is_due(const struct timesheet *sheet, int64_t period, uint32_t stride);
 
 // After the caller has taken what the previous sample earned.
 void timesheet_sample(struct timesheet *sheet, enum tick_use use);

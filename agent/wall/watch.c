@@ -122,10 +122,11 @@ bool watch_sample(struct watch *watch, const struct tick *tick) {
   return sample(watch, tick, TICK_FOR_OWED, true);
 }
 
-bool watch_tick(struct watch *watch, const struct tick *tick, int64_t span_start) {
+bool watch_tick(struct watch *watch, const struct tick *tick, int64_t span_start, bool is_slow) {
   advance(watch, tick, span_start);
-  enum tick_use use = timesheet_choose(&watch->sheet, span_start, tick->period, tick->stride);
-  return use == TICK_PASSED_OVER || sample(watch, tick, use, true);
+  if (is_slow) return sample(watch, tick, TICK_FOR_ITSELF, true);
+  return !timesheet_is_due(&watch->sheet, tick->period, tick->stride) ||
+         sample(watch, tick, TICK_FOR_OWED, true);
 }
 
 void watch_follow_up(struct watch *watch, const struct tick *tick) {

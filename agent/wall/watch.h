@@ -31,7 +31,7 @@ void watch_begin(struct watch *watch, struct thread *thread, int64_t start);
 
 // These are false when the thread is dead. The first samples it; the second may pass it over.
 bool watch_sample(struct watch *watch, const struct tick *tick);
-bool watch_tick(struct watch *watch, const struct tick *tick, int64_t span_start);
+bool watch_tick(struct watch *watch, const struct tick *tick, int64_t span_start, bool is_slow);
 
 // Between ticks that are far apart, so that the stack is named before its frames go stale.
 void watch_follow_up(struct watch *watch, const struct tick *tick);

@@ -18,6 +18,7 @@ namespace {
 
 constexpr int64_t kMillisecond = 1'000'000;
 constexpr int64_t kPeriod = 10 * kMillisecond;
+constexpr int64_t kSlowAge = 15 * kMillisecond;
 
 struct Phase {
   int64_t ns;
@@ -27,9 +28,9 @@ struct Phase {
 // A slow span, a little work after it, a quick span, and a rest.
 constexpr std::array<Phase, 4> kCycle = {{{53 * kMillisecond, true},
                                           {7 * kMillisecond, false},
-                                          {kMillisecond, true},
+                                          {13 * kMillisecond, true},
                                           {41 * kMillisecond, false}}};
-constexpr int64_t kCycleNs = 102 * kMillisecond;
+constexpr int64_t kCycleNs = 114 * kMillisecond;
 constexpr size_t kUnsampled = kCycle.size();
 
 struct Outcome {
@@ -51,9 +52,9 @@ void Follow(int64_t start, int64_t end, uint32_t stride, std::mt19937_64 &random
     int64_t span_start = kCycle[phase].is_span ? began : 0;
     timesheet_tick(&sheet, now, span_start);
     outcome.ns[sampled] += std::exchange(sheet.earned_ns, 0);
-    tick_use use = timesheet_choose(&sheet, span_start, kPeriod, stride);
-    if (use != TICK_PASSED_OVER) {
-      timesheet_sample(&sheet, use);
+    bool is_slow = span_start != 0 && now - span_start >= kSlowAge;
+    if (is_slow || timesheet_is_due(&sheet, kPeriod, stride)) {
+      timesheet_sample(&sheet, is_slow ? TICK_FOR_ITSELF : TICK_FOR_OWED);
       outcome.samples[sampled = phase]++;
     }
     now += kPeriod * 7 / 8 + draw(kPeriod / 4) + (draw(500) == 0 ? draw(20 * kPeriod) : 0);
@@ -76,10 +77,11 @@ TEST(Timesheet, AddsUpExactlyAndFavoursNoPhase) {
     for (size_t i = 0; i < kCycle.size(); i++) {
       double share =
           static_cast<double>(outcome.ns[i]) / static_cast<double>(kCycles * kCycle[i].ns);
-      EXPECT_NEAR(share, 1, kCycle[i].ns < kPeriod ? 0.12 : 0.02) << stride << " " << i;
+      EXPECT_NEAR(share, 1, kCycle[i].ns < kSlowAge ? 0.06 : 0.02) << stride << " " << i;
     }
-    EXPECT_NEAR(outcome.samples[0], 5.1 * kCycles, 0.2 * kCycles);
-    EXPECT_NEAR(outcome.samples[3] * stride, 4.1 * kCycles, 0.2 * kCycles);
+    EXPECT_NEAR(outcome.samples[0], 3.9 * kCycles + (stride == 1 ? 1.3 : 0) * kCycles,
+                0.25 * kCycles);
+    EXPECT_NEAR(outcome.samples[3] * stride, 4.1 * kCycles, 0.4 * kCycles);
   }
 }
 
