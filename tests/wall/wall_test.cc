@@ -11,6 +11,7 @@
 namespace {
 
 constexpr double kMillisecond = 1e6;
+const Strings kInSpans = {"--include", "Stalls.handle"};
 
 Strings with_programs(Strings flags = {}) {
   flags.insert(flags.end(), {"-cp", runfile("tests/wall/programs.jar") + ":" +
@@ -150,7 +151,7 @@ TEST_P(Wall, SeesSlowSpansAtEveryTick) {
                                  .flags = with_programs({"-XX:TieredStopAtLevel=1"}),
                                  .program = {"Stalls", std::to_string(sized(20, 200))}});
   EXPECT_EQ(recording.property("wall.stride"), "10");
-  Profile in_spans = wall(recording, "ns", {"--span", "*"});
+  Profile in_spans = wall(recording, "ns", kInSpans);
   expect_stalls(recording, in_spans, in_spans);
   Profile server = of(wall(recording), "server");
   EXPECT_GE(server.total(), 0.995 * recording.jvm.fact("served"));
@@ -210,12 +211,12 @@ TEST_P(VirtualWall, SeesTimeOnAndOffTheCarrier) {
   Recording recording = profile({.options = "wall=2ms,span=Stalls.handle",
                                  .flags = with_programs({"-XX:TieredStopAtLevel=1"}),
                                  .program = {"Stalls", std::to_string(sized(6, 100)), "virtual"}});
-  // The first resumption asks for the layout of frozen frames, and so lacks its callers.
-  Profile away = wall(recording, "sleeping-ns", {"--span", "*"});
+  // The first resumptions ask for the layout of frozen frames, and so lack their callers.
+  Profile away = of(wall(recording, "sleeping-ns"), "[virtual threads]");
   double slept = recording.jvm.fact("slept");
   EXPECT_NEAR(away.total(), slept, slept / 2 + lateness(recording)) << away;
   EXPECT_GT(away.under("Stalls.sleep").total(), 0) << away;
-  Profile mounted = wall(recording, "running-ns", {"--span", "*"});
+  Profile mounted = wall(recording, "running-ns", kInSpans);
   double worked = recording.jvm.fact("worked");
   EXPECT_NEAR(mounted.under("Stalls.work").total(), worked, worked / 10 + lateness(recording));
 }
