@@ -155,25 +155,37 @@ static void ask_the_jvm(void) {
   jvm_leave(jni);
 }
 
+static void note_stretches(void) {
+  if (budget_longest_stretch(&budget) == 1) {
+    aggregator_note("The cost is within the budget: the intervals are as given again.");
+    return;
+  }
+  const struct {
+    bool is_named;
+    const char *name;
+    enum event_kind event;
+  } sources[] = {
+      {true, "CPU", EVENT_CPU},
+      {true, "allocations", EVENT_ALLOC},
+      {options.native_interval_bytes != 0, "native memory", EVENT_NATIVE},
+      {options.wall_interval_ns != 0, "wall time", EVENT_WALL},
+      {options.lock, "lock waits", EVENT_LOCK},
+  };
+  char note[192] = "To keep within the budget, the intervals are stretched:";
+  size_t size = strlen(note);
+  for (size_t i = 0; i < sizeof sources / sizeof *sources; i++) {
+    if (!sources[i].is_named) continue;
+    size += (size_t)snprintf(note + size, sizeof note - size, " %s %ux,", sources[i].name,
+                             budget.stretch[sources[i].event]);
+  }
+  note[size - 1] = '.';
+  aggregator_note(note);
+}
+
 static void keep_within_budget(void) {
   if (!options.budget_ppm || jvm_is_collecting()) return;
   if (!budget_review(&budget, options.budget_ppm, read_cost())) return;
-  char note[192] = "The cost is within the budget: the intervals are as given again.";
-  if (budget_longest_stretch(&budget) > 1) {
-    char native[32] = "";
-    if (options.native_interval_bytes) {
-      snprintf(native, sizeof native, ", native memory %ux", budget.stretch[EVENT_NATIVE]);
-    }
-    char wall[32] = "";
-    if (options.wall_interval_ns) {
-      snprintf(wall, sizeof wall, ", wall time %ux", budget.stretch[EVENT_WALL]);
-    }
-    snprintf(
-        note, sizeof note,
-        "To keep within the budget, the intervals are stretched: CPU %ux, allocations %ux%s%s.",
-        budget.stretch[EVENT_CPU], budget.stretch[EVENT_ALLOC], native, wall);
-  }
-  aggregator_note(note);
+  note_stretches();
   configure();
   next_flush = 0;
 }

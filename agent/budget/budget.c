@@ -63,7 +63,8 @@ bool budget_review(struct budget *budget, uint32_t ppm, struct budget_reading no
   double sources = MIN(agent, captures * (1 + BACKGROUND_PER_CAPTURE));
   sources = MAX(sources, agent - MOST_FIXED_COST * (double)elapsed);
   double for_sources = MAX(AIM * limit - (agent - sources), LEAST_FOR_SOURCES * limit);
-  int sharers = SAMPLING_SOURCES + (capture[EVENT_NATIVE] > 0) + (capture[EVENT_WALL] > 0);
+  int sharers = SAMPLING_SOURCES + (capture[EVENT_NATIVE] > 0) + (capture[EVENT_WALL] > 0) +
+                (capture[EVENT_LOCK] > 0);
   bool changed = false;
   for (int kind = 0; kind < EVENT_KIND_COUNT; kind++) {
     double cost = captures > 0 ? sources * capture[kind] / captures : 0;

@@ -36,7 +36,7 @@ c_library(
         "//agent/hotspot",
         "//agent/os",
         "//agent/source",
-        "//agent/spans:sampling",
+        "//agent/spans",
         "//agent/threads",
         "//lockfree:frame_table",
         "//lockfree:metered_pool",

@@ -100,7 +100,10 @@ static enum finding look_afresh(struct look *look) {
     if (look->seen.activity == ACTIVITY_UNKNOWN) return look_in_kernel(look);
     if (walk_and_check(look)) return FOUND_STACK;
   }
-  return look->seen.activity == ACTIVITY_IN_JAVA ? FOUND_IN_JAVA : FOUND_RUNNING;
+  // It keeps moving, so it is on a core.
+  enum activity activity = look->seen.activity;
+  return activity == ACTIVITY_IN_JAVA || activity == ACTIVITY_IN_JVM ? FOUND_IN_JAVA
+                                                                     : FOUND_RUNNING;
 }
 
 static bool has_hardly_run(const struct look *look, const struct impression *last) {

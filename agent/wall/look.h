@@ -15,8 +15,8 @@
 enum finding {
   FOUND_AS_BEFORE,
   FOUND_STACK,    // and only then is the sighting filled in
-  FOUND_IN_JAVA,  // so a signal can do it no harm
-  FOUND_RUNNING,  // with no Java frame to start from
+  FOUND_IN_JAVA,  // or on a core in the JVM, so a signal can do it no harm
+  FOUND_RUNNING,  // with no Java frame to start from, or none that stays
   FOUND_DEAD,
 };
 

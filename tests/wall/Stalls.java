@@ -6,6 +6,7 @@ import java.util.concurrent.locks.LockSupport;
  * of work. Prints the time that went on each, and on the whole.
  */
 public final class Stalls {
+  private static int settlingMillis;
   private static long slept;
   private static long worked;
 
@@ -14,6 +15,7 @@ public final class Stalls {
   public static void main(String[] args) throws Exception {
     int count = Integer.parseInt(args[0]);
     if (args.length > 1) {
+      settlingMillis = 1000;
       ExecutorService executor = Work.virtualThreads();
       executor
           .submit(() -> {
@@ -28,6 +30,9 @@ public final class Stalls {
 
   private static void serve(int count) throws InterruptedException {
     long start = System.nanoTime();
+    // The agent follows virtual threads from a little after their first span.
+    handle(0);
+    Thread.sleep(settlingMillis);
     for (int i = 0; i < 40 * count; i++) {
       handle(i % 40);
       rest();

@@ -11,7 +11,7 @@
 namespace {
 
 constexpr double kMillisecond = 1e6;
-const Strings kInSpans = {"--include", "Stalls.handle"};
+const Strings kInSpans = {"--span", "Stalls.handle"};
 
 Strings with_programs(Strings flags = {}) {
   flags.insert(flags.end(), {"-cp", runfile("tests/wall/programs.jar") + ":" +
@@ -212,7 +212,7 @@ TEST_P(VirtualWall, SeesTimeOnAndOffTheCarrier) {
                                  .flags = with_programs({"-XX:TieredStopAtLevel=1"}),
                                  .program = {"Stalls", std::to_string(sized(6, 100)), "virtual"}});
   // The first resumptions ask for the layout of frozen frames, and so lack their callers.
-  Profile away = of(wall(recording, "sleeping-ns"), "[virtual threads]");
+  Profile away = of(wall(recording, "sleeping-ns", kInSpans), "[virtual threads]");
   double slept = recording.jvm.fact("slept");
   EXPECT_NEAR(away.total(), slept, slept / 2 + lateness(recording)) << away;
   EXPECT_GT(away.under("Stalls.sleep").total(), 0) << away;
