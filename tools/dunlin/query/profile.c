@@ -338,12 +338,11 @@ enum status profile_load(struct profile *profile, struct recording *recording, s
   if (query_chooses_spans(query) && !profile->survey->is_recorded) {
     return profile_refuse(profile, &events[EVENT_SPAN], path);
   }
-  if (query_chooses_spans(query) && query->event == &events[EVENT_ALLOC] && !query->may_be_absent &&
-      profile->exactness.was_counting && !profile->exactness.was_sampling) {
+  if (query_chooses_spans(query) && !query->may_be_absent && profile->exactness.was_counting &&
+      !profile->exactness.was_sampling) {
     return FAIL(
-        "%s has exact counts of allocations, which are in no span; sampled ones are, as with the "
-        "agent option alloc=512k",
-        path);
+        "%s has exact counts, which are in no span; samples are, with the agent option %s=%s", path,
+        query->event->name, option_find(text_of(query->event->name))->when_on);
   }
   if (query_is_exact_time(query) && query->value == TIME_CPU_NS &&
       !(profile->timing.clocks & CLOCKS_BOTH)) {

@@ -83,8 +83,8 @@ void selection_tell(const struct profile *profile, void (*tell)(void *state, str
                    human_counted(profile->orphans, "record").text);
     tell(state, builder_text(&line));
   }
-  if (profile->exactness.was_counting && profile->query->event == &events[EVENT_ALLOC]) {
-    tell(state, text_of("what alloc=exact counted is in no span, and is left out"));
+  if (profile->exactness.was_counting) {
+    tell(state, text_of("what was counted exactly is in no span, and is left out"));
   }
   free(line.bytes);
   free(list.ids);
