@@ -129,6 +129,10 @@ static void write_event(FILE *out, json_t *run, const struct event *event) {
   } else if (interval != 0 && !is_counting) {
     fprintf(out, "; sampled every %s", event->values[event->measure].format(interval).text);
   }
+  uint64_t stride = number_at(properties, "wall.stride");
+  if (event == &events[EVENT_WALL] && interval != 0 && stride > 1) {
+    fprintf(out, " in spans, and every %s outside them", human_duration(interval * stride).text);
+  }
   uint64_t threshold = number_at(properties, "lock.threshold_ns");
   if (event == &events[EVENT_LOCK] && threshold > 0) {
     fprintf(out, "; those under %s are left out", human_duration(threshold).text);
@@ -255,7 +259,9 @@ static const char *explain_loss(const char *reason) {
       {"level_stacks", "live memory that is counted under [overflow]; raise memory"},
       {"unwritten_durations", "calls or spans whose latency could not be written"},
       {"unwritten_spans", "requests that are counted, but could not be written one by one"},
-      {"spans", "requests that are counted, but could not be kept one by one; raise memory"},
+      {"spans", "spans that found no room, and are in no count; raise memory"},
+      {"span_labels", "labels beyond the most that one span can have"},
+      {"span_moves", "times that a span could not follow its work to another thread"},
       {"lock_waits", "waits for locks whose time is not known; raise memory or the threshold"},
       {"wall_stacks", "wall samples that are counted, but without their stack"},
   };

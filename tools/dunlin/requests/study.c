@@ -35,12 +35,19 @@ static bool is_among_slowest(const struct load *load, const struct kept_span *sp
          span->duration_ns > study->slowest[load->most_listed - 1].span.duration_ns;
 }
 
+// An implied threshold must not shorten the list, as it would for a name with few requests.
+static bool is_listed_anyway(const struct load *load, const struct kept_span *span) {
+  const struct span_names *names = &load->survey->names;
+  bool has_enough =
+      name_of(load, span)->threshold.kept >= load->most_listed && names->scope->threads.count == 0;
+  return names->query->spans.is_threshold_implied && !has_enough && is_among_slowest(load, span);
+}
+
 // The chain starts with the request.
 static bool is_of_interest(const struct load *load, struct span_chain chain) {
   const struct kept_span *span = chain.spans[0];
-  bool lists_any = load->survey->names.query->spans.is_threshold_implied;
   if (!name_of(load, span)->is_chosen || !span->thread.is_in_scope) return false;
-  return (span_survey_chooses(load->survey, span) || (lists_any && is_among_slowest(load, span))) &&
+  return (span_survey_chooses(load->survey, span) || is_listed_anyway(load, span)) &&
          span_overlaps(span, load->window.recording->wanted) &&
          span_window_finds_tags(&load->window, chain);
 }

@@ -115,16 +115,10 @@ static void write_spans(struct recording *recording) {
   profile_release(&profile);
 }
 
-// What patterns or options came to nothing.
-static void write_notes(json_t *runs) {
-  static const char *const keys[] = {"wall", "lock", "span", "span.unmatched"};
-  for (size_t key = 0; key < sizeof keys / sizeof *keys; key++) {
-    struct text note = text_of("");
-    for (size_t i = 0; i < json_array_size(runs) && note.size == 0; i++) {
-      note = text_at(json_object_get(json_array_get(runs, i), "notes"), keys[key]);
-    }
-    if (note.size > 0) say("%s", note.bytes);
-  }
+static void write_unmatched(json_t *runs) {
+  json_t *latest = json_array_get(runs, json_array_size(runs) - 1);
+  struct text note = text_at(json_object_get(latest, "notes"), "span.unmatched");
+  if (note.size > 0) say("%s", note.bytes);
 }
 
 // In a form that can be pasted into a shell.
@@ -142,12 +136,12 @@ static void write_word(const char *word) {
   free(quoted.bytes);
 }
 
-void summary_write_runs(struct recording *recording, const char *selectors) {
+static void write_runs(struct recording *recording, const char *selectors, bool repeats_warnings) {
   json_t *info;
   if (info_collect(recording, &info) == STATUS_DONE) {
     json_t *runs = json_object_get(info, "jvms");
     write_cost(runs);
-    write_notes(runs);
+    if (repeats_warnings) write_unmatched(runs);
     struct choices others = {{0}};
     for (const struct event *const *each = named_events; *each != NULL; each++) {
       enum event_kind kind = kind_of(*each);
@@ -172,6 +166,11 @@ void summary_write_runs(struct recording *recording, const char *selectors) {
   json_decref(info);
 }
 
+// The agent warns on the JVM's standard error, which only the user of `run` sees.
+void summary_write_runs(struct recording *recording, const char *selectors) {
+  write_runs(recording, selectors, true);
+}
+
 void summary_write(const char *folder, const char *label) {
   char tidy[PATH_MAX];
   if (realpath(folder, tidy) != NULL) folder = tidy;
@@ -190,7 +189,7 @@ void summary_write(const char *folder, const char *label) {
     if (recording.chosen_count < recording.list.count) {
       snprintf(selectors.text, sizeof selectors.text, " --label %s", label);
     }
-    summary_write_runs(&recording, selectors.text);
+    write_runs(&recording, selectors.text, false);
   }
   recording_release(&recording);
 }

@@ -45,7 +45,7 @@ struct flag *flags_from_options(void);
 
 // The names of a table's rows, as value_among and help take them: `a|b|c`. Start from zero.
 struct choices {
-  char text[256];
+  char text[512];
 };
 
 // Unless it is there.

@@ -57,7 +57,7 @@ void cause_describe(const struct request_study *study, const struct cause *cause
       [CAUSE_IO] = "waited for I/O",
       [CAUSE_CORE] = "waited for a core",
       [CAUSE_HELD] = "was held by the JVM",
-      [CAUSE_UNKNOWN] = "not seen by any sample",
+      [CAUSE_UNKNOWN] = "waited, and no sample says where",
   };
   const struct symbol *symbols = study->spots.symbols->items;
   const struct spot *spot = &study->spots.items[cause->spot];
