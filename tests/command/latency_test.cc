@@ -204,6 +204,20 @@ TEST_F(Slow, TheSelectorsWorkForEveryEventThatHasSpans) {
               {"p99.7 (", "3 of 1,000 requests matched, 3 kept", "requests have no lock waits"});
 }
 
+TEST_F(Slow, NativeAllocationsInSpansHaveNoLiveValues) {
+  {
+    Jvm jvm(folder_, Latency({{"nativemem.interval_bytes", "4096"}}));
+    Frame allocator = {"libc.so.6", "malloc", FRAME_NATIVE};
+    jvm.Level("held", EVENT_NATIVE_LIVE, Calls("A.idle") + allocator, {70, 1});
+    jvm.Sample(EVENT_NATIVE, Calls("A.idle") + allocator, {70, 1});
+    End(jvm.In(1).Sample(EVENT_NATIVE, Calls("A.busy") + allocator, {500, 2}), {1, Handle(), kMs});
+  }
+  Strings flags = {"--event", "nativemem", "--span", "com.shop.*"};
+  EXPECT_THAT(Collapsed(flags), ElementsAre("A.busy;malloc 500"));
+  EXPECT_THAT(Answer("report", flags), Not(testing::ContainsRegex("[Ll]ive|Peak")));
+  EXPECT_THAT(Pprof(flags), HasSubstr("\nalloc_objects/count alloc_space/bytes\n"));
+}
+
 TEST_F(Slow, AThresholdDividesItsOwnBucket) {
   {
     Jvm jvm(folder_, Latency());
@@ -322,7 +336,11 @@ TEST_F(Slow, MinutesShowTheirPausesAndStallsBesideTheirPercentiles) {
 TEST_F(Slow, WhatCannotBeAnsweredSaysWhy) {
   RecordShop();
   Jvm(folder_, {{"pid", "8"}}).Cpu(Calls("A.a"), 1);
-  Jvm(folder_, Latency({{"pid", "9"}, {"alloc.exact", "true"}})).Alloc(Calls("A.a"), "B", 8, 1);
+  Jvm(folder_, Latency({{"pid", "9"},
+                        {"alloc.exact", "true"},
+                        {"nativemem.interval_bytes", "1"},
+                        {"nativemem.exact", "true"}}))
+      .Alloc(Calls("A.a"), "B", 8, 1);
   for (const char *event : {"time", "live", "counters", "gc", "stalls"}) {
     ExpectRefusal("report", {"--event", event, "--span", "*"}, 2,
                   "not recorded by request, so --span");
@@ -334,6 +352,8 @@ TEST_F(Slow, WhatCannotBeAnsweredSaysWhy) {
                 "belongs to no request");
   ExpectRefusal("report", {"--jvm", "9", "--event", "alloc", "--span", "*"}, 1, "exact counts");
   ExpectRefusal("report", {"--jvm", "8", "--slower-than", "1s"}, 1, "agent option span=PATTERN");
+  ExpectRefusal("report", {"--jvm", "9", "--event", "nativemem", "--span", "*"}, 1,
+                "option nativemem=");
   ExpectRefusal("report", {"--jvm", "8", "--event", "span"}, 1, "agent option span=PATTERN");
   ExpectRefusal("report", {"--jvm", "8", "--event", "lock"}, 1, "agent option lock=10us");
   ExpectRefusal("report", {"--span", "Api.handel"}, 0, "there is only com.shop.Api.handle");

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <strings.h>
+#include <sys/param.h>
 
 #include "agent/options/words.h"
 
@@ -24,17 +25,20 @@ void kept_span_release(struct kept_span *span) {
 }
 
 struct kept_span *span_table_find(const struct span_table *table, uint64_t id) {
+  if (id < table->least_id || id > table->most_id) return NULL;
   uint32_t place = id_map_get(&table->places, id);
   return place != 0 ? &table->items[place - 1] : NULL;
 }
 
 void span_table_put(struct span_table *table, const struct kept_span *span) {
-  if (table->count == 0) table->places = map_create();
+  if (table->count == 0) *table = (struct span_table){.places = map_create(), .least_id = span->id};
   struct kept_span *known = span_table_find(table, span->id);
   if (known == NULL) {
     table->items = reserve(table->items, &table->capacity, table->count + 1, sizeof *span);
     table->items[table->count++] = kept_span_copy(span);
     map_put(&table->places, span->id, (uint32_t)table->count);
+    table->least_id = MIN(table->least_id, span->id);
+    table->most_id = MAX(table->most_id, span->id);
   } else if (span_supersedes(span, known)) {
     kept_span_release(known);
     *known = kept_span_copy(span);

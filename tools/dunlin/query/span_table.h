@@ -51,6 +51,7 @@ struct span_table {
   struct kept_span *items;
   size_t count, capacity;
   struct id_map places;
+  uint64_t least_id, most_id;  // ids rise with time, so these spare most look-ups in a neighbour
 };
 
 // Takes a copy, unless it has a better record.
