@@ -429,7 +429,9 @@ class Model : public Slow, public testing::WithParamInterface<int> {
 
   void Write(const Spanned &spans, const std::string &run) {
     std::multimap<uint64_t, std::function<void(Jvm &)>> steps;
-    for (const auto &[id, span] : spans) {
+    for (const auto &entry : spans) {
+      const Span &span = entry.second;
+      uint64_t id = entry.first;
       for (uint64_t time : span.sample_times) {
         steps.emplace(
             time, [=](Jvm &jvm) { jvm.In(id).Cpu(Calls("R" + run + ".s" + to_string(id)), 1); });

@@ -47,8 +47,8 @@ struct span_namer {
 struct span_namer span_namer_create(struct span_names *names, const struct segment *segment);
 
 // Gives a name's id. The names may move.
-uint32_t span_namer_name(struct span_namer *namer, uint32_t frame);
-struct named_thread span_namer_thread(struct span_namer *namer, uint32_t thread);
+uint32_t span_namer_name(struct span_namer *namer, uint32_t frame_id);
+struct named_thread span_namer_thread(struct span_namer *namer, uint32_t id);
 
 void span_namer_release(struct span_namer *namer);
 

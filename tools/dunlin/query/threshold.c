@@ -20,7 +20,7 @@ struct length_cell {
 static uint64_t bucket_start(uint32_t bucket) {
   if (bucket < 2 * LOG_BUCKETS_PER_OCTAVE) return bucket;
   uint64_t leading = bucket % LOG_BUCKETS_PER_OCTAVE + LOG_BUCKETS_PER_OCTAVE;
-  return leading << ((bucket >> LOG_OCTAVE_BITS) - 1);
+  return leading << MIN(bucket / LOG_BUCKETS_PER_OCTAVE - 1, LOG_OCTAVES);
 }
 
 static uint64_t bucket_width(uint32_t bucket) {
