@@ -193,6 +193,7 @@ final class Requests {
         String name = "virtual " + i;
         threads.add((Thread) start.invoke(null, parent.wrap(() -> parkAndMark(name))));
       }
+      threads.add((Thread) start.invoke(null, parent.wrap(Requests::burnInVirtualThread)));
       for (Thread thread : threads) thread.join();
     }
   }
@@ -241,11 +242,18 @@ final class Requests {
 
   private static void burn() {
     long end = Caller.THREADS.getCurrentThreadCpuTime() + 60_000_000;
-    while (Caller.THREADS.getCurrentThreadCpuTime() < end) {
-      long x = sink | 1;
-      for (int i = 0; i < 50_000; i++) x = (x ^ x >>> 7) * 0x9E3779B97F4A7C15L;
-      sink = x;
-    }
+    while (Caller.THREADS.getCurrentThreadCpuTime() < end) spin();
+  }
+
+  // It has no CPU clock.
+  private static void burnInVirtualThread() {
+    for (int i = 0; i < 1000; i++) spin();
+  }
+
+  private static void spin() {
+    long x = sink | 1;
+    for (int i = 0; i < 50_000; i++) x = (x ^ x >>> 7) * 0x9E3779B97F4A7C15L;
+    sink = x;
   }
 
   private static void check(boolean holds) {

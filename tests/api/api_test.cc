@@ -50,11 +50,12 @@ class Recorded {
     return id == 0 ? "" : requests.at(id).name;
   }
 
-  // `PARENT > KEY=VALUE, ...`
-  std::string outline(const std::string &name) const {
-    std::string all = name_of(only(name).record.parent) + " >";
-    for (const std::string &label : only(name).labels) all += " " + label + ",";
-    return all;
+  // A span that no sample fell in can lose its parent to a flush between their ends.
+  void expect(const std::string &name, const std::string &parent, const Names &labels = {}) const {
+    const span &record = only(name).record;
+    EXPECT_EQ(only(name).labels, labels) << name;
+    if (record.parent == 0 && !sampled_spans_.contains(record.id)) return;
+    EXPECT_EQ(name_of(record.parent), parent) << name;
   }
 
   Names spans_sampled_in(const std::string &method) {
@@ -98,7 +99,10 @@ class Recorded {
     if (each.event == EVENT_COUNTER) counters[stack.at(0)] += amount;
     if (each.event != EVENT_CPU) return;
     for (const std::string &method : stack) sampled[method].insert(each.span);
+    sampled_spans_.insert(each.span);
   }
+
+  std::set<uint64_t> sampled_spans_;
 };
 
 double total(const Counts &counts, const std::string &start) {
@@ -151,17 +155,17 @@ class Api : public JdkTest {
 ON_EVERY_JDK(Api);
 
 void expect_nesting_and_ids(Recorded &run) {
-  EXPECT_EQ(run.outline("outer"), " > back=, plan=gold, zone=eu,");
+  run.expect("outer", "", {"back=", "plan=gold", "zone=eu"});
   EXPECT_STREQ(run.only("outer").record.trace, "4bf92f3577b34da6a3ce929d0e0e4736");
   EXPECT_EQ(run.only("outer").record.id_in_trace, 0xf0f067aa0ba902b7);
-  EXPECT_EQ(run.outline("inner"), "outer >");
+  run.expect("inner", "outer");
   EXPECT_STREQ(run.only("inner").record.trace, "order 17");
   EXPECT_EQ(run.only("inner").record.id_in_trace, UINT64_MAX - 1);
   EXPECT_EQ(run.spans_sampled_in("Requests.burnInInner"), Names{"inner"});
 
-  EXPECT_EQ(run.outline("Requests.handle"), " > still open=,");
+  run.expect("Requests.handle", "", {"still open="});
   EXPECT_STREQ(run.only("Requests.handle").record.trace, "from a method");
-  EXPECT_EQ(run.outline("in a method"), "Requests.handle >");
+  run.expect("in a method", "Requests.handle");
 }
 
 void expect_handing_over(Recorded &run, const Outcome &jvm) {
@@ -169,29 +173,29 @@ void expect_handing_over(Recorded &run, const Outcome &jvm) {
   EXPECT_EQ(run.spans_sampled_in("Requests.burnInCallable"), Names{"handed"});
   EXPECT_EQ(run.spans_sampled_in("Requests.burnInDetached"), Names{"detached"});
   EXPECT_EQ(run.spans_sampled_in("Requests.burnOutside"), Names{""});
-  EXPECT_EQ(run.outline("around"), " > moved has ended=, not detached=,");
-  EXPECT_EQ(run.outline("detached"), "around >");
-  EXPECT_EQ(run.outline("moved"), "around >");
-  EXPECT_EQ(run.outline("helper's own"), " > back=,");
+  run.expect("around", "", {"moved has ended=", "not detached="});
+  run.expect("detached", "around");
+  run.expect("moved", "around");
+  run.expect("helper's own", "", {"back="});
   EXPECT_EQ(run.only("moved").thread, "helper");
   EXPECT_GT(run.only("detached").record.duration_ns, 0.95 * jvm.fact("detached_least"));
   EXPECT_LT(run.only("detached").record.duration_ns, 1.05 * jvm.fact("detached_most"));
 }
 
 void expect_misuse_to_be_harmless(Recorded &run) {
-  EXPECT_EQ(run.outline("first"), " > third closed=,");
-  EXPECT_EQ(run.outline("second"), "first >");
-  EXPECT_EQ(run.outline("third"), "second > second closed=,");
-  EXPECT_EQ(run.outline("fourth"), "first > closed twice=, entered an ended one=,");
+  run.expect("first", "", {"third closed="});
+  run.expect("second", "first");
+  run.expect("third", "second", {"second closed="});
+  run.expect("fourth", "first", {"closed twice=", "entered an ended one="});
   for (const char *name : {"first", "second", "third", "fourth", "moved", "Requests.handle"}) {
     EXPECT_EQ(run.ended[name], 1) << name;
   }
   EXPECT_STREQ(run.only("second").record.trace, "");
   EXPECT_STREQ(run.only("fourth").record.trace, "");
-  EXPECT_EQ(run.outline("home"), " > out of order=,");
-  EXPECT_EQ(run.outline("entered"), " > inside=,");
-  EXPECT_EQ(run.outline("a"), "home >");
-  EXPECT_EQ(run.outline("b"), "home > closed elsewhere=, closed twice=,");
+  run.expect("home", "", {"out of order="});
+  run.expect("entered", "", {"inside="});
+  run.expect("a", "home");
+  run.expect("b", "home", {"closed elsewhere=", "closed twice="});
 }
 
 void expect_odd_text_to_stay_text(Recorded &run) {
@@ -211,7 +215,7 @@ void expect_odd_text_to_stay_text(Recorded &run) {
                                     return record.trace == "kept"s && record.id_in_trace == 0;
                                   }),
             5);
-  EXPECT_EQ(run.outline("many labels"), " > k0=, k1=, k2=, k3=, k4=, k5=, k6=, k7=,");
+  run.expect("many labels", "", {"k0=", "k1=", "k2=", "k3=", "k4=", "k5=", "k6=", "k7="});
 }
 
 void expect_counts(Recorded &run, const Recording &recording) {
@@ -232,13 +236,14 @@ void expect_overflow(Recorded &run, double names) {
   EXPECT_EQ(run.ended.size(), 1024 + 2) << "with the overflow and a method";
   EXPECT_EQ(total(run.ended, "flood ") + run.ended["[overflow]"], names);
   EXPECT_TRUE(run.only("flooded").labels.contains("plan=gold"));
-  EXPECT_TRUE(run.outline("flooded").contains("[overflow]")) << run.outline("flooded");
+  EXPECT_TRUE(run.only("flooded").labels.contains("[overflow]=[overflow]"));
 }
 
 TEST_P(Api, RecordsWhatTheProgramSays) {
   const int names = 4200;
   Recording recording;
   RunningJvm jvm(caller({agent_flag(recording, "cpu=1ms,span=Requests.handle")}, false));
+  jvm.status();  // so that the first count comes after a flush
   jvm.obey("requests", 0);
   jvm.obey("copy", 2);
   EXPECT_EQ(jvm.obey("unload", 0), 0);
@@ -253,13 +258,15 @@ TEST_P(Api, RecordsWhatTheProgramSays) {
   expect_misuse_to_be_harmless(run);
   expect_odd_text_to_stay_text(run);
   expect_counts(run, recording);
+  EXPECT_FALSE(recording.ask("report", {"--event", "counters"}).contains("was off"));
   EXPECT_EQ(run.ended["copy"], 3);
   EXPECT_EQ(run.counters["copy"], 3);
   if (jdk() < 21) return;
   EXPECT_EQ(run.counters["virtual"], 20);
+  EXPECT_EQ(run.spans_sampled_in("Requests.burnInVirtualThread"), Names{"fan-out"});
   for (int i = 0; i < 20; i++) {
     std::string name = "virtual " + std::to_string(i);
-    EXPECT_EQ(run.outline(name), "fan-out > " + name + "=,");
+    run.expect(name, "fan-out", {name + "="});
   }
 }
 
@@ -302,7 +309,7 @@ TEST_P(Api, FindsAnAgentThatComesAndGoes) {
   }
   EXPECT_FALSE(early.counters.contains("hits"));
   EXPECT_FALSE(late.ended.contains("held"));
-  EXPECT_EQ(late.outline("fresh"), " > after=,");
+  late.expect("fresh", "", {"after="});
   EXPECT_STREQ(late.only("fresh").record.trace, "");
   EXPECT_TRUE(second.ask("report", {"--event", "counters"}).contains("Application counters"));
 }

@@ -18,11 +18,12 @@ static void add_interval(struct coverage *coverage, uint64_t interval) {
   coverage->longest_interval = MAX(coverage->longest_interval, interval);
 }
 
-// The Java API's counters need no option.
-static uint64_t revision_interval(const struct revision *revision, const struct event *event) {
+// The Java API's counters need no option, so they were on before the first of them too.
+static uint64_t revision_interval(const struct segment *segment, const struct revision *revision,
+                                  const struct event *event) {
   uint64_t interval = revision_number(revision, event->interval_property);
   bool may_be_named = interval == 0 && event == &events[EVENT_COUNTER];
-  return may_be_named ? revision_number(revision, "counters.named") : interval;
+  return may_be_named ? run_number(segment, "counters.named") : interval;
 }
 
 void coverage_add(struct coverage *coverage, const struct segment *segment,
@@ -36,7 +37,7 @@ void coverage_add(struct coverage *coverage, const struct segment *segment,
   for (size_t i = 0; i < segment->revision_count; i++) {
     const struct revision *revision = &segment->revisions[i];
     if (!revision_overlaps(revision, range.from_ns, range.to_ns)) continue;
-    uint64_t interval = revision_interval(revision, event);
+    uint64_t interval = revision_interval(segment, revision, event);
     if (interval != 0) {
       add_interval(coverage, interval);
     } else {
@@ -47,7 +48,7 @@ void coverage_add(struct coverage *coverage, const struct segment *segment,
 
 bool segment_records(const struct segment *segment, const struct event *event) {
   for (size_t i = 0; i < segment->revision_count; i++) {
-    if (revision_interval(&segment->revisions[i], event) != 0) return true;
+    if (revision_interval(segment, &segment->revisions[i], event) != 0) return true;
   }
   return false;
 }
