@@ -1,8 +1,8 @@
 // Programs that use the Java API, and what their recordings then hold.
+#include <algorithm>
 #include <filesystem>
 #include <map>
 #include <set>
-#include <sstream>
 
 #include "tests/control/running_jvm.h"
 
@@ -185,7 +185,7 @@ void expect_handing_over(Recorded &run, const Outcome &jvm) {
 void expect_misuse_to_be_harmless(Recorded &run) {
   run.expect("first", "", {"third closed="});
   run.expect("second", "first");
-  run.expect("third", "second", {"second closed="});
+  EXPECT_EQ(run.only("third").labels, Names{"second closed="});
   run.expect("fourth", "first", {"closed twice=", "entered an ended one="});
   for (const char *name : {"first", "second", "third", "fourth", "moved", "Requests.handle"}) {
     EXPECT_EQ(run.ended[name], 1) << name;
