@@ -82,6 +82,7 @@ static json_t *describe_event(const struct segment *segment, const struct tally 
       event->has_interval ? number_or_null(segment, event->interval_property) : json_null(),
       "total", event_json(event, total), "selected", event_json(event, tally->selected[kind]),
       "unwritten", event_json(event, unwritten));
+  if (kind == EVENT_SPAN && recorded) set(facts, "skipped", info_describe_skipped(segment));
   // Only the samples themselves tell the states.
   for (int i = WALL_ROW_RUNNING; kind == EVENT_WALL && i <= WALL_ROW_IN_IO; i++) {
     json_object_del(json_object_get(facts, "total"), event->values[i].name);

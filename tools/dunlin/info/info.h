@@ -16,6 +16,10 @@ void info_write_text(FILE *out, json_t *info, bool all);
 json_t *info_describe_timing(const struct segment *segment, json_t *before);
 void info_write_timing(FILE *out, json_t *timing, bool all);
 
+// The methods that `time` or `span` matched, and that could not be given probes.
+json_t *info_describe_skipped(const struct segment *segment);
+void info_write_skipped(FILE *out, json_t *skipped, const char *heading, bool all);
+
 // A line for each of the latest runs, and one for all those before them.
 void info_write_run_table(FILE *out, json_t *runs);
 

@@ -292,7 +292,12 @@ static void write_run(FILE *out, json_t *run, bool all) {
   write_time(out, run);
   for (const struct event *const *event = named_events; *event != NULL; event++) {
     write_event(out, run, *event);
-    if (*event == &events[EVENT_TIME]) info_write_timing(out, json_object_get(run, "timing"), all);
+    json_t *timing = json_object_get(run, "timing");
+    if (*event == &events[EVENT_TIME]) info_write_timing(out, timing, all);
+    if (*event == &events[EVENT_SPAN] && !json_is_object(timing)) {
+      json_t *facts = json_object_get(json_object_get(run, "events"), (*event)->name);
+      info_write_skipped(out, json_object_get(facts, "skipped"), "Not probed", all);
+    }
   }
   if (json_object_size(json_object_get(run, "counters")) > 0) {
     write_stacks(out, run);

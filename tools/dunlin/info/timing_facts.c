@@ -45,7 +45,7 @@ static json_t *describe_skipped(const struct segment *segment, struct text kind,
   return skipped;
 }
 
-static json_t *describe_all_skipped(const struct segment *segment) {
+json_t *info_describe_skipped(const struct segment *segment) {
   json_t *all = json_array();
   for (size_t i = 0; i < segment->counter_count; i++) {
     struct counter counter = segment->counters[i];
@@ -104,7 +104,7 @@ json_t *info_describe_timing(const struct segment *segment, json_t *before) {
           "{sb so so so so so s{sf sf sf sf}}", "enabled", run_number(segment, "time.enabled") != 0,
           "stamps", text_or_null(run_property(segment, "time.stamps")), "unmatched",
           text_or_null(run_property(segment, "note.time.unmatched")), "skipped",
-          describe_all_skipped(segment), "context_hit_percent",
+          info_describe_skipped(segment), "context_hit_percent",
           hit_percent(segment, "time.context_lookups", "time.context_misses"), "stack_hit_percent",
           hit_percent(segment, "time.stack_lookups", "time.stack_misses"), "probe", "inner_ns",
           ns_of(segment, "time.inner_ps"), "outer_ns", ns_of(segment, "time.outer_ps"),

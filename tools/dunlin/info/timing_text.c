@@ -84,13 +84,16 @@ static void write_skipped(FILE *out, json_t *skipped, const char *heading, bool 
           shown < listed ? "; see --all" : ", which the agent had no room to name");
 }
 
+void info_write_skipped(FILE *out, json_t *skipped, const char *heading, bool all) {
+  for (size_t i = 0; i < json_array_size(skipped); i++) {
+    write_skipped(out, json_array_get(skipped, i), i == 0 ? heading : "", all);
+  }
+}
+
 void info_write_timing(FILE *out, json_t *timing, bool all) {
   if (!json_is_object(timing)) return;
   write_patterns(out, timing);
   write_probes(out, timing);
   write_hit_rates(out, timing);
-  json_t *skipped = json_object_get(timing, "skipped");
-  for (size_t i = 0; i < json_array_size(skipped); i++) {
-    write_skipped(out, json_array_get(skipped, i), i == 0 ? "Not timed" : "", all);
-  }
+  info_write_skipped(out, json_object_get(timing, "skipped"), "Not timed", all);
 }
