@@ -11,8 +11,9 @@ import java.util.function.ToDoubleFunction;
 final class LatencyBenchmarks {
   private static final String REQUEST_METHOD = "service.OrderServlet.doGet";
   private static final String SPAN = "span=" + REQUEST_METHOD;
-  private static final int WARM_UP_SECONDS = 10, FLOOD_SECONDS = 10, PACED_SECONDS = 12;
-  private static final int REQUESTS_A_SECOND = 1000;
+  private static final int WARM_UP_SECONDS = 10, MEASURED_SECONDS = 10;
+  private static final double SHARE_OF_CAPACITY = 0.4;
+  private static final double BEHIND_SECONDS = 0.1; // a median that only a growing queue explains
   private static final double COST_TARGET = 0.01;
 
   private enum Setting { NO_PROFILER, DEFAULTS, LATENCY }
@@ -68,7 +69,7 @@ final class LatencyBenchmarks {
       long warmUpRequests = service.flood(setup.scaled(WARM_UP_SECONDS));
       DunlinInfo warm = profiler == Profiler.DUNLIN ? new DunlinInfo(setup, output) : null;
       double cpu = -shop.live().cpuSeconds();
-      long bytes = -Folders.size(output), seconds = setup.scaled(FLOOD_SECONDS);
+      long bytes = -Folders.size(output), seconds = setup.scaled(MEASURED_SECONDS);
       long requests = service.flood(seconds);
       cpu += shop.live().cpuSeconds();
       bytes += Folders.size(output);
@@ -87,14 +88,31 @@ final class LatencyBenchmarks {
   }
 
   static void tail(Setup setup) throws IOException, InterruptedException {
-    Table.title("Tomcat's latency at " + REQUESTS_A_SECOND
+    int rate = chooseRate(setup);
+    Table.title("Tomcat's latency at " + rate
         + " requests a second, open loop; Dunlin has a span, JDK " + setup.options().jdk());
     Table.note("In square brackets: the 95% interval of the mean difference within a round.");
-    Rounds<Profiler, Series> rounds =
-        Rounds.interleave(setup.rounds(9), Profiler.ALL, profiler -> measureTail(setup, profiler));
+    Rounds<Profiler, Series> rounds = Rounds.interleave(
+        setup.rounds(9), Profiler.ALL, profiler -> measureTail(setup, profiler, rate));
     Table.row("p50, no profiler", rounds.series(Profiler.NONE, Series::median), Unit.MILLISECONDS);
+    for (Profiler profiler : Profiler.ALL) {
+      if (rounds.series(profiler, Series::median).percentile(100) > BEHIND_SECONDS)
+        Table.note("With " + profiler + ", the service fell behind in at least one round.");
+    }
     printAdded(rounds, "p99", latencies -> latencies.perMille(990));
     printAdded(rounds, "p99.9", latencies -> latencies.perMille(999));
+  }
+
+  /** One rate for all rounds, from what the service can do with no profiler once warmed up. */
+  private static int chooseRate(Setup setup) throws IOException, InterruptedException {
+    Path folder = Profiler.NONE.newFolder(setup, "latency-rate");
+    try (Child shop = new Child(setup, folder, command(setup, Profiler.NONE))) {
+      Service service = Service.await(setup, shop);
+      service.flood(setup.scaled(WARM_UP_SECONDS));
+      long capacity = service.flood(2) / 2;
+      shop.finish();
+      return (int) Math.ceil(capacity * SHARE_OF_CAPACITY);
+    }
   }
 
   private static void printAdded(
@@ -115,17 +133,17 @@ final class LatencyBenchmarks {
     }
   }
 
-  private static Series measureTail(Setup setup, Profiler profiler)
+  private static Series measureTail(Setup setup, Profiler profiler, int rate)
       throws IOException, InterruptedException {
     Path folder = profiler.newFolder(setup, "latency-tail");
     try (Child shop = new Child(setup, folder, command(setup, profiler, SPAN))) {
       Service service = Service.await(setup, shop);
       long warmUpRequests = service.flood(setup.scaled(WARM_UP_SECONDS));
-      long seconds = setup.scaled(PACED_SECONDS);
-      Series latencies = OpenLoop.run(service.url(), REQUESTS_A_SECOND, seconds);
+      long seconds = setup.scaled(MEASURED_SECONDS);
+      Series latencies = OpenLoop.run(service.url(), rate, seconds);
       shop.finish();
       if (profiler == Profiler.DUNLIN)
-        checkSpans(setup, folder, warmUpRequests + OpenLoop.count(REQUESTS_A_SECOND, seconds));
+        checkSpans(setup, folder, warmUpRequests + OpenLoop.count(rate, seconds));
       return latencies;
     }
   }
