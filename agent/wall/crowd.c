@@ -80,7 +80,9 @@ static bool is_watched(size_t index) {
 // A thread that has ended, or that there is no memory for, stays on offer. Its time goes to a mark.
 static void admit(void *unused, size_t index) {
   (void)unused;
-  if (roster_lifetime(index).end || !pay_for(index) || !roster_claim(index)) return;
+  if (roster_lifetime(index).end) return;
+  if (!pay_for(index)) pace_count_loss();
+  if (index >= paid_for || !roster_claim(index)) return;
   struct member *member = &places->members[index];
   watch_begin(&member->watch, registry_record(index), roster_lifetime(index).start);
   member->is_watched = true;

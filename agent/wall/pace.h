@@ -1,5 +1,5 @@
 // How often wall samples are taken, and what they have cost. Any thread or handler may read the
-// pace and add to the cost; the background thread sets the pace.
+// pace and add to the counts; the background thread sets the pace.
 #ifndef DUNLIN_AGENT_WALL_PACE_H
 #define DUNLIN_AGENT_WALL_PACE_H
 
@@ -15,9 +15,15 @@ struct wall_pace {
   _Atomic(uint32_t) stride;
   _Atomic(int64_t) cost_ns;  // in this run
   _Atomic(int64_t) late_ns;  // by which ticks have missed their time, beyond a period each
+  _Atomic(uint64_t) lost_stacks;
 };
 
 extern struct wall_pace wall_pace;
+
+// For want of memory. Its time goes to a mark.
+static inline void pace_count_loss(void) {
+  atomic_fetch_add_explicit(&wall_pace.lost_stacks, 1, memory_order_relaxed);
+}
 
 // For a walk on an application thread. A very long one mostly means that the thread lost its core.
 static inline int64_t pace_count_walk(int64_t ns) {

@@ -10,7 +10,6 @@
 #include "agent/wall/sighting.h"
 
 static _Atomic(const struct source_setting *) setting;
-static atomic_uint_fast64_t lost;
 static _Atomic(int64_t) overflow_ns;
 
 // A wait shorter than the step is taken as often as a tick would fall in it, and is worth a step.
@@ -43,7 +42,7 @@ static void on_resumption(struct thread *carrier, JNIEnv *jni, int64_t since) {
       worth_of(MAX(since, start), now, wall_pace.period * (is_slow ? 1 : wall_pace.stride));
   if (!ns) return;
   if (!store(carrier, now, ns)) {
-    atomic_fetch_add_explicit(&lost, 1, memory_order_relaxed);
+    pace_count_loss();
     atomic_fetch_add_explicit(&overflow_ns, ns, memory_order_relaxed);
   }
   registry_flag(carrier);
@@ -89,8 +88,4 @@ bool resumptions_record(struct thread *carrier) {
   if (overflow) record(visit_stack(NULL, &mark, 1), clock_now(), overflow, 0);
   struct frame_table_visitor visitor = {visit_stack, visit_sample, NULL, aggregator_scratch()};
   return frame_table_merge(&carrier->wall.resumptions, setting->blocks, &visitor);
-}
-
-uint64_t resumptions_lost(void) {
-  return atomic_load_explicit(&lost, memory_order_relaxed);
 }

@@ -14,7 +14,4 @@ void resumptions_stop(void);
 // False when it must be tried again.
 bool resumptions_record(struct thread *carrier);
 
-// Those that there was no room for, since the process began.
-uint64_t resumptions_lost(void);
-
 #endif

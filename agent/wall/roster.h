@@ -30,7 +30,7 @@ size_t roster_memory_per_thread(void);
 void roster_offer(size_t index, int64_t start);
 bool roster_is_free(size_t index);
 
-// The thread itself.
+// The thread itself, or whoever has claimed it.
 void roster_note_end(size_t index, int64_t end);
 
 // Any thread. News may reach the sampler when the index has come to mean another thread.

@@ -3,6 +3,7 @@
 #include <sys/param.h>
 
 #include "agent/wall/journal.h"
+#include "agent/wall/pace.h"
 #include "lockfree/metered_pool.h"
 #include "lockfree/pages.h"
 
@@ -16,7 +17,6 @@ struct block {
 static struct metered_pool blocks;
 static uint64_t *scratch;
 static size_t scratch_size;
-static atomic_uint_fast64_t lost;
 
 bool rows_open(struct quota *memory, uint32_t depth) {
   scratch_size = raw_stack_capacity(depth) * sizeof *scratch;
@@ -33,10 +33,6 @@ void rows_close(void) {
   if (scratch) pages_release(scratch, scratch_size);
   scratch = NULL;
   metered_pool_release(&blocks);
-}
-
-uint64_t rows_lost(void) {
-  return atomic_load_explicit(&lost, memory_order_relaxed);
 }
 
 static struct block *block_at(uint32_t offset) {
@@ -59,7 +55,7 @@ static void keep_stack(struct row *row, const struct raw_stack *stack) {
     *link = metered_pool_take(&blocks);
     if (!*link) {
       drop_stack(row);
-      atomic_fetch_add_explicit(&lost, 1, memory_order_relaxed);
+      pace_count_loss();
       return;
     }
     struct block *block = block_at(*link);
@@ -115,7 +111,7 @@ bool row_switch(struct row *row, const struct sighting *sighting) {
   if (row->ns >= MICROSECOND) {
     row->overflow_ns += row->ns;
     row->ns = 0;
-    atomic_fetch_add_explicit(&lost, 1, memory_order_relaxed);
+    pace_count_loss();
   }
   if (hash != row->stack_hash) keep_stack(row, &sighting->stack);
   row->stack_hash = hash;

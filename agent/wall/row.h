@@ -23,9 +23,6 @@ struct row {
 bool rows_open(struct quota *memory, uint32_t depth);
 void rows_close(void);
 
-// The stacks that there was no room for, since the process began. Any thread.
-uint64_t rows_lost(void);
-
 // Hands the row over and begins another, unless the sighting is more of the same. True if it did.
 bool row_switch(struct row *row, const struct sighting *sighting);
 

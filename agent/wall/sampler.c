@@ -123,7 +123,7 @@ static void *work(void *unused) {
     if (!self) self = register_unwatched();
     handler_unblock(&unblocked);
     struct tick tick = tick_now();
-    int64_t waking = tick.now + LONGEST_REST;
+    int64_t waking = tick.now + (self ? LONGEST_REST : SECOND);
     if (self && gate_enter(self)) {
       take_turn(&schedule, &tick);
       gate_leave(self);

@@ -17,7 +17,6 @@
 #include "agent/wall/recording.h"
 #include "agent/wall/resumptions.h"
 #include "agent/wall/roster.h"
-#include "agent/wall/row.h"
 #include "agent/wall/sampler.h"
 
 static const int64_t PATIENCE = SECOND;
@@ -40,7 +39,6 @@ static bool has_roster;  // in this process
 
 static struct wall_run {
   bool was_on, is_stopping, has_looked_at_journal, has_warned;
-  uint64_t lost_before;
   int64_t next_discovery;
 } run;
 
@@ -68,6 +66,10 @@ static void on_span(struct thread *thread) {
 
 static void offer(struct thread *thread) {
   if (!thread_is(thread, THREAD_EXITED)) roster_offer(registry_index(thread), wall_pace.since);
+}
+
+static void withdraw_offer(struct thread *thread) {
+  roster_retire(registry_index(thread));
 }
 
 static void forget_answers(struct thread *thread) {
@@ -118,6 +120,8 @@ static void turn_on(int64_t since) {
   wall_pace.period = wanted.interval * stretch;
   wall_pace.stride = wanted.stride;
   has_roster = roster_open(MOST_THREADS);
+  // An earlier start may have failed, or a thread was added as sampling ended.
+  if (has_roster) registry_each(withdraw_offer);
   answers_start(setting.blocks);
   // Release: pairs with the acquire in is_sampling.
   atomic_store_explicit(&is_on, has_roster, memory_order_release);
@@ -200,7 +204,8 @@ static void follow_wishes(void) {
 static void start(const struct source_setting *shared, const struct options *options) {
   (void)options;
   setting = *shared;
-  run = (struct wall_run){.lost_before = rows_lost() + resumptions_lost()};
+  run = (struct wall_run){0};
+  wall_pace.lost_stacks = 0;
   wall_pace.cost_ns = wall_pace.late_ns = 0;
 }
 
@@ -235,7 +240,7 @@ static void publish(int64_t now) {
   if (!run.was_on) return;
   aggregator_set_counter("cost.wall_ns", (uint64_t)cost_ns());
   aggregator_set_counter("wall.late_ns", (uint64_t)wall_pace.late_ns);
-  aggregator_set_counter("lost.wall_stacks", rows_lost() + resumptions_lost() - run.lost_before);
+  aggregator_set_counter("lost.wall_stacks", wall_pace.lost_stacks);
 }
 
 static bool try_to_stop(int64_t deadline) {

@@ -7,9 +7,7 @@
 
 static const int64_t LONGEST_ROW = SECOND;
 
-// A thread that answers no sooner has blocked the signal, or gets none.
 static const int64_t LONGEST_WAIT_FOR_ANSWER = SECOND;
-enum { FEWEST_TICKS_FOR_ANSWER = 4 };
 
 // Reading a thread's clock costs twenty times as much as reading its anchor. So the longer it has
 // been still, and the less it is known to wake, the more often the anchor has to do.
@@ -23,7 +21,7 @@ void watch_begin(struct watch *watch, struct thread *thread, int64_t start) {
 }
 
 static void credit_row(struct watch *watch) {
-  if (watch->is_waiting_for_answer) return;
+  if (watch->question.is_open) return;
   watch->row.ns += watch->sheet.earned_ns;
   watch->row.time = watch->sampled_at;
   watch->sheet.earned_ns = 0;
@@ -45,37 +43,47 @@ static void take_answer(struct watch *watch, const struct tick *tick) {
   struct answer answer;
   if (!answers_take(watch->row.thread, &sighting.stack, &answer)) return;
   watch->has_asked = false;
-  if (!watch->is_waiting_for_answer) return;
+  if (!watch->question.is_open) return;
   sighting.span = answer.span;
   switch_row(watch, &sighting, tick->now);
   watch->rest_until = answer.rest_until;
-  watch->is_waiting_for_answer = false;
+  watch->question.is_open = false;
 }
 
 static void give_up_waiting(struct watch *watch, int64_t now) {
-  if (!watch->is_waiting_for_answer) return;
-  switch_to_mark(watch, watch->span_when_asked, WALL_RUNNING, now);
-  watch->is_waiting_for_answer = false;
+  if (!watch->question.is_open) return;
+  switch_to_mark(watch, watch->question.span, WALL_RUNNING, now);
+  watch->question.is_open = false;
   credit_row(watch);
 }
 
-// A thread with a signal pending has not moved, so the ticks that pass belong to that one sample.
-static bool keeps_waiting(struct watch *watch, enum finding finding) {
-  return watch->is_waiting_for_answer && finding != FOUND_STACK &&
-         (++watch->ticks_waited < FEWEST_TICKS_FOR_ANSWER ||
-          watch->sheet.earned_ns < LONGEST_WAIT_FOR_ANSWER);
+// A thread with a signal pending has not moved, so the ticks that pass belong to that one sample,
+// however long it waits for a core. One that runs without answering has blocked the signal.
+static bool keeps_waiting(struct watch *watch, const struct tick *tick, enum finding finding) {
+  struct question *question = &watch->question;
+  if (!question->is_open || finding == FOUND_STACK) return false;
+  // The time that the sampler was held up, the thread may have been too.
+  question->waited_ns += MIN(tick->now - watch->sampled_at, tick->period * tick->stride);
+  if (question->waited_ns < LONGEST_WAIT_FOR_ANSWER) return true;
+  if (!question->is_signalled) return false;
+  int64_t clock = clock_read(clock_of_thread(thread_tid(watch->row.thread)));
+  bool has_run = question->clock && clock != question->clock;
+  question->clock = clock;
+  question->waited_ns = 0;
+  return !has_run;
 }
 
 static void ask(struct watch *watch, bool may_signal) {
   struct thread *thread = watch->row.thread;
-  watch->is_waiting_for_answer = watch->has_asked = true;
-  watch->ticks_waited = 0;
-  watch->span_when_asked = span_for_sample(thread);
+  // First, so that the thread has little time to block.
   if (may_signal) {
     answers_demand(thread);
   } else {
     answers_invite(thread);
   }
+  watch->has_asked = true;
+  watch->question = (struct question){
+      .is_open = true, .is_signalled = may_signal, .span = span_for_sample(thread)};
 }
 
 static void flush(struct watch *watch, int64_t now) {
@@ -92,7 +100,7 @@ static bool sample(struct watch *watch, const struct tick *tick, enum tick_use u
   if (still_since && watch->impression.time != still_since) {
     watch->patience = MAX(watch->patience, MIN(2 * (tick->now - still_since), MOST_PATIENCE));
   }
-  if (!keeps_waiting(watch, finding)) {
+  if (!keeps_waiting(watch, tick, finding)) {
     give_up_waiting(watch, tick->now);
     if (finding == FOUND_STACK) {
       switch_row(watch, &sighting, tick->now);
@@ -102,7 +110,7 @@ static bool sample(struct watch *watch, const struct tick *tick, enum tick_use u
     }
   }
   if (use == TICK_FOR_OWED) {
-    watch->usual_state = watch->is_waiting_for_answer ? WALL_RUNNING : watch->row.state;
+    watch->usual_state = watch->question.is_open ? WALL_RUNNING : watch->row.state;
   }
   timesheet_sample(&watch->sheet, use);
   watch->sampled_at = tick->now;

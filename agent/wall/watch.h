@@ -14,15 +14,22 @@ struct tick {
   struct raw_stack empty;  // to walk into
 };
 
+// The latest request for the thread's own stack.
+struct question {
+  bool is_open;  // then what the sheet has earned is for the answer, not for the row
+  bool is_signalled;
+  int64_t waited_ns;
+  int64_t clock;  // the thread's, after it had long failed to answer; or 0
+  uint64_t span;
+};
+
 struct watch {
   struct timesheet sheet;
-  bool is_waiting_for_answer;  // then what the sheet has earned is for that, not for the row
-  bool has_asked;              // so a late answer may be lying there
-  uint8_t usual_state;         // at its last sample outside a slow span
-  uint32_t ticks_waited;
+  bool has_asked;       // so an answer may be lying there, even a late one
+  uint8_t usual_state;  // at its last sample outside a slow span
   struct row row;
+  struct question question;
   int64_t sampled_at, flushed_at, rest_until;
-  uint64_t span_when_asked;
   int64_t patience;  // for how long it is expected to wake again
   struct impression impression;
 };

@@ -2,6 +2,7 @@ import java.nio.file.Files;
 import java.nio.file.Paths;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.locks.LockSupport;
 
 /**
@@ -9,6 +10,7 @@ import java.util.concurrent.locks.LockSupport;
  * prints "life NAME LEAST MOST": what it measured of itself, and what main saw from outside.
  */
 public final class Lifetimes {
+  private static final Semaphore BEGUN = new Semaphore(0);
   private static volatile boolean stopping;
 
   private Lifetimes() {}
@@ -46,6 +48,7 @@ public final class Lifetimes {
     List<Life> lives = new ArrayList<>();
     for (int i = 0; i < 8; i++) lives.add(new Life("spinning" + i, Lifetimes::spin));
     lives.addAll(parked);
+    BEGUN.acquire(lives.size());
     System.out.println("started");
     System.in.read();
     stopping = true;
@@ -55,10 +58,12 @@ public final class Lifetimes {
   }
 
   private static void park() {
+    BEGUN.release();
     while (!stopping) LockSupport.park();
   }
 
   private static void spin() {
+    BEGUN.release();
     while (!stopping) Work.sink = Work.spin(10_000);
   }
 }

@@ -1,12 +1,20 @@
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.SocketTimeoutException;
 import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.locks.ReentrantLock;
 
 /**
  * Stalls COUNT [virtual]: quick requests, among which COUNT stall in a sleep and as many in a burst
  * of work. Prints the time that went on each, and on the whole.
  */
 public final class Stalls {
-  private static int settlingMillis;
+  private static final AtomicInteger WAITING = new AtomicInteger();
   private static long slept;
   private static long worked;
 
@@ -15,24 +23,68 @@ public final class Stalls {
   public static void main(String[] args) throws Exception {
     int count = Integer.parseInt(args[0]);
     if (args.length > 1) {
-      settlingMillis = 1000;
-      ExecutorService executor = Work.virtualThreads();
-      executor
-          .submit(() -> {
-            serve(count);
-            return null;
-          })
-          .get();
+      serveOnVirtualThread(count);
     } else {
       Work.start("server", () -> serve(count)).join();
     }
   }
 
+  private static void serveOnVirtualThread(int count) throws Exception {
+    // The agent follows virtual threads from a little after their first span, and can read their
+    // whole stacks from a little after the first that it takes.
+    for (int i = 0; i < 20; i++) submit(Stalls::waitInSleep).get();
+    submit(() -> serve(count)).get();
+    submit(Stalls::waitInSocket).get();
+    Lock lock = new ReentrantLock();
+    Future<?> inMonitor;
+    lock.lock();
+    Future<?> inLock = submit(() -> waitInLock(lock));
+    while (WAITING.get() < 1) Thread.sleep(10);
+    synchronized (Stalls.class) {
+      inMonitor = submit(Stalls::waitInMonitor);
+      while (WAITING.get() < 2) Thread.sleep(10);
+      Thread.sleep(700);
+    }
+    lock.unlock();
+    inLock.get();
+    inMonitor.get();
+  }
+
+  private static Future<?> submit(Work.Task task) throws Exception {
+    ExecutorService executor = Work.virtualThreads();
+    return executor.submit(() -> {
+      task.run();
+      return null;
+    });
+  }
+
+  private static void waitInSleep() throws InterruptedException {
+    Thread.sleep(70);
+  }
+
+  private static void waitInSocket() throws IOException {
+    try (ServerSocket lonely = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      lonely.setSoTimeout(500);
+      lonely.accept().close();
+    } catch (SocketTimeoutException expected) {
+      Work.escaped = expected;
+    }
+  }
+
+  private static void waitInLock(Lock lock) {
+    WAITING.incrementAndGet();
+    lock.lock();
+  }
+
+  private static void waitInMonitor() {
+    WAITING.incrementAndGet();
+    synchronized (Stalls.class) {
+      Work.sink++;
+    }
+  }
+
   private static void serve(int count) throws InterruptedException {
     long start = System.nanoTime();
-    // The agent follows virtual threads from a little after their first span.
-    handle(0);
-    Thread.sleep(settlingMillis);
     for (int i = 0; i < 40 * count; i++) {
       handle(i % 40);
       rest();

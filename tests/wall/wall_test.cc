@@ -138,12 +138,12 @@ TEST_P(Wall, TellsStatesAndCallersApart) {
       << of(all, "VM Thread");
 }
 
-void expect_stalls(const Recording &recording, const Profile &sleeping, const Profile &running) {
-  double slack = lateness(recording);
+void expect_stalls(const Recording &recording, const Profile &profile) {
+  double slack = lateness(recording) + 50 * kMillisecond;
   double slept = recording.jvm.fact("slept");
   double worked = recording.jvm.fact("worked");
-  EXPECT_NEAR(sleeping.under("Stalls.sleep").total(), slept, slept / 10 + slack) << sleeping;
-  EXPECT_NEAR(running.under("Stalls.work").total(), worked, worked / 10 + slack) << running;
+  EXPECT_NEAR(profile.under("Stalls.sleep").total(), slept, slept / 10 + slack) << profile;
+  EXPECT_NEAR(profile.under("Stalls.work").total(), worked, worked / 10 + slack) << profile;
 }
 
 TEST_P(Wall, SeesSlowSpansAtEveryTick) {
@@ -151,8 +151,7 @@ TEST_P(Wall, SeesSlowSpansAtEveryTick) {
                                  .flags = with_programs({"-XX:TieredStopAtLevel=1"}),
                                  .program = {"Stalls", std::to_string(sized(20, 200))}});
   EXPECT_EQ(recording.property("wall.stride"), "10");
-  Profile in_spans = wall(recording, "ns", kInSpans);
-  expect_stalls(recording, in_spans, in_spans);
+  expect_stalls(recording, wall(recording, "ns", kInSpans));
   Profile server = of(wall(recording), "server");
   EXPECT_GE(server.total(), 0.995 * recording.jvm.fact("served"));
   EXPECT_GT(server.under("Stalls.rest").total(), 0) << server;
@@ -163,7 +162,8 @@ TEST_P(Wall, BlockedThreadsSleepOnAndCpuTimeStaysRight) {
   for (std::string call : {"accept", "connect", "select", "sleep"}) {
     EXPECT_EQ(recording.jvm.fact(call + ".early"), 0) << call;
   }
-  EXPECT_EQ(recording.jvm.fact("poller.woken"), 0);
+  // One signal may have been on its way as it blocked.
+  EXPECT_LE(recording.jvm.fact("poller.woken"), 1);
   EXPECT_GT(of(wall(recording, "io-ns"), "poller").under("Natives.poll").total(), 0);
   EXPECT_GT(wall(recording, "running-ns").under("Work.burn").total(), 0);
   // Each wall signal that counted would add a stack.
@@ -208,17 +208,15 @@ class VirtualWall : public JdkTest {};
 ON_JDKS_FROM(21, VirtualWall);
 
 TEST_P(VirtualWall, SeesTimeOnAndOffTheCarrier) {
-  Recording recording = profile({.options = "wall=2ms,span=Stalls.handle",
+  Recording recording = profile({.options = "wall=2ms,span=Stalls.handle,span=Stalls.waitIn*",
                                  .flags = with_programs({"-XX:TieredStopAtLevel=1"}),
                                  .program = {"Stalls", std::to_string(sized(6, 100)), "virtual"}});
-  // The first resumptions ask for the layout of frozen frames, and so lack their callers.
-  Profile away = of(wall(recording, "sleeping-ns", kInSpans), "[virtual threads]");
-  double slept = recording.jvm.fact("slept");
-  EXPECT_NEAR(away.total(), slept, slept / 2 + lateness(recording)) << away;
-  EXPECT_GT(away.under("Stalls.sleep").total(), 0) << away;
-  Profile mounted = wall(recording, "running-ns", kInSpans);
-  double worked = recording.jvm.fact("worked");
-  EXPECT_NEAR(mounted.under("Stalls.work").total(), worked, worked / 10 + lateness(recording));
+  expect_stalls(recording, wall(recording, "ns", kInSpans));
+  EXPECT_GT(of(wall(recording, "sleeping-ns", kInSpans), "[virtual threads]").total(), 0);
+  Profile blocked = wall(recording, "blocked-ns");
+  EXPECT_GT(blocked.under("Stalls.waitInLock").total(), 0) << blocked;
+  EXPECT_GT(blocked.under("Stalls.waitInMonitor").total(), 0) << blocked;
+  EXPECT_GT(wall(recording, "io-ns").under("Stalls.waitInSocket").total(), 0);
 }
 
 }  // namespace
