@@ -108,6 +108,19 @@ TEST(Stop, ReleasesTimersAndDescriptors) {
   EXPECT_TRUE(jvm.is_unharmed());
 }
 
+TEST(Sources, SetShowsThoseForRequestsAndSaysWhichCannotStart) {
+  Recording recording;
+  RunningJvm jvm(with_agent(jdks().back(), recording, "memory=4m"));
+  Outcome outcome = jvm.control("set", {"--preset", "latency", "--span", "Absent.handle"});
+  EXPECT_TRUE(outcome.err.contains("wall could not start: ")) << outcome;
+  EXPECT_TRUE(outcome.out.contains("waits of 1ms or more")) << outcome;
+  EXPECT_TRUE(outcome.out.contains("matches span=Absent.handle")) << outcome;
+  Json sources = jvm.status()["sources"];
+  EXPECT_EQ(sources["lock"]["threshold_ns"].number(), 1e6);
+  EXPECT_EQ(sources["span"]["patterns"][0].text(), "Absent.handle");
+  EXPECT_FALSE(jvm.control("set", {"--span", "off"}).out.contains("Absent"));
+}
+
 TEST(Clients, StuckAndMalformedOnesChangeNothingAndBlockNobody) {
   Recording recording;
   RunningJvm jvm(with_agent(jdks().back(), recording, "cpu=2ms"));
