@@ -38,11 +38,16 @@ bool own_carrier_prepare(void);
 // NULL when the thread can have none.
 struct carrier *own_carrier(void);
 
-// The record that holds it. Not for a thread that has set another.
+// These two are not for a thread that has set another.
+
+static inline struct thread *thread_carrying(struct carrier *carrier) {
+  return (struct thread *)((char *)carrier - offsetof(struct thread, timing));
+}
+
 static inline struct thread *own_thread_record(void) {
   struct carrier *carrier = own_carrier_if_listed();
-  if (!carrier && !(carrier = own_carrier())) return NULL;
-  return (struct thread *)((char *)carrier - offsetof(struct thread, timing));
+  if (!carrier) carrier = own_carrier();
+  return carrier ? thread_carrying(carrier) : NULL;
 }
 
 // Of a thread that has asked for its own. With NULL, it has none.

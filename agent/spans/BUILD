@@ -6,6 +6,7 @@ _CORE = [
     "name_table",
     "nest",
     "parking",
+    "quick",
     "slot",
     "slowest",
     "spanning",
@@ -17,8 +18,10 @@ _CORE = [
 _CORE_SOURCES = [name + ".c" for name in _CORE]
 
 _CORE_HEADERS = [name + ".h" for name in _CORE] + [
+    "exchange_x86_64.h",
     "limits.h",
     "own.h",
+    "token.h",
 ]
 
 c_library(

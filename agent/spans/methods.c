@@ -43,6 +43,7 @@ uint32_t span_methods_id(const struct method_names *names, uint32_t first_line, 
   if (!index) return timed_id ? timed_id : epoch | SPAN_OVERFLOW;
   uint32_t name = FIRST_METHOD_NAME + index - 1;
   POKE(methods_at(span_methods, index)->first_line, first_line);
+  if (!timed_id) return epoch | name;
   POKE(span_store.names[name].timed_id, timed_id);
-  return epoch | name;
+  return SPAN_ID_TIMED | epoch | name;
 }

@@ -9,8 +9,9 @@
 #include "agent/calls/methods.h"
 #include "agent/spans/store.h"
 
-// Exact timing rehearses with the last ids of its epoch 0.
-enum { SPAN_IDS = 1 << (METHOD_INDEX_BITS - 1), SPAN_EPOCHS = SPAN_IDS >> SPAN_NAME_BITS };
+// An id is a name, with an epoch above it. Exact timing rehearses with the ids just above these.
+enum { SPAN_IDS = 1 << (METHOD_INDEX_BITS - 1), SPAN_ID_TIMED = SPAN_IDS / 2 };
+enum { SPAN_EPOCHS = SPAN_ID_TIMED >> SPAN_NAME_BITS };
 
 extern __attribute__((visibility("hidden"))) struct span_epochs {
   _Atomic(uint32_t) of_run;    // 0 when there is no table of methods
@@ -45,14 +46,19 @@ static inline uint32_t span_id_name(uint32_t id) {
   return id % (1U << SPAN_NAME_BITS);
 }
 
-static inline bool span_id_counts(uint32_t id) {
+// It counts, and its method is not timed.
+static inline bool span_id_is_usual(uint32_t id) {
   return id >> SPAN_NAME_BITS == PEEK(span_epochs.counting);
+}
+
+static inline bool span_id_counts(uint32_t id) {
+  return span_id_is_usual(id % SPAN_ID_TIMED);
 }
 
 // The method's id for exact timing, or 0.
 static inline uint32_t span_id_timed(uint32_t id) {
-  bool is_known = id >> SPAN_NAME_BITS == PEEK(span_epochs.of_run);
-  return is_known ? PEEK(span_store.names[span_id_name(id)].timed_id) : 0;
+  bool is_timed = id >> SPAN_NAME_BITS == (SPAN_EPOCHS | PEEK(span_epochs.of_run));
+  return is_timed ? PEEK(span_store.names[span_id_name(id)].timed_id) : 0;
 }
 
 #endif

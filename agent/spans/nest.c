@@ -18,6 +18,12 @@ uint64_t nest_innermost(struct span_nest *nest) {
   return 0;
 }
 
+uint64_t nest_sample(struct span_nest *nest) {
+  uint64_t span = nest_innermost(nest);
+  return PEEK(nest->home) == __builtin_thread_pointer() ? span_number(span)
+                                                        : span_number_from_afar(span);
+}
+
 int64_t nest_outermost_start(struct span_nest *nest) {
   for (uint32_t i = 0, depth = SEE(nest->depth); i < depth; i++) {
     uint64_t span = SEE(nest->spans[i]);
@@ -69,6 +75,7 @@ static void put_away(struct span_nest *nest) {
 int64_t nest_switch(struct span_nest *nest, uint64_t virtual_thread) {
   put_away(nest);
   nest->virtual_thread = virtual_thread;
+  nest->owner = virtual_thread ? virtual_thread : ~(uint64_t)nest->tid;
   struct parked parked =
       virtual_thread ? parking_take(&span_store.parking, virtual_thread) : nest->carriers_own;
   nest_become(nest, parked.span && span_is_open(parked.span) ? parked.span : parked.outer);

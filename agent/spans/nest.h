@@ -14,10 +14,12 @@ enum { SLOTS_AT_HAND = 4 };
 
 struct span_nest {
   _Atomic(uint64_t) spans[SPAN_DEPTH];
+  _Atomic(void *) home;  // its thread's thread pointer
   _Atomic(uint32_t) depth;
   uint32_t tid;
   uint32_t free_slot, free_count;
   uint64_t virtual_thread;     // whose spans these are; 0 for the thread's own
+  uint64_t owner;              // differs from thread to thread, and follows a virtual one
   bool is_cut;                 // there may be more spans around the first
   bool has_left_slots;         // on a board, or to the collector
   struct parked carriers_own;  // while it runs a virtual thread
@@ -35,14 +37,10 @@ static inline struct span_nest *nest_of(struct span_own *own) {
   return atomic_load_explicit(&own->nest, memory_order_acquire);
 }
 
-// These two are for any thread or signal handler too, and give 0 when no span is open.
+// These three are for any thread or signal handler too, and give 0 when no span is open.
 uint64_t nest_innermost(struct span_nest *nest);
+uint64_t nest_sample(struct span_nest *nest);  // the id of that one
 int64_t nest_outermost_start(struct span_nest *nest);
-
-// Differs from thread to thread, and stays the same as a virtual one moves.
-static inline uint64_t nest_owner(const struct span_nest *nest) {
-  return nest->virtual_thread ? nest->virtual_thread : ~(uint64_t)nest->tid;
-}
 
 // The last entry, open or not; or 0.
 static inline uint64_t nest_top(struct span_nest *nest) {

@@ -17,7 +17,7 @@ static int64_t in_use_until;
 
 uint64_t span_for_sample(struct thread *thread) {
   struct span_nest *nest = nest_of(&thread->spans);
-  return nest ? span_number(nest_innermost(nest)) : 0;
+  return nest ? nest_sample(nest) : 0;
 }
 
 uint64_t span_for_wait(struct thread *thread, int64_t until) {

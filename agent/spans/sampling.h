@@ -11,8 +11,9 @@
 // and those around it will be recorded. The thread need not be the caller.
 uint64_t span_for_sample(struct thread *thread);
 
-// The same id for a wait that may turn out too short to keep. A span that only such calls have
-// asked for, and that ends before the earliest of their monotonic times, counts as not sampled.
+// For the thread itself. The same id for a wait that may turn out too short to keep. A span that
+// only such calls have asked for, and that ends before the earliest of their monotonic times,
+// counts as not sampled.
 uint64_t span_for_wait(struct thread *thread, int64_t until);
 
 // When its outermost span began, on the monotonic clock, or 0.

@@ -1,7 +1,10 @@
 #include "agent/spans/slot.h"
 
+#include "agent/os/clock.h"
+#include "agent/spans/exchange_x86_64.h"
+
 _Static_assert(sizeof(struct span_slot) <= SPAN_BLOCK_SIZE, "a slot fits its block");
-_Static_assert(HANDLE_SESSION_SHIFT + SPAN_SESSION_BITS <= 62, "a token needs two bits");
+_Static_assert(HANDLE_SESSION_SHIFT + SPAN_SESSION_BITS <= 61, "a token needs three bits");
 
 // Only a span's editors can make an exchange fail twice.
 enum { ATTEMPTS = 64 };
@@ -79,6 +82,16 @@ uint64_t span_number(uint64_t span) {
   return span_number_tentatively(span, 0);
 }
 
+// Those around it are numbered first and end later, so their ids stay if its own does.
+uint64_t span_number_from_afar(uint64_t span) {
+  struct span_slot *slot = slot_of(span);
+  uint64_t state = SEE(slot->state), id = span_number(span);
+  if (!id || state & SLOT_NUMBERED) return id;
+  for (int64_t until = clock_now() + EXCHANGE_SETTLES_NS; clock_now() < until;) continue;
+  state = SEE(slot->state);
+  return state & SLOT_NUMBERED && span_id_in(state) == id ? id : 0;
+}
+
 uint64_t span_close(uint64_t span) {
   struct span_slot *slot = slot_of(span);
   uint64_t state = SEE(slot->state);
@@ -112,7 +125,7 @@ void slot_link_parent(struct span_slot *slot, bool insists) {
   if (!parent || slot_parent_id(slot, state)) return;
   uint64_t its_state = SEE(slot_of(parent)->state);
   bool has_id = state_life(its_state) == (uint32_t)parent && has_firm_id(its_state);
-  uint64_t id = has_id ? span_id_in(its_state) : insists ? span_number(parent) : 0;
+  uint64_t id = has_id ? span_id_in(its_state) : insists ? span_number_from_afar(parent) : 0;
   if (id) SHOW(slot->parent_id, id << 32 | state_life(state));
 }
 

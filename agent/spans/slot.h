@@ -6,9 +6,11 @@
 // Invariants: a span ends once, by an exchange on its state, and is numbered only by another such
 // exchange or by the collector. So whoever ends it knows whether its id was given out, and then
 // leaves the slot to the collector. The same holds while a label or a trace is being written.
-// Whoever reads a slot that is not their own looks at the state again afterwards.
-// Progress: every call ends in a bounded number of steps.
-// Callers: any thread inside a visit, unless it says otherwise.
+// A call that only its own thread has the handle of ends with a cheaper exchange, which can undo
+// one that another core makes. So another core may only number it, and must check that the id
+// stayed. Whoever reads a slot that is not their own looks at the state again afterwards. Progress:
+// every call ends in a bounded number of steps. Callers: any thread inside a visit, unless it says
+// otherwise.
 #ifndef DUNLIN_AGENT_SPANS_SLOT_H
 #define DUNLIN_AGENT_SPANS_SLOT_H
 
@@ -18,7 +20,7 @@
 enum {
   SLOT_OPEN = 1 << 0,
   SLOT_NUMBERED = 1 << 1,
-  SLOT_DETAILED = 1 << 2,  // it may have labels or a trace
+  SLOT_DETAILED = 1 << 2,  // it may have labels or a trace, or others may have its handle
   SLOT_FINISHED = 1 << 3,  // it has ended, and is the collector's
   SLOT_ONE_EDITOR = 1 << 4,
   SLOT_EDITORS = 7 << 4,
@@ -26,7 +28,7 @@ enum {
   SLOT_ONE_GENERATION = 1 << 8,
 };
 
-// A handle's low half is the state that its span began with. Its top two bits are clear.
+// A handle's low half is the state that its span began with. Its top three bits are clear.
 enum { HANDLE_INDEX_SHIFT = 32, HANDLE_SESSION_SHIFT = HANDLE_INDEX_SHIFT + SPAN_INDEX_BITS };
 
 enum span_kind {
@@ -47,7 +49,7 @@ struct span_slot {
   _Atomic(uint64_t) state;
   _Atomic(int64_t) start;  // a stamp
   _Atomic(uint64_t) parent;
-  _Atomic(uint64_t) owner;   // of a method's span; see nest_owner
+  _Atomic(uint64_t) owner;   // of a method's span; as in struct span_nest
   _Atomic(uint64_t) cargo;   // what its exit gives back
   _Atomic(uintptr_t) place;  // on the thread's stack, or 0
   _Atomic(uint32_t) tid;     // where it began, and then where it ended
@@ -105,15 +107,29 @@ static inline bool span_is_open(uint64_t span) {
   return state_is_open(SEE(slot_of(span)->state), span);
 }
 
+// Gives the state of a span that is to begin there.
+HOT uint32_t slot_fill(struct span_slot *slot, uint32_t tid, uint32_t name, enum span_kind kind,
+                       uint64_t parent) {
+  SHOW(slot->parent, parent);
+  SHOW(slot->tid, tid);
+  SHOW(slot->name, (uint16_t)name);
+  SHOW(slot->kind, (uint16_t)kind);
+  return state_life(PEEK(slot->state) + SLOT_ONE_GENERATION);
+}
+
 // For a handle from outside, which may be anything.
 bool span_is_of_this_run(uint64_t span);
 
 // Gives the id of an open span, after numbering it and those around it if need be. If it has just
-// ended, the id of the nearest around it, or 0. In a signal handler too.
+// ended, the id of the nearest around it, or 0. For a thread that is in it, in a signal handler
+// too.
 uint64_t span_number(uint64_t span);
 
 // The same, but each of them is owed a record only if it ends at the stamp `until` or later.
 uint64_t span_number_tentatively(uint64_t span, int64_t until);
+
+// span_number for any thread. A new id takes two microseconds.
+uint64_t span_number_from_afar(uint64_t span);
 
 // The id in a state that has SLOT_NUMBERED, or in `parent_id`.
 uint64_t span_id_in(uint64_t word);

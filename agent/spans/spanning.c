@@ -6,16 +6,10 @@
 #include "agent/spans/slowest.h"
 #include "agent/spans/tally.h"
 
-// A token is a handle with TOKEN. A call that is too deep, or finds no slot, gets a bare one, which
-// holds all that its count needs: the low bits of the session, the name, and those of its start.
-static const uint64_t TOKEN = UINT64_C(1) << 63;
-static const uint64_t BARE = UINT64_C(1) << 62;
+// A bare token holds the low bits of the session, the name, and the low bits of its start.
 enum { BARE_START_BITS = 46, BARE_SESSION_SHIFT = BARE_START_BITS + SPAN_NAME_BITS };
-enum { BARE_SESSIONS = 1 << (62 - BARE_SESSION_SHIFT) };
+enum { BARE_SESSIONS = 1 << (61 - BARE_SESSION_SHIFT) };
 static const uint64_t BARE_STARTS = UINT64_C(1) << BARE_START_BITS;
-
-// No frame shrinks by this much when it is compiled.
-enum { SURELY_SHALLOWER = 64 << 10 };
 
 uint32_t (*spanning_tid_of)(struct span_own *own);
 
@@ -25,6 +19,8 @@ RARE struct span_nest *make_nest(struct span_own *own) {
   struct span_nest *nest = metered_pool_at(&span_store.nests, offset);
   memset(&nest->tid, 0, sizeof *nest - offsetof(struct span_nest, tid));
   nest->tid = spanning_tid_of(own);
+  nest->owner = ~(uint64_t)nest->tid;
+  POKE(nest->home, __builtin_thread_pointer());
   // Release: pairs with the acquire in nest_of.
   atomic_store_explicit(&own->nest, nest, memory_order_release);
   return nest;
@@ -64,24 +60,10 @@ HOT uint64_t leave(struct spanner who, uint64_t result) {
   return result;
 }
 
-HOT uint64_t since(int64_t start, int64_t now) {
-  return LIKELY(now > start) ? (uint64_t)(now - start) : 0;
-}
-
-// Gives the state of a span that is to begin there.
-HOT uint32_t fill(struct span_slot *slot, const struct span_nest *nest, uint32_t name,
-                  enum span_kind kind, uint64_t parent) {
-  SHOW(slot->parent, parent);
-  SHOW(slot->tid, nest->tid);
-  SHOW(slot->name, (uint16_t)name);
-  SHOW(slot->kind, (uint16_t)kind);
-  return state_life(PEEK(slot->state)) + SLOT_ONE_GENERATION;
-}
-
 HOT uint64_t start(struct span_nest *nest, uint32_t offset, uint32_t name, enum span_kind kind,
                    uint64_t parent) {
   struct span_slot *slot = slot_at(offset);
-  uint32_t state = fill(slot, nest, name, kind, parent);
+  uint32_t state = slot_fill(slot, nest->tid, name, kind, parent);
   uint64_t span = handle_of(offset, state);
   SHOW(slot->start, stamps_now());
   SHOW(slot->state, state);
@@ -89,9 +71,9 @@ HOT uint64_t start(struct span_nest *nest, uint32_t offset, uint32_t name, enum 
   return span;
 }
 
-RARE void keep_if_wanted(struct span_nest *nest, struct span_slot *slot, uint64_t state,
-                         uint64_t ns) {
-  state = slot_settle_id(slot, state, PEEK(slot->start) + (int64_t)ns);
+HOT void keep_if_wanted(struct span_nest *nest, struct span_slot *slot, uint64_t state,
+                        uint64_t ns) {
+  if (state & SLOT_NUMBERED) state = slot_settle_id(slot, state, PEEK(slot->start) + (int64_t)ns);
   bool needs_collector = state_needs_collector(state);
   if (needs_collector || slowest_may_want(PEEK(slot->name), ns)) {
     SHOW(slot->duration, (int64_t)ns);
@@ -117,26 +99,18 @@ HOT void count(struct span_own *own, uint32_t name, uint64_t ns) {
   }
 }
 
-// The stamp is taken once no more samples can fall in the span.
-HOT void end(struct span_own *own, struct span_nest *nest, uint64_t span) {
-  struct span_slot *slot = slot_of(span);
-  uint64_t state = (uint32_t)span;
-  // Acquire and release: as for every exchange of a state.
-  bool is_plain = atomic_compare_exchange_strong_explicit(
-      &slot->state, &state, state - SLOT_OPEN, memory_order_acq_rel, memory_order_relaxed);
-  if (UNLIKELY(!is_plain) && !(state = span_close(span))) return;
-  uint64_t ns = since(PEEK(slot->start), stamps_now());
-  uint32_t name = PEEK(slot->name);
-  count(own, name, ns);
-  if (LIKELY(is_plain && !slowest_may_want(name, ns))) {
-    nest_keep_slot(nest, handle_offset(span));
-  } else {
-    keep_if_wanted(nest, slot, state, ns);
-  }
+// Another core's counter may be a little behind.
+void spanning_finish(struct span_own *own, struct span_slot *slot, uint64_t state, int64_t ns) {
+  uint64_t length = ns > 0 ? (uint64_t)ns : 0;
+  count(own, PEEK(slot->name), length);
+  keep_if_wanted(PEEK(own->nest), slot, state, length);
 }
 
-RARE void end_out_of_line(struct span_own *own, struct span_nest *nest, uint64_t span) {
-  end(own, nest, span);
+// The stamp is taken once no more samples can fall in the span.
+static void end(struct span_own *own, uint64_t span) {
+  uint64_t state = span_close(span);
+  struct span_slot *slot = slot_of(span);
+  if (state) spanning_finish(own, slot, state, stamps_now() - PEEK(slot->start));
 }
 
 void span_give_up(uint64_t span, int64_t least_ns) {
@@ -153,6 +127,27 @@ void span_give_up(uint64_t span, int64_t least_ns) {
   }
 }
 
+// As against one that it has adopted.
+static bool is_own_call(struct span_nest *nest, uint64_t span) {
+  struct span_slot *slot = slot_of(span);
+  return SEE(slot->kind) == SPAN_OF_METHOD && SEE(slot->owner) == nest->owner && span_is_open(span);
+}
+
+// From now on it ends with a locked exchange, so other threads may change its state.
+static void share_call(struct span_nest *nest, uint64_t span) {
+  _Atomic(uint64_t) *state = &slot_of(span)->state;
+  if (!(PEEK(*state) & SLOT_DETAILED) && is_own_call(nest, span)) {
+    atomic_fetch_or_explicit(state, SLOT_DETAILED, memory_order_relaxed);
+  }
+}
+
+// Gives the innermost span, whose handle leads to all the others.
+static uint64_t share_spans(struct span_nest *nest) {
+  uint64_t top = nest_tidy(nest);
+  for (uint32_t i = 0; i < PEEK(nest->depth); i++) share_call(nest, PEEK(nest->spans[i]));
+  return top;
+}
+
 uint64_t spanning_begin(struct spanner who, uint32_t name) {
   struct span_nest *nest = visit(who);
   uint32_t offset = nest ? nest_take_slot(nest) : 0;
@@ -162,7 +157,7 @@ uint64_t spanning_begin(struct spanner who, uint32_t name) {
   }
   tally_of(who.own);
   SHOW(slot_at(offset)->place, 0);
-  return leave(who, start(nest, offset, name, SPAN_OF_API, nest_tidy(nest)));
+  return leave(who, start(nest, offset, name, SPAN_OF_API, share_spans(nest)));
 }
 
 void spanning_end(struct spanner who, uint64_t span) {
@@ -172,7 +167,7 @@ void spanning_end(struct spanner who, uint64_t span) {
       uint64_t parent = SEE(slot_of(span)->parent);
       if (span_is_open(span) && span_is_open(parent)) nest_become(nest, parent);
     }
-    end(who.own, nest, span);
+    end(who.own, span);
     nest_tidy(nest);
   }
   leave(who, 0);
@@ -180,7 +175,7 @@ void spanning_end(struct spanner who, uint64_t span) {
 
 uint64_t spanning_current(struct spanner who) {
   struct span_nest *nest = visit(who);
-  return leave(who, nest ? nest_tidy(nest) : 0);
+  return leave(who, nest ? share_spans(nest) : 0);
 }
 
 // Going back to one of its own keeps the entries below, even across a span that has ended.
@@ -196,7 +191,7 @@ static bool pop_to(struct span_nest *nest, uint64_t span) {
 uint64_t spanning_adopt(struct spanner who, uint64_t span) {
   struct span_nest *nest = visit(who);
   if (!nest) return leave(who, 0);
-  uint64_t earlier = nest_tidy(nest);
+  uint64_t earlier = share_spans(nest);
   if (!pop_to(nest, span)) nest_become(nest, span_is_of_this_run(span) ? span : 0);
   if (nest_tidy(nest)) tally_of(who.own);
   return leave(who, earlier);
@@ -216,13 +211,6 @@ void spanning_add_label(struct span_own *own, uint64_t span, uint32_t label,
   light_close(&own->visit);
 }
 
-// As against one that it has adopted.
-static bool is_own_call(struct span_nest *nest, uint64_t span) {
-  struct span_slot *slot = slot_of(span);
-  return SEE(slot->kind) == SPAN_OF_METHOD && SEE(slot->owner) == nest_owner(nest) &&
-         span_is_open(span);
-}
-
 HOT bool lies_far_below(uint64_t span, uintptr_t place) {
   uintptr_t its_place = SEE(slot_of(span)->place);
   return its_place + SURELY_SHALLOWER < place && its_place;
@@ -230,7 +218,7 @@ HOT bool lies_far_below(uint64_t span, uintptr_t place) {
 
 // A stack overflow can keep a call's exit from being seen, and there may be no span around it whose
 // own exit would tell. Gives the top.
-RARE uint64_t drop_calls_below(struct span_nest *nest, uintptr_t place) {
+static uint64_t drop_calls_below(struct span_nest *nest, uintptr_t place) {
   uint64_t top = nest_tidy(nest);
   for (; lies_far_below(top, place) && is_own_call(nest, top); top = nest_tidy(nest)) {
     span_give_up(top, 0);
@@ -238,19 +226,13 @@ RARE uint64_t drop_calls_below(struct span_nest *nest, uintptr_t place) {
   return top;
 }
 
-HOT uint64_t parent_for_call(struct span_nest *nest, uintptr_t place) {
-  uint64_t top = nest_top(nest);
-  if (!top) return 0;
-  bool is_running = !lies_far_below(top, place) && span_is_open(top);
-  return LIKELY(is_running) ? top : drop_calls_below(nest, place);
-}
-
 RARE uint64_t enter_without_slot(uint32_t name, uint64_t cargo) {
   if (cargo) {
     span_count_loss(LOST_SPANS);
     return cargo;
   }
-  return TOKEN | BARE | (uint64_t)(span_store.last_session % BARE_SESSIONS) << BARE_SESSION_SHIFT |
+  return TOKEN_OF_SPAN | TOKEN_BARE |
+         (uint64_t)(span_store.last_session % BARE_SESSIONS) << BARE_SESSION_SHIFT |
          (uint64_t)name << BARE_START_BITS | (uint64_t)stamps_now() % BARE_STARTS;
 }
 
@@ -261,17 +243,18 @@ uint64_t spanning_enter(struct spanner who, uint32_t name, uint64_t cargo, uintp
     return leave(who, cargo);
   }
   tally_of(who.own);
-  if (who.virtual_thread) place = 0;
-  uint64_t parent = parent_for_call(nest, place);
+  if (who.virtual_thread) place = VIRTUAL_PLACE;
+  uint64_t parent = drop_calls_below(nest, place);
   // Spans that the application never ends must not keep every later call from having a slot.
   bool is_too_deep = PEEK(nest->depth) == SPAN_DEPTH && PEEK(slot_of(parent)->kind) != SPAN_OF_API;
   uint32_t offset = UNLIKELY(is_too_deep) ? 0 : nest_take_slot(nest);
   if (UNLIKELY(!offset)) return leave(who, enter_without_slot(name, cargo));
   struct span_slot *slot = slot_at(offset);
-  SHOW(slot->owner, nest_owner(nest));
+  SHOW(slot->owner, nest->owner);
   SHOW(slot->cargo, cargo);
   SHOW(slot->place, place);
-  return leave(who, TOKEN | start(nest, offset, name, SPAN_OF_METHOD, parent));
+  uint64_t flags = cargo ? TOKEN_OF_SPAN | TOKEN_WITH_CARGO : TOKEN_OF_SPAN;
+  return leave(who, flags | start(nest, offset, name, SPAN_OF_METHOD, parent));
 }
 
 RARE void end_bare(struct span_own *own, struct span_nest *nest, uint64_t token) {
@@ -285,7 +268,7 @@ RARE void end_bare(struct span_own *own, struct span_nest *nest, uint64_t token)
   uint32_t offset = slowest_may_want(name, ns) ? nest_take_slot(nest) : 0;
   if (!offset) return;
   struct span_slot *slot = slot_at(offset);
-  uint32_t state = fill(slot, nest, name, SPAN_OF_METHOD, nest_tidy(nest));
+  uint32_t state = slot_fill(slot, nest->tid, name, SPAN_OF_METHOD, nest_tidy(nest));
   SHOW(slot->start, now - (int64_t)ns);
   SHOW(slot->state, state - SLOT_OPEN);
   keep_if_wanted(nest, slot, state, ns);
@@ -293,8 +276,12 @@ RARE void end_bare(struct span_own *own, struct span_nest *nest, uint64_t token)
 
 // Of a call that is still open, or else 0.
 static uint64_t span_in(uint64_t token) {
-  uint64_t span = token - TOKEN;
+  uint64_t span = token & ~(TOKEN_OF_SPAN | TOKEN_WITH_CARGO);
   return span_is_of_this_run(span) && span_is_open(span) ? span : 0;
+}
+
+static uint64_t cargo_of(uint64_t token, uint64_t span) {
+  return token_has_cargo(token) ? SEE(slot_of(span)->cargo) : 0;
 }
 
 // Deals with the calls inside `span` whose exits were missed. They ended just now if an exception
@@ -307,7 +294,7 @@ static bool end_calls_inside(struct span_own *own, struct span_nest *nest, uint6
     uint64_t call = PEEK(nest->spans[depth - 1]);
     if (!is_own_call(nest, call)) continue;
     if (with_exception) {
-      end_out_of_line(own, nest, call);
+      end(own, call);
     } else {
       span_give_up(call, 0);
     }
@@ -326,33 +313,25 @@ static void step_out_of(struct span_own *own, struct span_nest *nest, uint64_t s
   }
 }
 
-RARE uint64_t exit_with_care(struct span_own *own, struct span_nest *nest, uint64_t token,
-                             bool with_exception) {
-  if (token & BARE) end_bare(own, nest, token);
+static uint64_t end_call(struct span_own *own, struct span_nest *nest, uint64_t token,
+                         bool with_exception) {
+  if (token & TOKEN_BARE) end_bare(own, nest, token);
   uint64_t span = span_in(token);
   if (!span) return 0;
-  uint64_t cargo = PEEK(slot_of(span)->cargo);
+  uint64_t cargo = cargo_of(token, span);
   step_out_of(own, nest, span, with_exception);
-  end_out_of_line(own, nest, span);
+  end(own, span);
   return cargo;
 }
 
 uint64_t spanning_exit(struct spanner who, uint64_t token) {
   struct span_nest *nest = visit(who);
-  if (UNLIKELY(!nest)) return leave(who, 0);
-  uint64_t span = token - TOKEN;
-  if (UNLIKELY(nest_top(nest) != span || nest->is_cut)) {
-    return leave(who, exit_with_care(who.own, nest, token, false));
-  }
-  uint64_t cargo = PEEK(slot_of(span)->cargo);
-  SHOW(nest->depth, PEEK(nest->depth) - 1);
-  end(who.own, nest, span);
-  return leave(who, cargo);
+  return leave(who, nest ? end_call(who.own, nest, token, false) : 0);
 }
 
 uint64_t spanning_thrown(struct spanner who, uint64_t token) {
   struct span_nest *nest = visit(who);
-  return leave(who, nest ? exit_with_care(who.own, nest, token, true) : 0);
+  return leave(who, nest ? end_call(who.own, nest, token, true) : 0);
 }
 
 // No probe sees what `super(…)` throws, and the thread must not stay in the span then.
@@ -360,7 +339,8 @@ uint64_t spanning_delegating(struct spanner who, uint64_t token) {
   struct span_nest *nest = visit(who);
   uint64_t span = nest ? span_in(token) : 0;
   if (!span) return leave(who, 0);
-  uint64_t cargo = PEEK(slot_of(span)->cargo);
+  uint64_t cargo = cargo_of(token, span);
+  share_call(nest, span);
   step_out_of(who.own, nest, span, false);
   SHOW(slot_of(span)->kind, SPAN_SET_ASIDE);
   return leave(who, cargo);
@@ -371,7 +351,7 @@ uint64_t spanning_resumed(struct spanner who, uint64_t token) {
   uint64_t span = nest ? span_in(token) : 0;
   if (!span) return leave(who, 0);
   struct span_slot *slot = slot_of(span);
-  uint64_t cargo = SEE(slot->cargo);
+  uint64_t cargo = cargo_of(token, span);
   uint16_t kind = SPAN_SET_ASIDE;
   // The collector may give up a span that is set aside, and then its slot goes to another.
   if (SEE(slot->kind) == kind && span_is_open(span) &&

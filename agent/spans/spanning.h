@@ -4,12 +4,13 @@
 // lost. Its slot then goes to the collector if it has an id, to a board if it is among the slowest,
 // or back to the thread.
 // Progress: every call ends in a bounded number of steps. A span that is neither sampled nor slow
-// writes nothing that another thread uses, and takes one atomic exchange.
+// writes nothing that another thread uses.
 // Callers: the thread whose `own` it is, never nested and not in a signal handler.
 #ifndef DUNLIN_AGENT_SPANS_SPANNING_H
 #define DUNLIN_AGENT_SPANS_SPANNING_H
 
-#include "agent/spans/store.h"
+#include "agent/spans/slot.h"
+#include "agent/spans/token.h"
 
 // Who calls. The two words travel in registers.
 struct spanner {
@@ -32,10 +33,6 @@ void spanning_add_label(struct span_own *own, uint64_t span, uint32_t label,
 
 // The probes of a method; see agent/bytecode/probe_class.h.
 
-static inline bool is_span_token(uint64_t token) {
-  return token >> 63;
-}
-
 // Gives a span's token, or `cargo` itself when no span began. `cargo` is no span's token, and the
 // other probes give it back. `place` is an address in the caller's frame.
 uint64_t spanning_enter(struct spanner who, uint32_t name, uint64_t cargo, uintptr_t place);
@@ -47,6 +44,10 @@ uint64_t spanning_resumed(struct spanner who, uint64_t token);
 // The thread has mounted `who.virtual_thread`, or with 0 unmounted one. Gives what nest_switch
 // does.
 int64_t spanning_switch(struct spanner who);
+
+// Inside a visit, for a span that has just been closed from `state`: counts it, and passes its slot
+// on.
+void spanning_finish(struct span_own *own, struct span_slot *slot, uint64_t state, int64_t ns);
 
 // For the collector, once the thread can make no more visits. Its tallies must have been taken.
 void span_own_forget(struct span_own *own);

@@ -16,7 +16,7 @@
 #include "agent/spans/parking.h"
 #include "lockfree/metered_pool.h"
 
-enum { SPAN_BLOCK_SIZE = 256, SPAN_SESSION_BITS = 12, SPAN_INDEX_BITS = 18 };
+enum { SPAN_BLOCK_SIZE = 256, SPAN_SESSION_BITS = 11, SPAN_INDEX_BITS = 18 };
 
 // A name is SPAN_OVERFLOW, one of the API's, or a method.
 enum {
@@ -42,7 +42,8 @@ struct span_setting {
 
 extern __attribute__((visibility("hidden"))) struct span_store {
   _Atomic(uint32_t) session;  // 0 while closed
-  _Atomic(uint32_t) places;   // on each board
+  uint32_t last_session;
+  _Atomic(uint32_t) places;  // on each board
   struct span_setting setting;
   struct metered_pool slots;
   struct metered_pool nests;   // apart, as a sampler may still read one whose thread has ended
@@ -54,7 +55,6 @@ extern __attribute__((visibility("hidden"))) struct span_store {
   _Atomic(uint64_t) losses[SPAN_LOSSES];
   _Atomic(uint32_t) names_end;  // no board lies past it
   atomic_bool has_rung;
-  uint32_t last_session;
 
   alignas(64) struct span_name names[SPAN_NAME_COUNT];
 } span_store;

@@ -71,7 +71,7 @@ static void write_finished(const struct sweep *sweep, struct span_slot *slot) {
 }
 
 static void write_open(struct pass *pass, struct span_slot *slot, uint64_t span) {
-  span_number(span);
+  span_number_from_afar(span);
   uint64_t state = SEE(slot->state);
   struct span_record record = record_of(slot, state);
   race_window();

@@ -43,16 +43,24 @@ static inline uint32_t tally_first_bucket(const struct tally_row *row) {
 // Finds or adds. NULL when there is no room.
 struct tally_row *tally_row_for(struct span_tally *tally, uint32_t key);
 
+// It may be another key's. Offset 0 names a block too, which stays zero.
+HOT struct tally_row *tally_first_row(const struct span_tally *tally, uint32_t key) {
+  return (struct tally_row *)span_block_at(tally->lists[key % TALLY_LISTS]);
+}
+
+HOT void tally_row_count(struct tally_row *row, uint32_t bucket, uint64_t ns) {
+  row->counts[bucket % LOG_BUCKETS_PER_OCTAVE]++;
+  row->ns += ns;
+}
+
 HOT void tally_count(struct span_tally *tally, uint32_t name, uint64_t ns) {
   uint32_t bucket = log_bucket_of(ns), key = tally_key(name, bucket);
-  // Offset 0 names a block too, which stays zero.
-  struct tally_row *row = (struct tally_row *)span_block_at(tally->lists[key % TALLY_LISTS]);
+  struct tally_row *row = tally_first_row(tally, key);
   if (UNLIKELY(row->key != key) && !(row = tally_row_for(tally, key))) {
     span_count_loss(LOST_SPANS);
     return;
   }
-  row->counts[bucket % LOG_BUCKETS_PER_OCTAVE]++;
-  row->ns += ns;
+  tally_row_count(row, bucket, ns);
 }
 
 // Frees the tally, and gives each row to `take`, which must pass it to span_block_give some time.

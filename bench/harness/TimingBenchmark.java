@@ -52,10 +52,11 @@ final class TimingBenchmark {
       Table.row("a call, " + timer, rounds.series(timer, Run::shallow), Unit.NANOSECONDS);
     }
     printAgainstJfr(rounds, "span / JFR", Run::shallow);
-    printAgainstJfr(rounds, "inside 500 others, span / JFR", Run::deep);
     printAgainstJfr(rounds, "on two threads, span / JFR", Run::twoThreads);
     printAgainstJfr(rounds, "on a virtual thread, span / JFR", Run::virtual);
     printAgainstJfr(rounds, "there in no other span, span / JFR", Run::virtualOutermost);
+    Table.row("past the limit of depth, span / JFR", rounds.ratio(DUNLIN_SPAN, JFR, Run::deep),
+        Unit.RATIO);
     Table.row("bytes allocated by a span", rounds.series(DUNLIN_SPAN, Run::bytes), Unit.COUNT, 0);
   }
 

@@ -14,6 +14,7 @@ extern "C" {
 #include "agent/calls/stamps.h"
 #include "agent/spans/name_table.h"
 #include "agent/spans/nest.h"
+#include "agent/spans/quick.h"
 #include "agent/spans/slowest.h"
 #include "agent/spans/spanning.h"
 #include "agent/spans/sweep.h"
@@ -30,6 +31,10 @@ std::atomic<int64_t> now;
 
 void Pass(int64_t ns) {
   now.fetch_add(ns, std::memory_order_relaxed);
+}
+
+uint64_t HandleIn(uint64_t token) {
+  return token & ~(TOKEN_OF_SPAN | TOKEN_WITH_CARGO);
 }
 
 bool ShareKey(uint32_t a, uint32_t b) {
@@ -76,17 +81,17 @@ class Spans : public testing::Test {
 
   static uint64_t Sample(size_t thread) {
     span_nest *nest = nest_of(&threads[thread]);
-    return nest ? span_number(nest_innermost(nest)) : 0;
+    return nest ? nest_sample(nest) : 0;
   }
 
   static uint64_t Enter(uint32_t name = kName, uint64_t cargo = 0, uintptr_t place = kPlace) {
-    return spanning_enter(On(0), name, cargo, place);
+    return cargo ? spanning_enter(On(0), name, cargo, place) : quick_span_enter(On(0), name, place);
   }
 
   static void Serve(int64_t ns, uint32_t name = kName) {
     uint64_t token = Enter(name);
     Pass(ns);
-    spanning_exit(On(0), token);
+    quick_span_exit(On(0), token);
   }
 
   static uint64_t Lost(span_loss loss = LOST_SPANS) {
@@ -189,7 +194,7 @@ TEST_F(Spans, ASampleNumbersThoseAroundItAndTheLinkOutlastsThem) {
   EXPECT_EQ(spanning_adopt(On(1), job), 0);
   EXPECT_EQ(nest_outermost_start(nest_of(&threads[1])), now);
   EXPECT_EQ(Sample(1), 2);
-  spanning_end(On(1), outer << 1 >> 1);  // a method's span ends only with its call
+  spanning_end(On(1), HandleIn(outer));  // a method's span ends only with its call
   spanning_exit(On(0), outer);
   EXPECT_EQ(Sample(0), 0);
   EXPECT_EQ(Collect().size(), 1);
@@ -350,7 +355,7 @@ TEST_F(Spans, FollowAVirtualThread) {
   uint64_t job = spanning_begin(On(0, 91), kOtherName), id = Sample(0);
   int64_t left_at = now;
   spanning_switch(On(0));
-  EXPECT_EQ(spanning_current(On(0)), carriers << 1 >> 1);
+  EXPECT_EQ(spanning_current(On(0)), HandleIn(carriers));
   Pass(9);
   EXPECT_EQ(spanning_switch(On(1, 92)), 0);
   EXPECT_EQ(Sample(1), 0);
@@ -358,7 +363,7 @@ TEST_F(Spans, FollowAVirtualThread) {
   EXPECT_EQ(Sample(1), id);
   spanning_switch(On(1));
   spanning_end(On(3), job);
-  EXPECT_EQ(spanning_current(On(2, 91)), call << 1 >> 1);
+  EXPECT_EQ(spanning_current(On(2, 91)), HandleIn(call));
   spanning_exit(On(2, 91), call);
   Collect();
   EXPECT_EQ(kept.at(kept.at(id).parent).parent, 0);
@@ -415,6 +420,28 @@ TEST(NameTable, CutsBetweenCharactersAndFoldsPastItsLimit) {
                name_table_read(&table, 102, &pair));
 }
 
+TEST_F(Spans, SampledFromAnotherCoreAsTheyEndStillGetTheirRecords) {
+  constexpr int kRounds = 300000;
+  std::set<uint64_t> sampled;
+  RunStress({
+      .threads = 1,
+      .work =
+          [](size_t) {
+            for (int round = 0; round < kRounds; round++) Serve(1);
+          },
+      .handler = {},
+      .collect =
+          [&] {
+            for (int i = 0; i < 1000; i++) sampled.insert(Sample(0));
+            Collect();
+          },
+  });
+  Collect(true);
+  EXPECT_EQ(counts[kName], kRounds);
+  sampled.erase(0);
+  for (uint64_t id : sampled) ASSERT_TRUE(kept.contains(id)) << id << " of " << sampled.size();
+}
+
 // Threads begin spans, move virtual threads, and end and edit each other's spans. Their own signal
 // handlers and the collector sample them meanwhile.
 TEST_F(Spans, UnderStressEachIsCountedOnceAndEachSampledOneIsRecorded) {
@@ -439,7 +466,7 @@ TEST_F(Spans, UnderStressEachIsCountedOnceAndEachSampledOneIsRecorded) {
               uint64_t token = spanning_enter(who, kName, 77, kPlace);
               uint64_t span = spanning_begin(who, kOtherName);
               begun.fetch_add(span != 0, std::memory_order_relaxed);
-              if (round % 5 == 0) span_number_tentatively(token << 1 >> 1, now + 500);
+              if (round % 5 == 0) span_number_tentatively(HandleIn(token), now + 500);
               Pass(random() % 1000);
               uint64_t seen = handed[random() % 8];
               char letter = static_cast<char>('a' + random() % 26);
