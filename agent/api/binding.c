@@ -19,7 +19,7 @@ void binding_note_attach(bool starts_a_run) {
 
 // One at a time, since an older jar lacks the newer methods.
 jint binding_connect(JNIEnv *jni, jclass agent) {
-  if (!span_api_prepare(jni)) return 0;
+  if (!span_api_prepare()) return 0;
   jint version = API_VERSION;
   for (const struct api_native *each = API_NATIVES; each->since; each++) {
     if ((*jni)->RegisterNatives(jni, agent, &each->method, 1) == JNI_OK) continue;

@@ -46,7 +46,7 @@ c_library(
         "//agent/os",
         "//agent/probes:boot_class",
         "//agent/source",
-        "//agent/spans:sampling",
+        "//agent/spans",
         "//agent/stack",
         "//agent/threads",
         "//agent/timing",

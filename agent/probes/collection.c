@@ -3,8 +3,6 @@
 #include "agent/calls/running.h"
 #include "agent/threads/registry.h"
 
-#define EACH_THREAD(thread) for (size_t index = 0; ((thread) = registry_record(index)); index++)
-
 static void reap_removed(struct harvest *harvest, struct thread *thread) {
   harvest_table(harvest, thread->timing.removed, thread);
   thread->timing.removed = NULL;

@@ -76,15 +76,3 @@ c_library(
         "//agent/threads",
     ],
 )
-
-alias(
-    name = "api",
-    actual = ":spans",
-    visibility = ["//agent:__subpackages__"],
-)
-
-alias(
-    name = "sampling",
-    actual = ":spans",
-    visibility = ["//agent:__subpackages__"],
-)

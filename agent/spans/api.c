@@ -5,9 +5,8 @@
 #include "agent/spans/names.h"
 #include "agent/spans/spans.h"
 
-bool span_api_prepare(JNIEnv *jni) {
+bool span_api_prepare(void) {
   static atomic_bool is_prepared;
-  (void)jni;
   if (!is_prepared) is_prepared = spans_open_for_api();
   return is_prepared;
 }

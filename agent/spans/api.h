@@ -8,13 +8,11 @@
 #ifndef DUNLIN_AGENT_SPANS_API_H
 #define DUNLIN_AGENT_SPANS_API_H
 
-#include <jni.h>
-
 #include "agent/spans/limits.h"
 
 // Any number of times. The first call takes a lock, and about 3 ms. False when the system has no
 // memory.
-bool span_api_prepare(JNIEnv *jni);
+bool span_api_prepare(void);
 
 // Equal text gives equal numbers, which hold as long as the process and are never 0. Text is cut at
 // SPAN_TEXT_BYTES. Past the limits they give SPAN_OVERFLOW, which is used like any other.

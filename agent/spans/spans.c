@@ -16,8 +16,9 @@
 #include "agent/threads/registry.h"
 
 static const int64_t PATIENCE = 50 * MILLISECOND;
-// Besides its two stamps, which are measured. Timing each span would double its cost.
-enum { ESTIMATED_NS_PER_SPAN = 40 };
+// Two JNI calls and the work in them, without the stamps, which are measured. Timing each span
+// would double its cost.
+enum { ESTIMATED_NS_PER_SPAN = 50 };
 
 atomic_bool spans_api_is_used;
 
@@ -29,6 +30,7 @@ static atomic_bool is_reserved, has_failed;
 static int64_t stamp_ns;
 
 static struct spans_run {
+  bool is_quiet;  // the store is closed, and no visit from before that is left
   bool has_stopped, has_told_of_api;
   uint64_t counted;
   size_t paid_for_names;
@@ -89,8 +91,6 @@ static void start(const struct source_setting *shared, const struct options *opt
   allow_opening(true);
 }
 
-#define EACH_THREAD(thread) for (size_t index = 0; ((thread) = registry_record(index)); index++)
-
 // Not at start-up, since it may take tens of milliseconds.
 static void prepare_barrier(void) {
   static bool is_prepared;
@@ -113,7 +113,7 @@ static bool take_removed_tallies(void) {
   bool have_all_left = true;
   struct thread *thread;
   EACH_THREAD(thread) {
-    bool has_left = light_has_left(&thread->spans.visit);
+    bool has_left = run.is_quiet || light_has_left(&thread->spans.visit);
     have_all_left &= has_left;
     struct span_nest *nest = nest_of(&thread->spans);
     if (!nest || !has_left) continue;
@@ -149,7 +149,7 @@ static void collect_all(bool is_last) {
   take_removed_tallies();
   int64_t now = clock_now();
   bool has_tallies = remove_tallies();
-  if (has_tallies) fence_and_note_visits();
+  if (has_tallies && !run.is_quiet) fence_and_note_visits();
   if (has_tallies) take_tallies_by(clock_now() + MILLISECOND);
   run.counted += histograms_write(now);
   watchers_review_use(records_write(true, is_last) > 0 || has_tallies, now);
@@ -167,6 +167,7 @@ static void settle(struct thread *thread) {
 
 // An attempt to end the run has failed.
 static void go_on_after_all(void) {
+  run.is_quiet = false;
   if (is_reserved) span_store_open();
   allow_opening(true);
 }
@@ -208,12 +209,12 @@ static void publish(int64_t now) {
 
 // What this takes is written before any thread's record can go, whether the run ends or not.
 static bool close_store(int64_t deadline) {
-  if (!is_reserved) return true;
+  if (!is_reserved || run.is_quiet) return true;
   span_store_close();
   fence_and_note_visits();
-  bool is_quiet = take_tallies_by(deadline);
+  run.is_quiet = take_tallies_by(deadline);
   run.counted += histograms_write(clock_now());
-  return is_quiet;
+  return run.is_quiet;
 }
 
 static bool try_to_stop(int64_t deadline) {

@@ -37,6 +37,7 @@ size_t registry_index(const struct thread *thread);
 // Every record that was ever used, in use or not. NULL past the last. Another thread's record may
 // be removed at any moment, unless the caller is the background thread or has an agreement with it.
 struct thread *registry_record(size_t index);
+#define EACH_THREAD(thread) for (size_t index = 0; ((thread) = registry_record(index)); index++)
 
 // The rest is for the background thread.
 
