@@ -16,8 +16,8 @@ struct answer {
   int64_t rest_until;  // asked again sooner, the thread might do little else
 };
 
-// `blocks` lasts for the run.
-void answers_start(struct pool *blocks);
+// The pool lasts for the run.
+void answers_start(struct pool *for_run);
 void answers_stop(void);
 
 // Signals the thread.

@@ -7,8 +7,8 @@
 
 #include "agent/source/source.h"
 
-// `setting` lasts for the run.
-void resumptions_start(const struct source_setting *setting);
+// The setting lasts for the run.
+void resumptions_start(const struct source_setting *for_run);
 void resumptions_stop(void);
 
 // False when it must be tried again.
