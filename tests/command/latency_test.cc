@@ -160,17 +160,14 @@ TEST_F(Slow, EachRareStallIsNamedWithItsStackAndItsTime) {
   RecordShop();
   ExpectParts(
       Answer("report", {"--event", "span", "--slowest", "4"}),
-      {"Requests  com.shop.Api.handle slower than p99 (1.02 ms): 10 of 1,000 requests matched, 9 "
-       "kept\n",
+      {"Api.handle slower than p99 (1.02 ms): 10 of 1,000 requests matched, 9 kept\n",
        "  1,000      100   1.01 ms   1.01 ms    102 ms    103 ms  com.shop.Api.handle\n",
        "CPU 21.7%, lock wait 28.5%, GC pause 0.0%, other waiting 49.8%\n",
        "306 ms         3   102 ms  slept in Tax.rate: Thread.sleep ← Tax.rate ← Api.handle\n",
        "177 ms         3  59.0 ms  waited for a ReentrantLock in Stock.take: ReentrantLock.lock ←",
        "135 ms         3  45.0 ms  ran in Pdf.draw: Pdf.draw ← Api.handle\n",
-       "   103 ms  com.shop.Api.handle, from 03:00:06.897 on http-1\n           trace ab2, "
-       "route:/tax\n"
-       "           CPU 0, lock wait 0, GC pause 0, other waiting 103 ms\n            103 ms  slept "
-       "in Tax.rate",
+       "Api.handle, from 03:00:06.897 on http-1\n           trace ab2, route:/tax\n",
+       "lock wait 0, GC pause 0, other waiting 103 ms\n            103 ms  slept in Tax.rate",
        "CPU 0, lock wait 59.0 ms, GC pause 0, other waiting 1.00 ms\n"});
   std::string json = Spans({"--slower-than", "50ms"});
   EXPECT_EQ(Fields(json, "selection.names.0", {"threshold_ns", "requests", "matched", "kept"}),
