@@ -4,7 +4,11 @@ load("//tools/build:fuzz.bzl", "fuzz_test")
 
 gtest(
     name = "ranking_test",
-    srcs = ["ranking_test.cc"],
+    srcs = [
+        "level_recorder.h",
+        "ranking_test.cc",
+        "shapes.h",
+    ],
     data = ["//tools/dunlin"],
     deps = [
         "//agent/footprint:parts",
