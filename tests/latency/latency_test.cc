@@ -17,6 +17,52 @@ const char kPrograms[] = "tests/latency/programs.jar";
 class Latency : public JdkTest {};
 ON_EVERY_JDK(Latency);
 
+Json cause_of(const Json &report, const std::string &kind, const std::string &method) {
+  Json causes = report["slow"][0]["causes"];
+  for (int i = 0; i < causes.size(); i++) {
+    if (causes[i]["kind"].text() == kind && causes[i]["method"].text() == method) return causes[i];
+  }
+  throw std::runtime_error("no cause is " + kind + " in " + method);
+}
+
+TEST_P(Latency, NamesThreeRareStallsWithTheirStacksAndTimes) {
+  long thousands = sized(7, 60);
+  Recording recording =
+      profile({.options = "preset=latency,span=Service.handle",
+               .flags = {"-cp", runfile(kPrograms) + ":" + getenv("HDR_HISTOGRAM")},
+               .program = {"Service", std::to_string(thousands)},
+               .jar = kPrograms});
+  const Outcome &service = recording.jvm;
+  SCOPED_TRACE(service.out + recording.ask("report", {"--event", "span"}));
+
+  Json report(recording.ask("report", {"--event", "span", "--json"}));
+  EXPECT_EQ(report["rows"][0]["count"].number(), 1000 * thousands);
+  for (auto [field, percent] :
+       {std::pair{"p50_ns", "50"}, {"p99_ns", "99"}, {"p999_ns", "99.9"}, {"max_ns", "100"}}) {
+    double reported = report["rows"][0]["latency"][field].number();
+    EXPECT_GE(reported, 0.98 * service.fact(std::string("inside") + percent)) << field;
+    EXPECT_LE(reported, 1.02 * service.fact(std::string("outside") + percent)) << field;
+  }
+
+  // Just under the stalls' length. The 99th percentile would be above it on a starved machine.
+  for (auto [method, state] :
+       {std::pair{"book", "blocked-ns"}, {"retry", "sleeping-ns"}, {"rebuild", "running-ns"}}) {
+    Profile slow =
+        recording.collapsed({"--event", "wall", "--value", state, "--slower-than", "70ms"});
+    double found = slow.where([name = std::string("Service.") + method](const Stack &stack) {
+                         return stack.has_calls({"Service.handle", name});
+                       })
+                       .total();
+    EXPECT_WITHIN_PERCENT(found, service.fact(method), 10) << method << slow;
+    EXPECT_TRUE(
+        recording.ask("report", {"--event", "wall", "--slower-than", "p99"}).contains(method));
+  }
+  EXPECT_EQ(cause_of(report, "lock", "Service.book")["lock"].text(), "Service$Ledger");
+  EXPECT_GT(cause_of(report, "sleep", "Service.nap")["main_mean_ns"].number(), 70e6);
+  EXPECT_GT(cause_of(report, "cpu", "Service.compute")["ns"].number(),
+            0.1 * service.fact("rebuild"));
+}
+
 std::array<double, SAMPLE_VALUES> stalls_in(const Recording &recording) {
   std::array<double, SAMPLE_VALUES> sums = {};
   for (const std::string &file : files_in(recording.folder)) {
