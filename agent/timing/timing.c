@@ -82,7 +82,7 @@ static void tell_of_room(enum purpose purpose) {
 }
 
 static void describe_plan(enum purpose purpose, bool is_last) {
-  if (!*planned[purpose] || (purpose == FOR_TIMING && is_closing)) return;
+  if (!plan || !*planned[purpose] || (purpose == FOR_TIMING && is_closing)) return;
   tell_of_room(purpose);
   if (purpose == FOR_TIMING) {
     aggregator_set_counter("time.classes", class_marks_timed(marks));

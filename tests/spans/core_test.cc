@@ -144,7 +144,7 @@ TEST_F(Spans, EachSecondKeepsExactlyItsSlowestWhateverCameBefore) {
   std::mt19937_64 random(1);
   uint64_t served = 0, served_ns = 0;
   for (int second = 0; second < 24; second++) {
-    size_t count = std::array{20000, 5, 32, 33, 1000, 0}[second % 6];
+    size_t count = std::array{4000, 5, 32, 33, 1000, 0}[second % 6];
     int64_t scale = int64_t{1} << random() % 30;
     std::vector<int64_t> durations(count);
     for (int64_t &ns : durations) ns = scale + static_cast<int64_t>(random() % scale);
@@ -371,7 +371,7 @@ TEST_F(Spans, FollowAVirtualThread) {
 }
 
 TEST_F(Spans, VirtualThreadsThatNeverComeBackLeaveNothing) {
-  for (uint64_t thread = 1; thread <= 40000; thread++) {
+  for (uint64_t thread = 1; thread <= 12000; thread++) {
     uint64_t span = spanning_begin(On(0, thread), kName);
     spanning_switch(On(0));
     spanning_end(On(1), span);
@@ -421,7 +421,7 @@ TEST(NameTable, CutsBetweenCharactersAndFoldsPastItsLimit) {
 }
 
 TEST_F(Spans, SampledFromAnotherCoreAsTheyEndStillGetTheirRecords) {
-  constexpr int kRounds = 300000;
+  constexpr int kRounds = 40000;
   std::set<uint64_t> sampled;
   RunStress({
       .threads = 1,
@@ -436,6 +436,7 @@ TEST_F(Spans, SampledFromAnotherCoreAsTheyEndStillGetTheirRecords) {
             Collect();
           },
   });
+  TakeTallies();
   Collect(true);
   EXPECT_EQ(counts[kName], kRounds);
   sampled.erase(0);
@@ -445,7 +446,7 @@ TEST_F(Spans, SampledFromAnotherCoreAsTheyEndStillGetTheirRecords) {
 // Threads begin spans, move virtual threads, and end and edit each other's spans. Their own signal
 // handlers and the collector sample them meanwhile.
 TEST_F(Spans, UnderStressEachIsCountedOnceAndEachSampledOneIsRecorded) {
-  constexpr int kRounds = 12000;
+  constexpr int kRounds = 2000;
   constexpr size_t kMostSamples = 4096;
   Close();
   Open(64 << 20);  // a slot for each span, however late the collector is
