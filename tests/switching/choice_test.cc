@@ -247,14 +247,14 @@ TEST(Plan, IsNeverRedraftedWhileAThreadHoldsIt) {
           if (held == nullptr) continue;
           uint32_t number = held->number;
           if (++seen % 8 == 0) std::this_thread::yield();
-          EXPECT_EQ(held->selection.count, number);
+          EXPECT_EQ(held->selection[FOR_TIMING].count, number);
           plan_leave();
         }
       },
       [&] {
         plan *draft = plan_draft();
         if (draft == nullptr) return;
-        draft->selection.count = draft->number = ++published;
+        draft->selection[FOR_TIMING].count = draft->number = ++published;
         if (published % 3 == 0) plan_publish(nullptr);
         plan_publish(draft);
         std::this_thread::yield();
