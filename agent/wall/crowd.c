@@ -18,6 +18,10 @@ static const int64_t NEVER = INT64_MAX;
 enum { SLOW_SPANS_PER_SECOND = 20 };
 static const int64_t AGE_PER_SLOW_SPAN = 100 * MICROSECOND;
 
+// Two stacks can have one anchor, so when all threads get every tick, some are sampled in turn even
+// though their anchors are the same. In most programs that is all of them.
+enum { PLACES_IN_TURN = 64 };
+
 enum { PLACES_PAID_AT_ONCE = 64, PREFETCH_DISTANCE = 16 };
 
 // All that a slow tick reads of an idle thread.
@@ -41,7 +45,7 @@ static struct places {
   uint16_t in_spans[MOST_THREADS + 1 + PREFETCH_DISTANCE];
 } * places;
 
-static size_t paid_for, in_spans_count;
+static size_t paid_for, in_spans_count, turn;
 static struct quota *memory;
 static int64_t last_slow_tick, last_quick_tick;
 static int64_t slow_age;
@@ -197,6 +201,8 @@ static void sample(size_t index, const struct tick *tick) {
 
 void crowd_tick_slow(const struct tick *tick) {
   roster_each_news(NEWS_ARRIVAL, admit, NULL);
+  turn = turn + PLACES_IN_TURN < paid_for ? turn + PLACES_IN_TURN : 0;
+  size_t in_turn = tick->stride == 1 ? PLACES_IN_TURN : 0;
   for (size_t index = 0; index < paid_for; index++) {
     const struct glance *glance = &places->glances[index];
     uintptr_t ahead = glance[PREFETCH_DISTANCE].java_thread;
@@ -204,7 +210,7 @@ void crowd_tick_slow(const struct tick *tick) {
     if (glance->java_thread && !anchor_equal(anchor_of(glance->java_thread), glance->anchor)) {
       timesheet_extend(&places->members[index].watch.sheet, last_slow_tick);
       sample(index, tick);
-    } else if (tick->now >= glance->due) {
+    } else if (tick->now >= glance->due || (glance->java_thread && index - turn < in_turn)) {
       sample(index, tick);
     }
   }
