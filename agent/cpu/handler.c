@@ -13,6 +13,7 @@
 
 static struct source_setting setting;
 static atomic_int run_signal;
+static _Atomic(pid_t) process;
 // Each is written once, before ours is installed for that signal.
 static struct sigaction earlier_actions[NSIG];
 static bool was_installed[NSIG];
@@ -111,6 +112,7 @@ static void on_signal(int signal, siginfo_t *info, void *context) {
 void handler_start(const struct source_setting *shared, int signal) {
   setting = *shared;
   run_signal = signal;
+  process = getpid();
 }
 
 static bool is_taken(int signal) {
@@ -169,11 +171,9 @@ void handler_share(handler_guest visit) {
 // signal that finds a nudge pending is dropped too, and the ledger marks it as not sampled.
 bool handler_nudge(struct thread *thread, bool again) {
   int signal = run_signal;
-  struct sigaction current;
-  if (sigaction(signal, NULL, &current) != 0 || current.sa_sigaction != on_signal) return false;
   // These queue up at a thread that has blocked them.
   if (again && signal >= SIGRTMIN) return true;
   siginfo_t info = {.si_signo = signal, .si_code = SI_QUEUE};
   info.si_value.sival_ptr = (void *)&NUDGE_TAG;
-  return syscall(SYS_rt_tgsigqueueinfo, getpid(), thread_tid(thread), signal, &info) == 0;
+  return syscall(SYS_rt_tgsigqueueinfo, process, thread_tid(thread), signal, &info) == 0;
 }

@@ -13,8 +13,9 @@
 // True when it has walked the stack.
 typedef bool (*handler_guest)(struct thread *thread, const ucontext_t *context);
 
-// Any thread. Has the handler run on `thread`, without a CPU sample. `again` says that the last
-// nudge was never answered. False when the signal is not ours, or cannot be sent.
+// Any thread, just after handler_is_installed. Has the handler run on `thread`, without a CPU
+// sample. `again` says that the last nudge was never answered. False when the signal cannot be
+// sent.
 bool handler_nudge(struct thread *thread, bool again);
 
 // For a thread of the agent's, which keeps `unblocked` from call to call.

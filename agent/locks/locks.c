@@ -205,7 +205,7 @@ static void publish(int64_t now) {
   aggregator_set_counter("lost.lock_waits", run.lost);
 }
 
-// A thread uses the tables only inside the gate, so there is none to wait for.
+// A thread uses the tables only inside the gate, and after seeing them open there.
 static void stop(void) {
   run.is_wanted = false;
   if (!run.has_tables) return;

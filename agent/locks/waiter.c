@@ -122,6 +122,14 @@ static struct lock_site *find_site(struct text lock, bool is_virtual, int64_t no
   return site;
 }
 
+// The gate may be a later run's, which has no tables yet.
+static bool enter_tables(struct thread *thread) {
+  if (!gate_enter(thread)) return false;
+  if (waits_are_open()) return true;
+  gate_leave(thread);
+  return false;
+}
+
 uint64_t waiter_begin(JNIEnv *jni, jobject java_thread, struct text lock, int64_t start) {
   uint32_t weight = atomic_load_explicit(&current_weight, memory_order_relaxed);
   if (weight > 1) {
@@ -132,7 +140,7 @@ uint64_t waiter_begin(JNIEnv *jni, jobject java_thread, struct text lock, int64_
   bool is_virtual =
       virtual_thread_class && (*jni)->IsInstanceOf(jni, java_thread, virtual_thread_class);
   struct thread *thread = registry_self();
-  if (!thread || !gate_enter(thread)) return waits_begin_unplaced(start);
+  if (!thread || !enter_tables(thread)) return waits_begin_unplaced(start);
   struct wait_start wait = {
       .site = find_site(lock, is_virtual, start),
       .span = span_for_wait(thread, start + waits_limits().shortest_with_span),

@@ -74,6 +74,10 @@ bool waits_enter(void) {
   return false;
 }
 
+bool waits_are_open(void) {
+  return is_open;
+}
+
 void waits_leave(void) {
   busy.inside--;
 }

@@ -31,6 +31,9 @@ struct wait_limits waits_limits(void);
 bool waits_enter(void);
 void waits_leave(void);
 
+// Between enter and leave. The end of a run does not wait for a thread that is outside the gate.
+bool waits_are_open(void);
+
 struct wait_start {
   struct lock_site *site;  // or NULL; the wait takes over the hold
   uint64_t span;

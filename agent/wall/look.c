@@ -67,16 +67,17 @@ static bool walk(struct look *look) {
 static bool walk_and_check(struct look *look) {
   if (!walk(look)) return false;
   int64_t clock = clock_of(look);
-  if (clock == look->seen.clock) {
-    bool is_native = look->seen.activity == ACTIVITY_IN_NATIVE;
-    if (is_native && !task_is_runnable(thread_tid(look->thread))) {
-      look->sighting->state = WALL_IN_IO;
-    }
-    return true;
+  if (clock != look->seen.clock) {
+    look->seen.clock = clock;
+    uint64_t first = look->seen.stack_hash;
+    if (!walk(look) || look->seen.stack_hash != first) return false;
+    // Unless that reading was its last before it blocked, the next look finds that it has run.
+    if (clock_of(look) != clock) return true;
   }
-  look->seen.clock = clock;
-  uint64_t first = look->seen.stack_hash;
-  return walk(look) && look->seen.stack_hash == first;
+  if (look->seen.activity == ACTIVITY_IN_NATIVE && !task_is_runnable(thread_tid(look->thread))) {
+    look->sighting->state = WALL_IN_IO;
+  }
+  return true;
 }
 
 static enum finding look_in_kernel(struct look *look) {
@@ -114,6 +115,17 @@ static bool has_hardly_run(const struct look *look, const struct impression *las
          !atomic_load_explicit(&look->thread->java_thread, memory_order_relaxed);
 }
 
+// A virtual thread's frames in the heap can be read only from a round after the first such walk.
+static bool may_walk_further_soon(const struct raw_stack *stack) {
+  static const int64_t PATIENCE = 2 * SECOND;
+  static _Atomic(int64_t) until;
+  if (!stack->size || stack->words[stack->size - 1] != raw_word(RAW_MARK, MARK_SUSPENDED_FRAMES)) {
+    return false;
+  }
+  if (!until) until = clock_now() + PATIENCE;
+  return clock_now() < until;
+}
+
 static void remember(struct look *look, enum finding finding, struct impression *last) {
   struct impression *seen = &look->seen;
   bool has_stack = finding == FOUND_STACK;
@@ -125,6 +137,10 @@ static void remember(struct look *look, enum finding finding, struct impression 
   }
   seen->has_twin_stacks = last->has_twin_stacks || (is_back && !is_same);
   seen->is_running = !has_stack || look->sighting->state == WALL_RUNNING;
+  if (has_stack && may_walk_further_soon(&look->sighting->stack)) {
+    seen->clock = seen->looks_without_clock = 0;
+    seen->is_running = true;
+  }
   *last = *seen;
 }
 
@@ -149,4 +165,9 @@ enum finding look_at(struct thread *thread, int64_t now, struct impression *last
   enum finding finding = look_afresh(&look);
   remember(&look, finding, last);
   return finding;
+}
+
+bool look_again_before_signal(struct thread *thread, const struct impression *last) {
+  enum activity activity = activity_of(last->java_thread, thread_tid(thread));
+  return activity == ACTIVITY_IN_JAVA || activity == ACTIVITY_IN_JVM;
 }

@@ -37,4 +37,7 @@ struct impression {
 enum finding look_at(struct thread *thread, int64_t now, struct impression *last,
                      struct sighting *sighting);
 
+// After FOUND_IN_JAVA: whether that still holds.
+bool look_again_before_signal(struct thread *thread, const struct impression *last);
+
 #endif

@@ -2,6 +2,7 @@
 
 #include <sys/param.h>
 
+#include "agent/cpu/handler.h"
 #include "agent/spans/sampling.h"
 #include "agent/wall/answers.h"
 
@@ -75,7 +76,9 @@ static bool keeps_waiting(struct watch *watch, const struct tick *tick, enum fin
 
 static void ask(struct watch *watch, bool may_signal) {
   struct thread *thread = watch->row.thread;
-  // First, so that the thread has little time to block.
+  // In this order, so that the thread has the least time to block.
+  may_signal =
+      may_signal && handler_is_installed() && look_again_before_signal(thread, &watch->impression);
   if (may_signal) {
     answers_demand(thread);
   } else {
@@ -100,13 +103,16 @@ static bool sample(struct watch *watch, const struct tick *tick, enum tick_use u
   if (still_since && watch->impression.time != still_since) {
     watch->patience = MAX(watch->patience, MIN(2 * (tick->now - still_since), MOST_PATIENCE));
   }
-  if (!keeps_waiting(watch, tick, finding)) {
+  may_signal = may_signal && finding == FOUND_IN_JAVA;
+  if (may_signal && watch->question.is_open && !watch->question.is_signalled) {
+    ask(watch, true);
+  } else if (!keeps_waiting(watch, tick, finding)) {
     give_up_waiting(watch, tick->now);
     if (finding == FOUND_STACK) {
       switch_row(watch, &sighting, tick->now);
       watch->rest_until = 0;
     } else if (finding != FOUND_AS_BEFORE && tick->now >= watch->rest_until) {
-      ask(watch, may_signal && finding == FOUND_IN_JAVA);
+      ask(watch, may_signal);
     }
   }
   if (use == TICK_FOR_OWED) {
