@@ -222,7 +222,7 @@ static bool set_preset(struct options *options, const char *value, struct refusa
   if (!is_off(value) && !set_switch(value, presets, &on, refusal)) return false;
   if (!options->list.gave_wall) {
     options->wall_interval_ns = on ? 10 * MILLISECOND : 0;
-    options->wall_stride = on ? 10 : 1;
+    options->wall_stride = on ? 25 : 1;
   }
   if (!options->list.gave_lock) {
     options->lock = on;

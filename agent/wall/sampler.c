@@ -44,8 +44,12 @@ static int64_t next_after(struct schedule *schedule, int64_t due, int64_t now, i
   return (now - due < period / 2 ? due : now) + gap;
 }
 
+// With no quick ticks to pay for, the slow ones can come more often.
 static struct tick tick_now(void) {
-  return (struct tick){clock_now(), wall_pace.period, wall_pace.stride, empty};
+  enum { LONGEST_STRIDE_WITHOUT_SPANS = 10 };
+  uint32_t stride = wall_pace.stride;
+  if (!crowd_has_spans()) stride = MIN(stride, LONGEST_STRIDE_WITHOUT_SPANS);
+  return (struct tick){clock_now(), wall_pace.period, stride, empty};
 }
 
 static int64_t next_tick(const struct schedule *schedule) {

@@ -268,12 +268,12 @@ TEST(Options, LetsWallAndLockOverruleThePresetInAnyOrder) {
   EXPECT_EQ(settings(Parse("wall,lock")), Settings(20000000, 1, true, 10000));
   EXPECT_EQ(settings(Parse("lock=0")), Settings(0, 1, true, 0));
   EXPECT_EQ(settings(Parse("wall=5ms,preset=latency")), Settings(5000000, 1, true, 1000000));
-  EXPECT_EQ(settings(Parse("preset=Latency,lock=off")), Settings(10000000, 10, false, 0));
+  EXPECT_EQ(settings(Parse("preset=Latency,lock=off")), Settings(10000000, 25, false, 0));
 
   options changed = Parse("wall=5ms,span=a.*,time=b.*");
   char error[OPTIONS_MAX_ERROR];
   ASSERT_TRUE(options_apply(&changed, "preset=latency,span=!a.B.*,time=off", error)) << error;
-  EXPECT_EQ(settings(changed), Settings(10000000, 10, true, 1000000));
+  EXPECT_EQ(settings(changed), Settings(10000000, 25, true, 1000000));
   EXPECT_STREQ(changed.span_patterns, "!a.B.*\na.*");
   EXPECT_STREQ(changed.time_patterns, "");
   ASSERT_TRUE(options_apply(&changed, "preset=off", error)) << error;

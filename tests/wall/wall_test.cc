@@ -150,7 +150,7 @@ TEST_P(Wall, SeesSlowSpansAtEveryTick) {
   Recording recording = profile({.options = "preset=latency,lock=off,span=Stalls.handle",
                                  .flags = with_programs({"-XX:TieredStopAtLevel=1"}),
                                  .program = {"Stalls", std::to_string(sized(20, 200))}});
-  EXPECT_EQ(recording.property("wall.stride"), "10");
+  EXPECT_EQ(recording.property("wall.stride"), "25");
   expect_stalls(recording, wall(recording, "ns", kInSpans));
   Profile server = of(wall(recording), "server");
   EXPECT_GE(server.total(), 0.995 * recording.jvm.fact("served"));

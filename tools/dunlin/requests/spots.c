@@ -125,7 +125,8 @@ uint32_t spots_find(struct spots *spots, uint32_t context, uint32_t span, bool i
     while (caller_of(spots, context) != program) context = caller_of(spots, context);
     if (frame_is_java(frame_at(spots, context)->kind)) add_frame(spots, &spot, context);
   }
-  if (own != CONTEXT_ROOT && own != program) {
+  // Time on a core is spread over a library's methods, and would make a small cause of each.
+  if (is_wait && own != CONTEXT_ROOT && own != program) {
     add_frame(spots, &spot, program);
     if (caller_of(spots, program) != own) spot.frames[spot.count++] = SKIPPED_FRAMES;
   }

@@ -37,7 +37,7 @@ struct spots spots_create(const struct query *query, struct symbols *symbols);
 void spots_enter(struct spots *spots, const struct segment *segment);
 
 // `span` is the symbol of the request's name. The application is the code in the package of that
-// method, or else of the main class. Time on a core goes to the method outside the JDK.
+// method, or else of the main class. Time on a core goes to the application's innermost method.
 uint32_t spots_find(struct spots *spots, uint32_t context, uint32_t span, bool is_wait);
 
 void spots_release(struct spots *spots);
