@@ -36,6 +36,10 @@ static struct spans_run {
   size_t paid_for_names;
 } run;
 
+uint64_t spans_counted(void) {
+  return run.counted;
+}
+
 static uint32_t tid_of(struct span_own *own) {
   return thread_tid(thread_with(own));
 }

@@ -6,6 +6,9 @@
 
 extern const struct source spans_source;
 
+// For the background thread: how many have ended in this run, as of the latest flush.
+uint64_t spans_counted(void);
+
 // For the rest of agent/spans. These two take a lock, and the first call takes about 3 ms.
 
 // Opens the store for this run. False when there is no memory for it.

@@ -15,7 +15,6 @@ static const int64_t NEVER = INT64_MAX;
 
 // In a busy service, most requests outlast the youngest slow span while they wait for a core. So
 // each span that turns slow makes the next have to be a little older, which wears off with time.
-enum { SLOW_SPANS_PER_SECOND = 20 };
 static const int64_t AGE_PER_SLOW_SPAN = 100 * MICROSECOND;
 
 // Two stacks can have one anchor, so when all threads get every tick, some are sampled in turn even
@@ -168,7 +167,8 @@ static void prefetch_for_quick_tick(size_t index) {
 }
 
 static void review_slow_age(const struct tick *tick) {
-  slow_age -= (tick->now - last_quick_tick) / (SECOND / SLOW_SPANS_PER_SECOND / AGE_PER_SLOW_SPAN);
+  int64_t elapsed = MIN(tick->now - last_quick_tick, SECOND);
+  slow_age -= elapsed * wall_pace.slow_spans_per_second / (SECOND / AGE_PER_SLOW_SPAN);
   slow_age = MAX(MIN(slow_age, tick->period * 3 / 2), YOUNGEST_SLOW_SPAN_NS);
 }
 

@@ -13,7 +13,8 @@ struct wall_pace {
   _Atomic(int64_t) since;   // when these settings came into force
   _Atomic(int64_t) period;  // the interval, stretched
   _Atomic(uint32_t) stride;
-  _Atomic(int64_t) cost_ns;  // in this run
+  _Atomic(int64_t) slow_spans_per_second;  // how many may turn slow; above 0
+  _Atomic(int64_t) cost_ns;                // in this run
   _Atomic(int64_t) late_ns;  // by which ticks have missed their time, beyond a period each
   _Atomic(uint64_t) lost_stacks;
 };

@@ -11,6 +11,7 @@
 #include "agent/capture/capture.h"
 #include "agent/cpu/handler.h"
 #include "agent/spans/sampling.h"
+#include "agent/spans/spans.h"
 #include "agent/wall/answers.h"
 #include "agent/wall/journal.h"
 #include "agent/wall/pace.h"
@@ -21,6 +22,8 @@
 
 static const int64_t PATIENCE = SECOND;
 static const int64_t DISCOVERY_PAUSE_PER_THREAD = 2 * MILLISECOND;
+
+enum { FEWEST_SLOW_SPANS = 20, MOST_SLOW_SPANS = 1000, SPANS_PER_SLOW_SPAN = 60 };
 
 struct wall_pace wall_pace;
 
@@ -40,6 +43,8 @@ static bool has_roster;  // in this process
 static struct wall_run {
   bool was_on, is_stopping, has_looked_at_journal, has_warned;
   int64_t next_discovery;
+  uint64_t spans;
+  int64_t spans_counted_at;
 } run;
 
 static bool is_sampling(void) {
@@ -119,6 +124,7 @@ static void turn_on(int64_t since) {
   wall_pace.since = since;
   wall_pace.period = wanted.interval * stretch;
   wall_pace.stride = wanted.stride;
+  wall_pace.slow_spans_per_second = MOST_SLOW_SPANS;
   has_roster = roster_open(MOST_THREADS);
   // An earlier start may have failed, or a thread was added as sampling ended.
   if (has_roster) registry_each(withdraw_offer);
@@ -235,8 +241,20 @@ static int64_t cost_ns(void) {
   return wall_pace.cost_ns;
 }
 
+// There must be room for all that are slower than p99. It shrinks by steps, since a load that has
+// just begun has not been counted yet.
+static void review_slow_spans(int64_t now) {
+  int64_t spans = (int64_t)(spans_counted() - run.spans);
+  int64_t per_second = spans * 1000 / MAX((now - run.spans_counted_at) / MILLISECOND, 1);
+  int64_t wanted_room = MAX(per_second / SPANS_PER_SLOW_SPAN, wall_pace.slow_spans_per_second / 2);
+  wall_pace.slow_spans_per_second =
+      spans ? MIN(MAX(wanted_room, FEWEST_SLOW_SPANS), MOST_SLOW_SPANS) : MOST_SLOW_SPANS;
+  run.spans += (uint64_t)spans;
+  run.spans_counted_at = now;
+}
+
 static void publish(int64_t now) {
-  (void)now;
+  review_slow_spans(now);
   if (!run.was_on) return;
   aggregator_set_counter("cost.wall_ns", (uint64_t)cost_ns());
   aggregator_set_counter("wall.late_ns", (uint64_t)wall_pace.late_ns);
