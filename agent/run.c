@@ -29,7 +29,7 @@ static struct pool *blocks;
 static struct quota spare;
 static struct budget budget;
 static int64_t next_flush;
-static bool knows_java_threads;
+static bool knows_java_threads, has_told_of_spans;
 
 const struct options *run_options(void) {
   return recorder ? &options : NULL;
@@ -65,7 +65,8 @@ static bool reserve_memory(const struct memory_plan *plan) {
 
 static struct budget_reading read_cost(void) {
   struct budget_reading reading = status_read_cost();
-  reading.exact_ns = sources_exact_cost_ns();
+  reading.exact_ns = sources_exact_cost_ns(EVENT_TIME);
+  reading.span_ns = sources_exact_cost_ns(EVENT_SPAN);
   sources_add_sampling_costs(reading.capture_ns);
   return reading;
 }
@@ -73,6 +74,11 @@ static struct budget_reading read_cost(void) {
 static void configure(void) {
   status_describe_budget(options.budget_ppm, budget_longest_stretch(&budget));
   sources_configure(&options, budget.stretch);
+}
+
+static void reset_budget(void) {
+  budget_reset(&budget, read_cost());
+  has_told_of_spans = false;
 }
 
 // The same `out` keeps its folder, even if the JVM's working folder has gone since.
@@ -129,7 +135,7 @@ const char *run_start(JNIEnv *jni, const struct options *given, bool from_jvm_st
   knows_java_threads = !from_jvm_start;
   if (knows_java_threads) java_threads_follow(jni);
   gate_open();
-  budget_reset(&budget, read_cost());
+  reset_budget();
   configure();
   if (from_jvm_start) java_threads_follow_new(jni);
   next_flush = clock_now() + FIRST_FLUSH;
@@ -141,7 +147,7 @@ void run_change(const struct options *given, const char *note) {
   aggregator_note(note);
   if (!*options.time_patterns) budget_forget_exact(&budget, read_cost());
   options = *given;
-  if (!same_budget) budget_reset(&budget, read_cost());
+  if (!same_budget) reset_budget();
   configure();
 }
 
@@ -190,7 +196,7 @@ static void keep_within_budget(void) {
   next_flush = 0;
 }
 
-static void keep_exact_sources_within_budget(void) {
+static void keep_timing_within_budget(void) {
   if (!options.budget_ppm || budget_allows_exact(&budget, options.budget_ppm, read_cost())) return;
   if (!*options.time_patterns) return;
   char note[192];
@@ -206,10 +212,26 @@ static void keep_exact_sources_within_budget(void) {
   doorbell_ring(channel_doorbell());
 }
 
+static void weigh_spans(void) {
+  if (!options.budget_ppm || budget_covers_spans(&budget, options.budget_ppm, read_cost())) return;
+  if (has_told_of_spans) return;
+  has_told_of_spans = true;
+  char note[192];
+  snprintf(note, sizeof note,
+           "Spans alone cost about %u.%02u%% of the program's CPU time, which breaks the budget. "
+           "They stay on. Make fewer calls spans, or raise the budget.",
+           budget.span_ppm / 10000, budget.span_ppm / 100 % 100);
+  aggregator_note(note);
+  aggregator_warn("note.span.budget", note);
+}
+
 static void flush(bool last) {
   int64_t now = clock_now();
   sources_publish(now);
-  if (!last) keep_exact_sources_within_budget();
+  if (!last) {
+    keep_timing_within_budget();
+    weigh_spans();
+  }
   status_publish(registry_memory() + capture_memory() + sources_memory() + native_memory() +
                      pool_high_water(blocks) * FRAME_TABLE_BLOCK_SIZE + aggregator_memory(),
                  last);

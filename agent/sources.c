@@ -82,12 +82,12 @@ void sources_publish(int64_t now) {
   }
 }
 
+// A source loses something by stopping, so the rest are spared once the run is sure to go on.
 bool sources_try_to_stop(int64_t deadline) {
-  bool complete = true;
   EACH_WITH(try_to_stop) {
-    complete &= (*each)->try_to_stop(deadline);
+    if (!(*each)->try_to_stop(deadline)) return false;
   }
-  return complete;
+  return true;
 }
 
 void sources_stop(void) {
@@ -110,10 +110,10 @@ size_t sources_memory(void) {
   return total;
 }
 
-int64_t sources_exact_cost_ns(void) {
+int64_t sources_exact_cost_ns(enum event_kind event) {
   int64_t total = 0;
   EACH_WITH(exact_cost_ns) {
-    total += (*each)->exact_cost_ns();
+    if ((*each)->event == event) total += (*each)->exact_cost_ns();
   }
   return total;
 }

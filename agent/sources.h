@@ -17,7 +17,7 @@ bool sources_try_to_stop(int64_t deadline);
 void sources_stop(void);
 void sources_release(void);
 size_t sources_memory(void);
-int64_t sources_exact_cost_ns(void);
+int64_t sources_exact_cost_ns(enum event_kind event);
 void sources_add_sampling_costs(int64_t ns[EVENT_KIND_COUNT]);
 
 #endif

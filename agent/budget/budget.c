@@ -20,14 +20,15 @@ static const double BACKGROUND_PER_CAPTURE = 3;
 static const double MOST_FIXED_COST = 0.004;
 static const double LEAST_FOR_SOURCES = 0.2;
 
-// Those that are on by default. Exact timing has no interval to stretch.
+// Those that are on by default. Exact timing and spans have no interval to stretch.
 enum { SAMPLING_SOURCES = 2 };
 static const double MOST_FOR_EXACT = 0.8;
 static const int64_t TIME_TO_JUDGE_EXACT = 500 * MILLISECOND;
 
 void budget_reset(struct budget *budget, struct budget_reading now) {
   for (int kind = 0; kind < EVENT_KIND_COUNT; kind++) budget->stretch[kind] = 1;
-  budget->since = now;
+  budget->since = budget->span_since = now;
+  budget->span_ppm = 0;
   budget_forget_exact(budget, now);
 }
 
@@ -44,6 +45,13 @@ static uint32_t stretch_for(uint32_t stretch, double cost, double allowed, bool 
   return wanted < LONGEST_STRETCH ? (uint32_t)wanted + 1 : LONGEST_STRETCH;
 }
 
+// Timing that costs too much is switched off. Spans never are.
+static double share_for_sampling(const struct budget *budget, uint32_t ppm) {
+  double most = ppm * MOST_FOR_EXACT;
+  double timing = budget->exact_ppm > most ? 0 : budget->exact_ppm;
+  return (ppm - MIN(timing + budget->span_ppm, most)) / 1e6;
+}
+
 bool budget_review(struct budget *budget, uint32_t ppm, struct budget_reading now) {
   int64_t elapsed = now.time - budget->since.time;
   if (elapsed < TIME_TO_RISE) return false;
@@ -55,8 +63,7 @@ bool budget_review(struct budget *budget, uint32_t ppm, struct budget_reading no
   }
   double agent = captures + (double)(now.background_ns - budget->since.background_ns);
   double program = (double)(now.process_ns - budget->since.process_ns) - agent;
-  double share = (ppm - (budget->exact_ppm > ppm * MOST_FOR_EXACT ? 0 : budget->exact_ppm)) / 1e6;
-  double limit = share * MAX(program, LEAST_LOAD * (double)elapsed);
+  double limit = share_for_sampling(budget, ppm) * MAX(program, LEAST_LOAD * (double)elapsed);
   if (agent <= limit && elapsed < TIME_TO_FALL) return false;
   budget->since = now;
 
@@ -78,15 +85,24 @@ bool budget_review(struct budget *budget, uint32_t ppm, struct budget_reading no
   return changed;
 }
 
+static uint32_t ppm_of(int64_t cost, struct budget_reading since, struct budget_reading now) {
+  double program = (double)(now.process_ns - since.process_ns - cost);
+  double least = LEAST_LOAD * (double)(now.time - since.time);
+  return (uint32_t)(1e6 * MIN((double)cost / MAX(program, least), 1000));
+}
+
 bool budget_allows_exact(struct budget *budget, uint32_t ppm, struct budget_reading now) {
-  int64_t elapsed = now.time - budget->exact_since.time;
-  if (elapsed < TIME_TO_JUDGE_EXACT) return true;
-  double cost = (double)(now.exact_ns - budget->exact_since.exact_ns);
-  double program = (double)(now.process_ns - budget->exact_since.process_ns) - cost;
+  if (now.time - budget->exact_since.time < TIME_TO_JUDGE_EXACT) return true;
+  budget->exact_ppm = ppm_of(now.exact_ns - budget->exact_since.exact_ns, budget->exact_since, now);
   budget->exact_since = now;
-  budget->exact_ppm =
-      (uint32_t)(1e6 * MIN(cost / MAX(program, LEAST_LOAD * (double)elapsed), 1000));
   return budget->exact_ppm <= ppm * MOST_FOR_EXACT;
+}
+
+bool budget_covers_spans(struct budget *budget, uint32_t ppm, struct budget_reading now) {
+  if (now.time - budget->span_since.time < TIME_TO_JUDGE_EXACT) return true;
+  budget->span_ppm = ppm_of(now.span_ns - budget->span_since.span_ns, budget->span_since, now);
+  budget->span_since = now;
+  return budget->span_ppm <= ppm;
 }
 
 uint32_t budget_longest_stretch(const struct budget *budget) {

@@ -352,4 +352,17 @@ TEST_F(ExactBudget, LeavesSamplingWhatTimingDoesNotTake) {
   }
 }
 
+TEST_F(ExactBudget, MakesRoomForSpansOfAnyCostAndDoesNotBlameTiming) {
+  for (double spans : {0.0, 0.007, 0.009, 0.011, 0.5}) {
+    budget_reset(&state, now);
+    now.span_ns += static_cast<int64_t>(spans * kSecond);
+    EXPECT_TRUE(allows(1 + spans, 0.0001)) << spans;
+    EXPECT_EQ(budget_covers_spans(&state, 10'000, now), spans < 0.01) << spans;
+    now.capture_ns[EVENT_CPU] += kSecond / 200;
+    budget_review(&state, 10'000, now);
+    EXPECT_EQ(state.stretch[EVENT_CPU] > 1, spans > 0) << spans;
+    EXPECT_LT(state.stretch[EVENT_CPU], 10) << "sampling keeps a fifth";
+  }
+}
+
 }  // namespace
