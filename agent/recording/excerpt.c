@@ -32,6 +32,20 @@ struct copier {
   struct block_writer writer;
 };
 
+// Each segment has ids of its own.
+static bool turn_to(struct copier *copier, struct segment *segment) {
+  free(copier->contexts);
+  copier->segment = segment;
+  copier->contexts =
+      calloc(2 * segment->context_count + segment->frame_count + segment->thread_count,
+             sizeof *copier->contexts);
+  if (!copier->contexts) return false;
+  copier->path = copier->contexts + segment->context_count;
+  copier->frames = copier->path + segment->context_count;
+  copier->threads = copier->frames + segment->frame_count;
+  return true;
+}
+
 static bool is_within(const struct excerpt *excerpt, uint64_t time_ns) {
   return time_ns >= excerpt->from_ns && time_ns < excerpt->to_ns;
 }
@@ -124,12 +138,12 @@ static void copy_histograms(struct copier *copier) {
 }
 
 // A span that reaches into the range may have samples there.
-static void copy_spans(struct copier *copier) {
+static void copy_spans(struct copier *copier, const bool *threads) {
   const struct excerpt *excerpt = copier->excerpt;
   for (struct span next; segment_next_span(copier->segment, &next);) {
     bool overlaps =
         next.end_ns >= excerpt->from_ns && next.end_ns - next.duration_ns < excerpt->to_ns;
-    if (!overlaps || !excerpt->threads[next.thread]) continue;
+    if (!overlaps || !threads[next.thread]) continue;
     next.name = copy_frame(copier, next.name);
     next.labels = copy_context(copier, next.labels);
     next.thread = copy_thread(copier, next.thread);
@@ -201,7 +215,11 @@ static int copy(struct copier *copier) {
   if (!copy_earlier_levels(copier)) return ENOMEM;
   copy_samples(copier);
   copy_histograms(copier);
-  copy_spans(copier);
+  copy_spans(copier, excerpt->threads);
+  if (excerpt->next) {
+    if (!turn_to(copier, excerpt->next)) return ENOMEM;
+    copy_spans(copier, excerpt->next_threads);
+  }
   if (segment->ended_cleanly && excerpt->to_ns >= segment->identity.end_ns) {
     record_begin(&copier->writer, RECORD_END, 0);
     record_end(&copier->writer);
@@ -210,16 +228,8 @@ static int copy(struct copier *copier) {
 }
 
 int excerpt_write(struct segment *segment, const struct excerpt *excerpt, int fd) {
-  uint32_t *ids = calloc(2 * segment->context_count + segment->frame_count + segment->thread_count,
-                         sizeof *ids);
-  if (!ids) return ENOMEM;
   struct copier copier = {
-      .segment = segment,
       .excerpt = excerpt,
-      .contexts = ids,
-      .path = ids + segment->context_count,
-      .frames = ids + 2 * segment->context_count,
-      .threads = ids + 2 * segment->context_count + segment->frame_count,
       .file = {.run_start_ns = segment->run_start_ns,
                .fd = fd,
                .run_id = segment->identity.run_id,
@@ -230,12 +240,12 @@ int excerpt_write(struct segment *segment, const struct excerpt *excerpt, int fd
   sample_queue_init(&copier.queue, QUEUE_BYTES);
   facts_init(&copier.facts);
   lists_init(&copier.lists, LIST_BYTES);
-  int error = copy(&copier);
+  int error = turn_to(&copier, segment) ? copy(&copier) : ENOMEM;
   block_writer_release(&copier.writer);
   facts_release(&copier.facts);
   lists_release(&copier.lists);
   sample_queue_release(&copier.queue);
   dictionary_release(&copier.dictionary);
-  free(ids);
+  free(copier.contexts);
   return error;
 }

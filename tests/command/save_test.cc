@@ -93,6 +93,23 @@ TEST_F(Save, TakesExactlyTheRangeOfALiveRecordingAndIsPrivate) {
   EXPECT_THAT(Collapsed(), ElementsAre("A.during 2"));
 }
 
+TEST_F(Save, KeepsASpanWhoseRecordIsInTheNextSegment) {
+  Frame name = {"", "checkout", FRAME_LABEL};
+  uint64_t second = 0;
+  {
+    Jvm jvm(folder_, {{"span.enabled", "1"}});
+    jvm.In(1).Cpu(Calls("A.during"), 2).In(0);
+    while (files_in(folder_).size() < 2) jvm.At(second += 100).Cpu(Calls("A.later"), 1);
+    jvm.At(++second).On("other").Span({.id = 2, .name = name, .ns = kSecond, .trace = "outside"});
+    jvm.Span(
+        {.id = 1, .name = name, .ns = second * kSecond, .trace = "t1", .labels = {{"a", "b"}}});
+  }
+  ASSERT_EQ(SaveWith({"--to", "+1s"}).status, 0);
+  EXPECT_EQ(files_in(copy_).size(), 1U);
+  folder_ = copy_;
+  EXPECT_THAT(Collapsed({"--trace", "t1", "--span-label", "a:b"}), ElementsAre("A.during 2"));
+}
+
 TEST_F(Save, LeavesOutATornEnd) {
   Jvm(folder_).Cpu(Calls("A.a"), 1).At(1).Cpu(Calls("A.a"), 2);
   fs::resize_file(files_in(folder_)[0], fs::file_size(files_in(folder_)[0]) - 3);

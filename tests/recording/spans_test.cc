@@ -106,7 +106,7 @@ TEST(Spans, ThatReachIntoAnExcerptAreKept) {
                     Add(run, Lasting(4, kStart + 9 * kSecond, 9 * kSecond), "covers")};
   run.Flush();
   const bool threads[] = {true, true, true};
-  excerpt chosen = {kStart + 2 * kSecond, kStart + 4 * kSecond, threads};
+  excerpt chosen = {kStart + 2 * kSecond, kStart + 4 * kSecond, threads, nullptr, nullptr};
   fs::path copy = NewPath();
   int fd = open(copy.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
   EXPECT_EQ(excerpt_write(ReadAll(run.folder).at(0).get(), &chosen, fd), 0);

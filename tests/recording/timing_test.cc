@@ -143,7 +143,7 @@ TEST(Timing, FollowingAndExcerptsKeepTheChosenHistograms) {
   close(fd);
 
   const bool threads[] = {true, true, true};
-  excerpt chosen = {kStart + kSecond, UINT64_MAX, threads};
+  excerpt chosen = {kStart + kSecond, UINT64_MAX, threads, nullptr, nullptr};
   fs::path copy = NewPath();
   fd = open(copy.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
   EXPECT_EQ(excerpt_write(ReadAll(run.folder).at(0).get(), &chosen, fd), 0);

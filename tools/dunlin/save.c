@@ -62,18 +62,35 @@ static bool copy_bytes(const char *path, uint64_t bytes, int fd) {
   return is_whole;
 }
 
+// The run's next segment if that is past the range and has spans, or else NULL.
+static struct segment *later_spans(const struct recording *recording,
+                                   const struct segment_entry *entry) {
+  size_t index = (size_t)(entry - recording->list.entries);
+  if (index + 1 == recording_run_end(recording, index)) return NULL;
+  if (recording_wants_entry(recording, index + 1)) return NULL;
+  struct segment *next = recording_peek(recording, index + 1);
+  if (next == NULL) return NULL;
+  bool has_spans = segment_next_span(next, &(struct span){0});
+  segment_rewind(next);
+  if (!has_spans) segment_free(next);
+  return has_spans ? next : NULL;
+}
+
 static int write_copy(const struct recording *recording, const char *path, struct segment *segment,
-                      int fd) {
+                      struct segment *next, int fd) {
   struct range wanted = recording->wanted;
   bool is_all_wanted = wanted.from_ns <= segment->identity.start_ns &&
                        wanted.to_ns > segment->identity.end_ns &&
-                       recording->scope->threads.count == 0;
+                       recording->scope->threads.count == 0 && next == NULL;
   // Without its header, a segment is known only by the name that the copy will not have.
   bool has_header = segment->damage_count == 0 || segment->damages[0].offset > 0;
   if (is_all_wanted && has_header && copy_bytes(path, segment->finished_bytes, fd)) return 0;
   if (ftruncate(fd, 0) != 0) return errno;
   bool *threads = scope_choose_threads(recording->scope, segment);
-  int error = excerpt_write(segment, &(struct excerpt){wanted.from_ns, wanted.to_ns, threads}, fd);
+  bool *next_threads = next != NULL ? scope_choose_threads(recording->scope, next) : NULL;
+  struct excerpt excerpt = {wanted.from_ns, wanted.to_ns, threads, next, next_threads};
+  int error = excerpt_write(segment, &excerpt, fd);
+  free(next_threads);
   free(threads);
   return error;
 }
@@ -102,7 +119,9 @@ static void save_segment(void *state, const struct segment_entry *entry, struct 
     saver->error = errno;
     return;
   }
-  saver->error = write_copy(saver->recording, entry->path, segment, fd);
+  struct segment *next = later_spans(saver->recording, entry);
+  saver->error = write_copy(saver->recording, entry->path, segment, next, fd);
+  if (next != NULL) segment_free(next);
   if (saver->error == 0 && fdatasync(fd) != 0) saver->error = errno;
   close(fd);
 }
