@@ -28,14 +28,14 @@ static jint JNICALL counter_id(JNIEnv *jni, jclass agent, jstring name) {
 }
 
 static jlong JNICALL begin(JNIEnv *jni, jclass agent, jlong virtual_thread, jint name) {
-  (void)jni, (void)agent;
-  return (jlong)span_api_begin(virtual_thread, name);
+  (void)agent;
+  return (jlong)span_api_begin(jni, virtual_thread, name);
 }
 
 static jlong JNICALL begin_detached(JNIEnv *jni, jclass agent, jlong virtual_thread, jint name) {
-  (void)jni, (void)agent;
+  (void)agent;
   uint64_t around = span_api_current(virtual_thread);
-  uint64_t span = span_api_begin(virtual_thread, name);
+  uint64_t span = span_api_begin(jni, virtual_thread, name);
   if (span) span_api_adopt(virtual_thread, around);
   return (jlong)span;
 }
@@ -52,10 +52,8 @@ static jlong JNICALL current(JNIEnv *jni, jclass agent, jlong virtual_thread) {
 
 // Gives the span to go back to. Entering one that has ended changes nothing.
 static jlong JNICALL enter(JNIEnv *jni, jclass agent, jlong virtual_thread, jlong span) {
-  (void)jni, (void)agent;
-  uint64_t previous = span_api_adopt(virtual_thread, span);
-  if (previous && !span_api_current(virtual_thread)) span_api_adopt(virtual_thread, previous);
-  return (jlong)previous;
+  (void)agent;
+  return (jlong)span_api_join(jni, virtual_thread, span);
 }
 
 static void JNICALL leave(JNIEnv *jni, jclass agent, jlong virtual_thread, jlong previous) {

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-static jfieldID thread_id;
+static _Atomic(jfieldID) thread_id;
 
 static void release(jvmtiEnv *env, void *memory) {
   if (memory) (*env)->Deallocate(env, memory);
@@ -17,13 +17,18 @@ static bool set(jvmtiEnv *env, jint index, jvmtiExtensionEvent callback) {
                                           (jvmtiEvent)index, NULL) == JVMTI_ERROR_NONE;
 }
 
+// FindClass would ask the class loader of a native method's class.
+static void find_thread_id(jvmtiEnv *env, JNIEnv *jni) {
+  jthread self = NULL;
+  if ((*env)->GetCurrentThread(env, &self) || !self) return;
+  jfieldID field = (*jni)->GetFieldID(jni, (*jni)->GetObjectClass(jni, self), "tid", "J");
+  if (field) thread_id = field;
+  (*jni)->ExceptionClear(jni);
+}
+
 bool mount_events_set(jvmtiEnv *env, JNIEnv *jni, jvmtiExtensionEvent on_mount,
                       jvmtiExtensionEvent on_unmount) {
-  if (!thread_id) {
-    jclass type = (*jni)->FindClass(jni, "java/lang/Thread");
-    thread_id = type ? (*jni)->GetFieldID(jni, type, "tid", "J") : NULL;
-    (*jni)->ExceptionClear(jni);
-  }
+  if (!thread_id) find_thread_id(env, jni);
   jint count = 0, done = 0;
   jvmtiExtensionEventInfo *events = NULL;
   if (!thread_id || (*env)->GetExtensionEvents(env, &count, &events)) return false;

@@ -7,7 +7,8 @@
 #include <stdint.h>
 
 // A callback's further arguments are the JNIEnv and the thread. NULL turns its event off. False
-// when the JVM has no such events. For the background thread.
+// when the JVM has no such events. It runs no Java code, but waits for the virtual threads that
+// are moving, so it is not for a thread that may be one of them.
 bool mount_events_set(jvmtiEnv *env, JNIEnv *jni, jvmtiExtensionEvent on_mount,
                       jvmtiExtensionEvent on_unmount);
 

@@ -3,6 +3,7 @@
 #include "agent/probes/own_carrier.h"
 #include "agent/spans/mounts.h"
 #include "agent/spans/names.h"
+#include "agent/spans/sampling.h"
 #include "agent/spans/spans.h"
 
 bool span_api_prepare(void) {
@@ -24,7 +25,7 @@ static struct thread *caller(void) {
   return span_session() ? own_thread_record() : NULL;
 }
 
-uint64_t span_api_begin(uint64_t virtual_thread, uint32_t name) {
+uint64_t span_api_begin(JNIEnv *jni, uint64_t virtual_thread, uint32_t name) {
   if (!span_session()) return 0;
   if (UNLIKELY(!PEEK(spans_api_is_used))) spans_api_is_used = true;
   struct thread *thread = own_thread_record();
@@ -32,8 +33,10 @@ uint64_t span_api_begin(uint64_t virtual_thread, uint32_t name) {
     span_count_loss(LOST_SPANS);
     return 0;
   }
+  if (virtual_thread) mounts_follow_now(jni);
   bool is_name = name >= SPAN_OVERFLOW && name < FIRST_METHOD_NAME;
-  return spanning_begin(spanner_of(thread, virtual_thread), is_name ? name : SPAN_OVERFLOW);
+  return spanning_begin((struct spanner){&thread->spans, virtual_thread},
+                        is_name ? name : SPAN_OVERFLOW);
 }
 
 void span_api_end(uint64_t virtual_thread, uint64_t span) {
@@ -46,11 +49,17 @@ uint64_t span_api_current(uint64_t virtual_thread) {
   return thread ? spanning_current((struct spanner){&thread->spans, virtual_thread}) : 0;
 }
 
-uint64_t span_api_adopt(uint64_t virtual_thread, uint64_t span) {
+// A stale handle must not switch the events on, only for the next round to switch them off.
+uint64_t span_api_join(JNIEnv *jni, uint64_t virtual_thread, uint64_t span) {
   struct thread *thread = caller();
   if (!thread) return 0;
-  struct spanner who = {&thread->spans, virtual_thread};
-  return spanning_adopt(span ? spanner_of(thread, virtual_thread) : who, span);
+  if (virtual_thread && spans_are_in_use()) mounts_follow_now(jni);
+  return spanning_join((struct spanner){&thread->spans, virtual_thread}, span);
+}
+
+uint64_t span_api_adopt(uint64_t virtual_thread, uint64_t span) {
+  struct thread *thread = caller();
+  return thread ? spanning_adopt((struct spanner){&thread->spans, virtual_thread}, span) : 0;
 }
 
 void span_api_set_trace(uint64_t span, struct text trace, uint64_t id_in_trace) {

@@ -11,6 +11,7 @@
 
 // A change that another core makes at the same moment may be overwritten. By this long after making
 // it, that core sees whether it was: no store waits longer in its buffer, or outlasts an interrupt.
+// No manual promises that. slot.h says what follows when it fails.
 enum { EXCHANGE_SETTLES_NS = 2000 };
 
 static inline bool exchange_on_this_core(_Atomic(uint64_t) *word, uint64_t from, uint64_t to) {

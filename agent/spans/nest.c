@@ -42,14 +42,23 @@ void nest_become(struct span_nest *nest, uint64_t span) {
   uint64_t chain[SPAN_DEPTH];
   uint32_t count = 0;
   while (span && count < SPAN_DEPTH) {
-    uint64_t parent = SEE(slot_of(span)->parent);
+    uint64_t around = span_around(span);
     if (!span_is_open(span)) break;
     chain[count++] = span;
-    span = parent;
+    span = around;
   }
   nest->is_cut = span && count == SPAN_DEPTH;
   SHOW(nest->depth, 0);
   while (count > 0) nest_push(nest, chain[--count]);
+}
+
+void nest_note_ancestors(struct span_nest *nest, uint32_t depth, struct span_slot *slot) {
+  uint64_t found[SLOT_ANCESTORS] = {0};
+  for (int count = 0; (depth = open_depth(nest, depth)); depth--) {
+    found[count] = PEEK(nest->spans[depth - 1]);
+    count += count < SLOT_ANCESTORS - 1;
+  }
+  for (int i = 0; i < SLOT_ANCESTORS; i++) SHOW(slot->ancestors[i], found[i]);
 }
 
 void nest_make_room(struct span_nest *nest) {

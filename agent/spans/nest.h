@@ -1,6 +1,6 @@
 // The spans that one thread is in, outermost first, and the free slots that it keeps at hand.
 //
-// Invariant: each entry is a handle of this run, and was the parent of the next. Any of them may
+// Invariant: each entry is a handle of this run, and lies around the next. Any of them may
 // have ended on another thread, so whoever reads one checks it. That also makes it safe to read the
 // list while it changes.
 // Progress: every call ends in a bounded number of steps.
@@ -53,6 +53,9 @@ uint64_t nest_tidy(struct span_nest *nest);
 
 // The thread is now in `span`, if that is open, and in those around it.
 void nest_become(struct span_nest *nest, uint64_t span);
+
+// Fills the slot's `ancestors` from the open ones among the first `depth` entries.
+void nest_note_ancestors(struct span_nest *nest, uint32_t depth, struct span_slot *slot);
 
 // Forgets the outermost entry.
 void nest_make_room(struct span_nest *nest);

@@ -15,6 +15,18 @@ bool span_is_of_this_run(uint64_t span) {
          handle_offset(span) < metered_pool_end(&span_store.slots);
 }
 
+uint64_t span_around(uint64_t span) {
+  struct span_slot *slot = slot_of(span);
+  uint64_t around = SEE(slot->parent);
+  if (!around || span_is_open(around)) return around;
+  if (SEE(slot->kind) != SPAN_OF_API && !(SEE(slot->state) & SLOT_DETAILED)) return 0;
+  for (int i = 0; i < SLOT_ANCESTORS; i++) {
+    around = SEE(slot->ancestors[i]);
+    if (span_is_open(around)) return around;
+  }
+  return 0;
+}
+
 uint64_t span_id_in(uint64_t word) {
   uint64_t last = PEEK(span_store.last_id);
   return last - (uint32_t)(last - (word >> 32));
@@ -146,6 +158,7 @@ void slot_free(struct span_slot *slot) {
   uint64_t state = PEEK(slot->state);
   SHOW(slot->state, state_life(state) - SLOT_OPEN);
   if (state & SLOT_DETAILED) slot_clear_details(slot);
+  SHOW(slot->parent_id, 0);
   POKE(slot->is_cut_short, false);
   POKE(slot->owed_from, 0);
   metered_pool_give(&span_store.slots, slot_offset(slot));

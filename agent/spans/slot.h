@@ -6,11 +6,17 @@
 // Invariants: a span ends once, by an exchange on its state, and is numbered only by another such
 // exchange or by the collector. So whoever ends it knows whether its id was given out, and then
 // leaves the slot to the collector. The same holds while a label or a trace is being written.
-// A call that only its own thread has the handle of ends with a cheaper exchange, which can undo
-// one that another core makes. So another core may only number it, and must check that the id
-// stayed. Whoever reads a slot that is not their own looks at the state again afterwards. Progress:
-// every call ends in a bounded number of steps. Callers: any thread inside a visit, unless it says
-// otherwise.
+// Whoever reads a slot that is not their own looks at the state again afterwards.
+//
+// A call that only its own thread has the handle of ends with an unlocked exchange, which can undo
+// one that another core makes. So another core may only number it. It then waits two microseconds
+// and checks that the id stayed, which assumes that the other's store is visible by then. The
+// slot's safety does not rest on that: numbering moves no slot, and whoever ends the span decides
+// from the state that it replaced. If the store is later still, an id is left without its last
+// record: a sample or a child names a span that has none, or a long span stays recorded as open.
+//
+// Progress: every call ends in a bounded number of steps.
+// Callers: any thread inside a visit, unless it says otherwise.
 #ifndef DUNLIN_AGENT_SPANS_SLOT_H
 #define DUNLIN_AGENT_SPANS_SLOT_H
 
@@ -45,6 +51,8 @@ struct span_note {
   uint32_t life;
 };
 
+enum { SLOT_ANCESTORS = 4 };
+
 struct span_slot {
   _Atomic(uint64_t) state;
   _Atomic(int64_t) start;  // a stamp
@@ -64,6 +72,9 @@ struct span_slot {
   _Atomic(uint32_t) trace_version;  // odd while it is being written
   _Atomic(uint64_t) id_in_trace;
   _Atomic(uint64_t) trace[SPAN_TRACE_BYTES / sizeof(uint64_t)];
+  // For when its parent ends first: the nearest around that, and last the outermost. A call has
+  // them only with SLOT_DETAILED.
+  _Atomic(uint64_t) ancestors[SLOT_ANCESTORS];
   struct span_note note;
 };
 
@@ -119,6 +130,9 @@ HOT uint32_t slot_fill(struct span_slot *slot, uint32_t tid, uint32_t name, enum
 
 // For a handle from outside, which may be anything.
 bool span_is_of_this_run(uint64_t span);
+
+// The nearest open span around it that is known, or 0. It holds if `span` is open afterwards.
+uint64_t span_around(uint64_t span);
 
 // Gives the id of an open span, after numbering it and those around it if need be. If it has just
 // ended, the id of the nearest around it, or 0. For a thread that is in it, in a signal handler

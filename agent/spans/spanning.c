@@ -46,7 +46,7 @@ HOT struct span_nest *open_nest(struct span_own *own) {
   return LIKELY(nest) ? nest : make_nest(own);
 }
 
-// The JVM tells of mounts only some time after the first span on a virtual thread.
+// The JVM tells of mounts only some time after the first call's span on a virtual thread.
 HOT struct span_nest *visit(struct spanner who) {
   struct span_nest *nest = open_nest(who.own);
   if (nest && UNLIKELY(nest->virtual_thread != who.virtual_thread)) {
@@ -133,12 +133,21 @@ static bool is_own_call(struct span_nest *nest, uint64_t span) {
   return SEE(slot->kind) == SPAN_OF_METHOD && SEE(slot->owner) == nest->owner && span_is_open(span);
 }
 
+// Counts from 1, and is 0 when the thread is not in it.
+static uint32_t depth_of(struct span_nest *nest, uint64_t span) {
+  uint32_t depth = PEEK(nest->depth);
+  while (depth && PEEK(nest->spans[depth - 1]) != span) depth--;
+  return depth;
+}
+
 // From now on it ends with a locked exchange, so other threads may change its state.
 static void share_call(struct span_nest *nest, uint64_t span) {
-  _Atomic(uint64_t) *state = &slot_of(span)->state;
-  if (!(PEEK(*state) & SLOT_DETAILED) && is_own_call(nest, span)) {
-    atomic_fetch_or_explicit(state, SLOT_DETAILED, memory_order_relaxed);
-  }
+  struct span_slot *slot = slot_of(span);
+  if (PEEK(slot->state) & SLOT_DETAILED || !is_own_call(nest, span)) return;
+  uint32_t depth = depth_of(nest, span);
+  nest_note_ancestors(nest, depth ? depth - 1 : 0, slot);
+  // Release: pairs with SEE in span_around.
+  atomic_fetch_or_explicit(&slot->state, SLOT_DETAILED, memory_order_release);
 }
 
 // Gives the innermost span, whose handle leads to all the others.
@@ -156,16 +165,18 @@ uint64_t spanning_begin(struct spanner who, uint32_t name) {
     return leave(who, 0);
   }
   tally_of(who.own);
+  uint64_t parent = share_spans(nest);
   SHOW(slot_at(offset)->place, 0);
-  return leave(who, start(nest, offset, name, SPAN_OF_API, share_spans(nest)));
+  nest_note_ancestors(nest, parent ? PEEK(nest->depth) - 1 : 0, slot_at(offset));
+  return leave(who, start(nest, offset, name, SPAN_OF_API, parent));
 }
 
 void spanning_end(struct spanner who, uint64_t span) {
   struct span_nest *nest = visit(who);
   if (nest && span_is_of_this_run(span) && SEE(slot_of(span)->kind) == SPAN_OF_API) {
     if (UNLIKELY(nest->is_cut) && nest_top(nest) == span) {
-      uint64_t parent = SEE(slot_of(span)->parent);
-      if (span_is_open(span) && span_is_open(parent)) nest_become(nest, parent);
+      uint64_t around = span_around(span);
+      if (around && span_is_open(span)) nest_become(nest, around);
     }
     end(who.own, span);
     nest_tidy(nest);
@@ -180,21 +191,28 @@ uint64_t spanning_current(struct spanner who) {
 
 // Going back to one of its own keeps the entries below, even across a span that has ended.
 static bool pop_to(struct span_nest *nest, uint64_t span) {
-  for (uint32_t depth = PEEK(nest->depth); depth; depth--) {
-    if (PEEK(nest->spans[depth - 1]) != span) continue;
-    SHOW(nest->depth, depth);
-    return true;
-  }
-  return false;
+  uint32_t depth = depth_of(nest, span);
+  if (depth) SHOW(nest->depth, depth);
+  return depth != 0;
 }
 
-uint64_t spanning_adopt(struct spanner who, uint64_t span) {
+static uint64_t move_to(struct spanner who, uint64_t span, bool only_if_open) {
   struct span_nest *nest = visit(who);
   if (!nest) return leave(who, 0);
   uint64_t earlier = share_spans(nest);
-  if (!pop_to(nest, span)) nest_become(nest, span_is_of_this_run(span) ? span : 0);
+  bool is_open = span_is_of_this_run(span) && span_is_open(span);
+  if (only_if_open && !is_open) return leave(who, earlier);
+  if (!pop_to(nest, span)) nest_become(nest, is_open ? span : 0);
   if (nest_tidy(nest)) tally_of(who.own);
   return leave(who, earlier);
+}
+
+uint64_t spanning_join(struct spanner who, uint64_t span) {
+  return move_to(who, span, true);
+}
+
+uint64_t spanning_adopt(struct spanner who, uint64_t span) {
+  return move_to(who, span, false);
 }
 
 void spanning_set_trace(struct span_own *own, uint64_t span, struct text trace,
@@ -236,6 +254,12 @@ RARE uint64_t enter_without_slot(uint32_t name, uint64_t cargo) {
          (uint64_t)name << BARE_START_BITS | (uint64_t)stamps_now() % BARE_STARTS;
 }
 
+// The application's spans may never end, so a call gets a place if one of them is first or last.
+static bool is_too_deep(struct span_nest *nest) {
+  return PEEK(nest->depth) == SPAN_DEPTH && PEEK(slot_of(nest_top(nest))->kind) != SPAN_OF_API &&
+         PEEK(slot_of(PEEK(nest->spans[0]))->kind) != SPAN_OF_API;
+}
+
 uint64_t spanning_enter(struct spanner who, uint32_t name, uint64_t cargo, uintptr_t place) {
   struct span_nest *nest = visit(who);
   if (UNLIKELY(!nest)) {
@@ -245,9 +269,7 @@ uint64_t spanning_enter(struct spanner who, uint32_t name, uint64_t cargo, uintp
   tally_of(who.own);
   if (who.virtual_thread) place = VIRTUAL_PLACE;
   uint64_t parent = drop_calls_below(nest, place);
-  // Spans that the application never ends must not keep every later call from having a slot.
-  bool is_too_deep = PEEK(nest->depth) == SPAN_DEPTH && PEEK(slot_of(parent)->kind) != SPAN_OF_API;
-  uint32_t offset = UNLIKELY(is_too_deep) ? 0 : nest_take_slot(nest);
+  uint32_t offset = UNLIKELY(is_too_deep(nest)) ? 0 : nest_take_slot(nest);
   if (UNLIKELY(!offset)) return leave(who, enter_without_slot(name, cargo));
   struct span_slot *slot = slot_at(offset);
   SHOW(slot->owner, nest->owner);
@@ -288,8 +310,7 @@ static uint64_t cargo_of(uint64_t token, uint64_t span) {
 // has arrived, and else at a time that nobody knows. False when the thread is not in `span`.
 static bool end_calls_inside(struct span_own *own, struct span_nest *nest, uint64_t span,
                              bool with_exception) {
-  uint32_t inside = PEEK(nest->depth);
-  while (inside && PEEK(nest->spans[inside - 1]) != span) inside--;
+  uint32_t inside = depth_of(nest, span);
   for (uint32_t depth = PEEK(nest->depth); inside && depth > inside; depth--) {
     uint64_t call = PEEK(nest->spans[depth - 1]);
     if (!is_own_call(nest, call)) continue;
@@ -309,7 +330,7 @@ static void step_out_of(struct span_own *own, struct span_nest *nest, uint64_t s
     pop_to(nest, span);
     SHOW(nest->depth, PEEK(nest->depth) - 1);
   } else {
-    nest_become(nest, SEE(slot_of(span)->parent));
+    nest_become(nest, span_around(span));
   }
 }
 

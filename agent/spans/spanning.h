@@ -25,6 +25,7 @@ extern __attribute__((visibility("hidden"))) uint32_t (*spanning_tid_of)(struct 
 uint64_t spanning_begin(struct spanner who, uint32_t name);
 void spanning_end(struct spanner who, uint64_t span);
 uint64_t spanning_current(struct spanner who);
+uint64_t spanning_join(struct spanner who, uint64_t span);
 uint64_t spanning_adopt(struct spanner who, uint64_t span);
 void spanning_set_trace(struct span_own *own, uint64_t span, struct text trace,
                         uint64_t id_in_trace);
@@ -53,7 +54,8 @@ void spanning_finish(struct span_own *own, struct span_slot *slot, uint64_t stat
 void span_own_forget(struct span_own *own);
 
 // For any thread inside a visit, and for the collector. Ends a span whose end will never be seen,
-// and counts it as lost. All that is known is that it lasted for `least_ns`.
+// and counts it as lost. All that is known is that it lasted for `least_ns`. A call's span is only
+// for its own thread, unless that can make no visit.
 void span_give_up(uint64_t span, int64_t least_ns);
 
 #endif

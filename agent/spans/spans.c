@@ -11,6 +11,7 @@
 #include "agent/spans/names.h"
 #include "agent/spans/nest.h"
 #include "agent/spans/records.h"
+#include "agent/spans/sampling.h"
 #include "agent/spans/sweep.h"
 #include "agent/spans/watchers.h"
 #include "agent/threads/registry.h"
@@ -32,6 +33,7 @@ static int64_t stamp_ns;
 static struct spans_run {
   bool is_quiet;  // the store is closed, and no visit from before that is left
   bool has_stopped, has_told_of_api;
+  int64_t closed_at;  // a stamp
   uint64_t counted;
   size_t paid_for_names;
 } run;
@@ -169,18 +171,46 @@ static void settle(struct thread *thread) {
   span_own_forget(&thread->spans);
 }
 
+// What this takes is written before any thread's record can go, whether the run ends or not.
+static bool close_store(int64_t deadline) {
+  if (!is_reserved || run.is_quiet) return true;
+  if (span_session()) run.closed_at = stamps_now();
+  span_store_close();
+  fence_and_note_visits();
+  run.is_quiet = take_tallies_by(deadline);
+  run.counted += histograms_write(clock_now());
+  return run.is_quiet;
+}
+
+// Any open span may have ended unseen while the store was closed.
+static void reopen_store(void) {
+  sweep_give_up_all(run.closed_at);
+  struct thread *thread;
+  EACH_THREAD(thread) {
+    struct span_nest *nest = nest_of(&thread->spans);
+    if (nest) nest_become(nest, 0);
+  }
+  span_store_open();
+}
+
 // An attempt to end the run has failed.
 static void go_on_after_all(void) {
+  if (!close_store(clock_now() + MILLISECOND)) return;
   run.is_quiet = false;
-  if (is_reserved) span_store_open();
+  if (is_reserved) reopen_store();
   allow_opening(true);
+}
+
+// Calls that began before `span` was switched off must still follow their threads.
+static bool may_be_in_use(void) {
+  return span_session() && (span_methods_are_on() || spans_api_is_used || spans_are_in_use());
 }
 
 static void maintain(int64_t now) {
   (void)now;
   if (!may_open) go_on_after_all();
   if (!is_reserved) return;
-  mounts_review(span_methods_are_on() || spans_api_is_used);
+  mounts_review(may_be_in_use);
   if (sweep_is_due()) records_write(false, false);
 }
 
@@ -211,16 +241,6 @@ static void publish(int64_t now) {
   aggregator_set_counter("lost.span_moves", PEEK(span_store.losses[LOST_MOVES]));
 }
 
-// What this takes is written before any thread's record can go, whether the run ends or not.
-static bool close_store(int64_t deadline) {
-  if (!is_reserved || run.is_quiet) return true;
-  span_store_close();
-  fence_and_note_visits();
-  run.is_quiet = take_tallies_by(deadline);
-  run.counted += histograms_write(clock_now());
-  return run.is_quiet;
-}
-
 static bool try_to_stop(int64_t deadline) {
   allow_opening(false);
   return close_store(deadline);
@@ -234,7 +254,7 @@ static void stop(void) {
 
 static void release(void) {
   if (!is_reserved) return;
-  mounts_review(false);
+  mounts_review(may_be_in_use);
   span_methods_release();
   struct thread *thread;
   EACH_THREAD(thread) span_own_forget(&thread->spans);

@@ -144,6 +144,15 @@ size_t sweep_spans(const struct sweep *sweep) {
   return pass.open;
 }
 
+void sweep_give_up_all(int64_t last_seen) {
+  EACH_SLOT(offset) {
+    struct span_slot *slot = slot_at(offset);
+    uint64_t state = SEE(slot->state);
+    int64_t age = SEE(slot->kind) == SPAN_SET_ASIDE ? 0 : last_seen - SEE(slot->start);
+    if (state & SLOT_OPEN) span_give_up(handle_of(offset, state), MAX(age, 0));
+  }
+}
+
 bool sweep_is_due(void) {
   return is_over(4);
 }

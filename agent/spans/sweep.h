@@ -29,6 +29,10 @@ struct sweep {
 // Gives how many spans are open.
 size_t sweep_spans(const struct sweep *sweep);
 
+// With the store closed and no visit left. Gives up each open span, which lasted at least until the
+// stamp `last_seen`.
+void sweep_give_up_all(int64_t last_seen);
+
 // Whether a sweep is needed soon.
 bool sweep_is_due(void);
 

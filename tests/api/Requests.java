@@ -103,7 +103,9 @@ final class Requests {
   private static void closeBadly() {
     Span first = Dunlin.span("first"), second = Dunlin.span("second"), third = Dunlin.span("third");
     second.close();
-    mark("second closed");
+    try (Scope scope = second.enter()) {
+      mark("second closed");
+    }
     third.close();
     mark("third closed");
     Span fourth = Dunlin.span("fourth");
@@ -135,6 +137,19 @@ final class Requests {
         inA.close();
         mark("closed twice");
       }
+      Scope outer = a.enter(), stale = a.enter();
+      outer.close();
+      try (Scope third = a.enter(); Scope fourth = b.enter()) {
+        stale.close();
+        mark("stale scope");
+      }
+      Scope first = a.enter(), last = null;
+      for (int i = 0; i < 1100; i++) last = a.enter();
+      b.enter();
+      last.close();
+      mark("deep");
+      first.close();
+      mark("back");
     }
     try (Span entered = Dunlin.detachedSpan("entered"); Span gone = Dunlin.span("gone")) {
       try (Scope scope = entered.enter()) {

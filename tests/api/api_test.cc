@@ -192,10 +192,10 @@ void expect_misuse_to_be_harmless(Recorded &run) {
   }
   EXPECT_STREQ(run.only("second").record.trace, "");
   EXPECT_STREQ(run.only("fourth").record.trace, "");
-  run.expect("home", "", {"out of order="});
+  run.expect("home", "", {"back=", "out of order="});
   run.expect("entered", "", {"inside="});
-  run.expect("a", "home");
-  run.expect("b", "home", {"closed elsewhere=", "closed twice="});
+  run.expect("a", "home", {"deep="});
+  run.expect("b", "home", {"closed elsewhere=", "closed twice=", "stale scope="});
 }
 
 void expect_odd_text_to_stay_text(Recorded &run) {

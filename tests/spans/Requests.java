@@ -15,6 +15,9 @@ public final class Requests {
       (com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean();
   private static final RuntimeException FAILURE = new IllegalStateException();
   private static final CountDownLatch HANGING = new CountDownLatch(1);
+  private static final CountDownLatch LINGERING = new CountDownLatch(1);
+  private static final CountDownLatch MAY_FINISH = new CountDownLatch(1);
+  private static Future<?> lingerer;
   private static volatile long sink;
   private static volatile Object escaped;
   private static long insideNanos;
@@ -112,6 +115,13 @@ public final class Requests {
       }
     }
 
+    static Void lingering() throws InterruptedException {
+      LINGERING.countDown();
+      MAY_FINISH.await();
+      workOfLingering();
+      return null;
+    }
+
     static native void withoutCode();
   }
 
@@ -138,6 +148,14 @@ public final class Requests {
         return serveOnThreads(amount);
       case "virtual":
         return serveOnVirtualThreads(amount);
+      case "linger":
+        lingerer = virtualThreads().submit(Served::lingering);
+        LINGERING.await();
+        return 0;
+      case "finish":
+        MAY_FINISH.countDown();
+        lingerer.get();
+        return 0;
       default:
         for (int i = 0; i < amount; i++) doOnce(action);
         return 0;
@@ -238,9 +256,13 @@ public final class Requests {
     return 0;
   }
 
+  private static ExecutorService virtualThreads() throws Exception {
+    return (ExecutorService) Executors.class.getMethod("newVirtualThreadPerTaskExecutor")
+        .invoke(null);
+  }
+
   private static long serveOnVirtualThreads(int count) throws Exception {
-    ExecutorService executor =
-        (ExecutorService) Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null);
+    ExecutorService executor = virtualThreads();
     List<Future<?>> tasks = new ArrayList<>();
     for (int i = 0; i < count; i++) {
       boolean isRed = i % 2 == 0;
@@ -279,6 +301,10 @@ public final class Requests {
 
   private static void workOfBlue() {
     spin();
+  }
+
+  private static void workOfLingering() {
+    for (int i = 0; i < 150; i++) spin();
   }
 
   private static void workOfNoColour() {

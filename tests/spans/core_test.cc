@@ -244,12 +244,65 @@ TEST_F(Spans, EndInAnyOrderAndOnAnyThread) {
   }
 }
 
+TEST_F(Spans, AVisitElsewhereLosesNoneOfThoseAround) {
+  uint64_t elsewhere = spanning_begin(On(1), kName);
+  for (unsigned ended = 0; ended < 32; ended++) {
+    for (bool ends_during_visit : {false, true}) {
+      uint64_t around[5];
+      for (uint64_t &span : around) span = spanning_begin(On(0), kName);
+      uint64_t token = ended % 3 == 0 ? Enter() : 0;
+      uint64_t inner = token ? HandleIn(token) : spanning_begin(On(0), kName);
+      auto end_some = [&] {
+        for (int i = 0; i < 5; i++) spanning_end(On(2), ended >> i & 1 ? around[i] : 0);
+      };
+      if (!ends_during_visit) end_some();
+      ASSERT_EQ(spanning_join(On(0), elsewhere), inner);
+      end_some();
+      ASSERT_EQ(spanning_adopt(On(0), inner), elsewhere);
+      for (int i = 0; i < 5; i++) {
+        ASSERT_EQ(spanning_join(On(0), ended >> i & 1 ? around[i] : 0), inner);
+      }
+      ASSERT_EQ(spanning_current(On(0)), inner);
+      token ? quick_span_exit(On(0), token) : spanning_end(On(0), inner);
+      for (int i = 5; i-- > 0;) {
+        if (ended >> i & 1) continue;
+        ASSERT_EQ(spanning_current(On(0)), around[i]) << ended;
+        spanning_end(On(0), around[i]);
+      }
+      ASSERT_EQ(spanning_current(On(0)), 0);
+    }
+  }
+}
+
+TEST_F(Spans, ThatMayHaveEndedWhileTheStoreWasClosedAreGivenUp) {
+  uint64_t call = Enter(), id = Sample(0), job = spanning_begin(On(1), kOtherName);
+  Pass(7);
+  int64_t closed_at = now;
+  span_store_close();
+  Pass(100);
+  quick_span_exit(On(0), call);
+  sweep_give_up_all(closed_at);
+  span_store_open();
+  EXPECT_EQ(Sample(0) + Sample(1), 0);
+  spanning_end(On(1), job);
+  Serve(1);
+  EXPECT_EQ(Collect(true).size(), 2);
+  EXPECT_EQ(counts, (std::map<uint32_t, uint64_t>{{kName, 1}}));
+  EXPECT_EQ(Lost(), 2);
+  EXPECT_EQ(kept.at(id).duration, 7);
+  EXPECT_EQ(kept.at(id + 1).parent, 0);
+}
+
 TEST_F(Spans, OfTheApiNestWithoutLimit) {
   std::vector<uint64_t> open(5 * SPAN_DEPTH);
   for (uint64_t &span : open) span = spanning_begin(On(0), kName);
-  uint64_t token = Enter(kOtherName);
-  EXPECT_EQ(slot_of(spanning_current(On(0)))->name, kOtherName);
-  spanning_exit(On(0), token);
+  std::vector<uint64_t> tokens(SPAN_DEPTH);
+  for (uint64_t &token : tokens) {
+    token = Enter(kOtherName);
+    ASSERT_EQ(spanning_current(On(0)), HandleIn(token));
+  }
+  EXPECT_TRUE(Enter() & TOKEN_BARE);
+  for (; !tokens.empty(); tokens.pop_back()) spanning_exit(On(0), tokens.back());
   for (; !open.empty(); open.pop_back()) {
     ASSERT_EQ(spanning_current(On(0)), open.back());
     spanning_end(On(0), open.back());

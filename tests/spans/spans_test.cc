@@ -275,16 +275,20 @@ TEST_P(VirtualSpans, FollowTheirThreads) {
   jvm.status();
   uint64_t settled = Contents(recording).samples[EVENT_CPU].size();
   jvm.obey("virtual", 80);
+  jvm.obey("linger", 0);
+  jvm.control("set", {"--span", "off"});
+  jvm.obey("finish", 0);
   ASSERT_TRUE(jvm.is_unharmed());
 
   Contents all(recording);
-  EXPECT_EQ(all.counts, (Counts{{"red", 41}, {"blue", 41}}));
+  EXPECT_EQ(all.counts, (Counts{{"red", 41}, {"blue", 41}, {"lingering", 1}}));
   EXPECT_EQ(all.counters.at("lost.spans") + all.counters.at("lost.span_moves"), 0);
   std::vector<Seen> &samples = all.samples[EVENT_CPU];
   std::ranges::stable_sort(samples, {}, [](const Seen &seen) { return seen.row.time_ns; });
   samples.erase(samples.begin(), samples.begin() + static_cast<ptrdiff_t>(settled));
   EXPECT_EQ(all.spans_under(EVENT_CPU, "workOfRed"), Names{"red"});
   EXPECT_EQ(all.spans_under(EVENT_CPU, "workOfBlue"), Names{"blue"});
+  EXPECT_EQ(all.spans_under(EVENT_CPU, "workOfLingering"), Names{"lingering"});
   EXPECT_EQ(all.spans_under(EVENT_CPU, "workOfNoColour"), Names{""});
   for (const auto &[id, kept] : all.spans) {
     EXPECT_EQ(kept.row.parent, 0);

@@ -20,7 +20,8 @@ public final class Dunlin {
   private Dunlin() {}
 
   /**
-   * Begins a span inside this thread's current one. It is current until it is closed.
+   * Begins a span inside this thread's current one. It is current until it is closed, or until
+   * a call that it was begun in returns, if the agent's option {@code span} made that a span.
    *
    * @param name the kind of work, such as a route; spans of one name share their percentiles
    * @return the span, to be closed
