@@ -29,7 +29,6 @@ test_library(
         "changes",
         "export",
         "info",
-        "latency",
         "run",
         "save",
         "selectors",
@@ -37,6 +36,14 @@ test_library(
         "views",
     ]
 ]
+
+gtest(
+    name = "latency_test",
+    size = "small",
+    srcs = ["latency_test.cc"],
+    data = ["//tests/recording:requests_recording"],
+    deps = [":fixture"],
+)
 
 gtest(
     name = "timing_test",

@@ -607,6 +607,22 @@ TEST_P(Model, TheSelectorsChooseWhatAPlainModelDoes) {
 INSTANTIATE_TEST_SUITE_P(Seeds, Model,
                          testing::Range(1, getenv("DUNLIN_FULL_SIZE") != nullptr ? 20 : 2));
 
+// A real JVM's, as first released. It must stay readable: never rewrite it.
+TEST_F(Slow, ARecordingOfFormatVersion1KeepsItsRequests) {
+  folder_ = runfile("tests/recording/data/version1/requests/a34afe198999c156-000001.dunlin");
+  std::string json = Spans();
+  EXPECT_EQ(Fields(json, "rows.0", {"name", "count", "latency.p50_ns"}), "Till.sell 200 872");
+  EXPECT_EQ(Fields(json, "slowest.0", {"ns", "thread", "trace", "span_id", "labels.zone"}),
+            "122522621 main 4bf92f3577b34da6a3ce929d0e0e4736 00f067aa0ba902b7 東京");
+  EXPECT_EQ(Fields(json, "stalls", {"safepoint-ns", "run-queue-ns"}), "802258 86123314");
+  EXPECT_THAT(Collapsed({"--event", "wall", "--value", "sleeping-ns", "--span", "tax"}),
+              ElementsAre("Till.main;Till.sell;Till.nap;java.lang.Thread.sleep;"
+                          "java.lang.Thread.sleep0 118636000"));
+  EXPECT_THAT(Collapsed({"--event", "lock", "--span", "Till.sell"}),
+              ElementsAre("Till.main;Till.sell;Till.open;Till$Drawer 60516824"));
+  EXPECT_THAT(Collapsed({"--event", "counters"}), ElementsAre("Application counters;sales 200"));
+}
+
 TEST_F(Slow, ParentsInACircleAndMissingSpansAreNoTrouble) {
   {
     Jvm jvm(folder_, Latency());

@@ -66,6 +66,12 @@ filegroup(
 )
 
 filegroup(
+    name = "requests_recording",
+    srcs = glob(["data/version1/requests/*"]),
+    visibility = ["//tests/command:__pkg__"],
+)
+
+filegroup(
     name = "timed_recording",
     srcs = glob(["data/version1/timing/*"]),
     visibility = ["//tests/command:__pkg__"],
