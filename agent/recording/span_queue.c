@@ -23,12 +23,12 @@ void span_queue_add(struct span_queue *queue, const struct span *span) {
   ++*(buffer_append(&queue->rows, span, row_size(span)) ? &queue->kept : &queue->dropped);
 }
 
-#define PUT_COLUMN(put)                                                        \
-  do {                                                                         \
-    column_begin(writer);                                                      \
-    previous = 0;                                                              \
-    for (const struct span *row = first; row < end; row = row_after(row)) put; \
-    column_end(writer);                                                        \
+#define PUT_COLUMN(put)                                                          \
+  do {                                                                           \
+    column_begin(writer);                                                        \
+    previous = 0;                                                                \
+    for (const struct span *row = first; row < end; row = row_after(row)) (put); \
+    column_end(writer);                                                          \
   } while (0)
 
 static void encode_rows(const struct span *first, const struct span *end, size_t count,

@@ -259,7 +259,7 @@ static const char *explain_loss(const char *reason) {
       {"level_stacks", "live memory that is counted under [overflow]; raise memory"},
       {"unwritten_durations", "calls or spans whose latency could not be written"},
       {"unwritten_spans", "requests that are counted, but could not be written one by one"},
-      {"spans", "spans that found no room; raise memory"},
+      {"spans", "spans that found no room, or were given up without an end"},
       {"span_labels", "labels beyond the most that one span can have"},
       {"span_moves", "times that an unmounted virtual thread lost its span; raise memory"},
       {"lock_waits", "waits for locks whose time is not known; raise memory or the threshold"},
