@@ -1,7 +1,7 @@
 """Exposes the JDKs and tools that tools/dev installs under $DUNLIN_CACHE.
 
 @jdks//:jvmti      jni.h and jvmti.h of the JDK that builds
-@jdks//:paths      "dunlin_paths.h", which tells tests where the JDKs and pprof are
+@jdks//:paths      "dunlin_paths.h", which tells tests where the JDKs, pprof and Node.js are
 @jdks//:paths.bzl  BUILD_JDK and CACHE, for rules
 """
 
@@ -27,6 +27,8 @@ _PATHS = """#pragma once
 #define DUNLIN_JDK_PREFIX {jdk_prefix}
 // What `go tool pprof` runs.
 #define DUNLIN_PPROF {pprof}
+#define DUNLIN_NODE {node}
+#define DUNLIN_NODE_MODULES {node_modules}
 """
 
 def _jdks(ctx):
@@ -41,6 +43,8 @@ def _jdks(ctx):
     ctx.file("paths/dunlin_paths.h", _PATHS.format(
         jdk_prefix = repr(cache + "/jdk"),
         pprof = repr(cache + "/pprof"),
+        node = repr(cache + "/viewer/node"),
+        node_modules = repr(cache + "/viewer/node_modules"),
     ))
 
 jdks = repository_rule(implementation = _jdks, local = True)

@@ -29,6 +29,14 @@ lint_shell() {
     -o -path ./bench/run | xargs -0 shellcheck --external-sources
 }
 
+lint_types() { run_module tsc --project tools/viewer; }
+
+lint_scripts() {
+  local scripts
+  mapfile -d '' scripts < <(find_sources -name '*.ts' -o -name '*.mjs')
+  run_module eslint --config tools/viewer/eslint.config.mjs --max-warnings 0 "${scripts[@]}"
+}
+
 lint_c() {
   "$BAZEL" build --config=tidy --noshow_progress --show_result=0 --build_manual_tests //...
 }
@@ -58,6 +66,8 @@ run_linters() {
   run_linter clang-format lint_c_format
   run_linter buildifier lint_bazel_files
   run_linter shellcheck lint_shell
+  run_linter tsc lint_types
+  run_linter ESLint lint_scripts
   run_linter clang-tidy lint_c
   run_linter "clang-tidy on the tests" lint_tests
 }

@@ -9,6 +9,7 @@ BUILD_PACKAGES=(
 TEST_PACKAGES=(
   clang fish git groff-base libclang-rt-dev libgmock-dev libgtest-dev libjemalloc2 spin tmux
 )
+BROWSER_PACKAGES=(chromium fonts-dejavu-core)
 # shellcheck disable=SC2034 # for tools/dev
 LINT_PACKAGES=(clang-format clang-tidy shellcheck)
 JDK_VERSIONS=(8 11 17 21 25)
@@ -187,18 +188,23 @@ set_up_build() {
   need_packages "${BUILD_PACKAGES[@]}" "$@"
   need_bazel
   need_build_jdk
+  need_modules bundle
 }
 
 # set_up_tests [PACKAGE...]
 set_up_tests() {
-  # Debian's packages and conda's come side by side, since each spends much of its time waiting.
+  # Debian's, conda's and npm's packages come side by side, since each spends much time waiting.
   have micromamba || need_all_jdks
   mkdir -p "$DUNLIN_CACHE"
+  need_node "$NODE_TO_TEST"
   (need_all_jdks && need_bazel) &
   local conda=$!
-  need_packages "${BUILD_PACKAGES[@]}" "${TEST_PACKAGES[@]}" "$@"
+  need_modules test &
+  local npm=$!
+  need_packages "${BUILD_PACKAGES[@]}" "${TEST_PACKAGES[@]}" "${BROWSER_PACKAGES[@]}" "$@"
   need_test_jars
   need_pprof
   wait "$conda"
+  wait "$npm"
   set_up_build "$@"
 }

@@ -44,7 +44,8 @@ build_packages() {
   install_portable "$installed" || die "the build for glibc 2.28 failed"
   install_java_api "$installed"
   tools/package/documents.sh "$installed"
-  tools/package/notices.sh "$PORTABLE" "$installed/share/doc/dunlin/licences"
+  tools/package/notices.sh "$PORTABLE" "$VIEWER/node_modules" \
+    "$installed/share/doc/dunlin/licences"
   tools/package/pack.sh "$installed" "$1"
 }
 
