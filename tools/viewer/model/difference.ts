@@ -1,0 +1,16 @@
+// How the two sides of a comparison differ in some part of the tree.
+import { type Comparison, noiseOf } from "../data";
+
+export interface Difference {
+  /** Scaled, so that they can be compared. */
+  readonly before: number;
+  readonly after: number;
+  readonly trend: "grew" | "shrank" | "noise";
+}
+
+export function differenceOf(comparison: Comparison, amounts: readonly number[]): Difference {
+  const before = amounts[0] * comparison.before.scale;
+  const after = amounts[1] * comparison.after.scale;
+  const isNoise = Math.abs(after - before) <= noiseOf(comparison, amounts[0], amounts[1]);
+  return { before, after, trend: isNoise ? "noise" : after > before ? "grew" : "shrank" };
+}
