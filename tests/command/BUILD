@@ -40,7 +40,11 @@ test_library(
 gtest(
     name = "latency_test",
     size = "small",
-    srcs = ["latency_test.cc"],
+    srcs = [
+        "latency_fixture.h",
+        "latency_test.cc",
+        "span_selection_test.cc",
+    ],
     data = ["//tests/recording:requests_recording"],
     deps = [":fixture"],
 )

@@ -147,8 +147,7 @@ TEST(AgentLibrary, ExportsOnlyItsEntryPoints) {
   Strings symbols =
       split(output_of({"nm", "--dynamic", "--defined-only", "--format=just-symbols", agent_path()}),
             '\n');
-  EXPECT_FALSE(symbols.empty());
-  for (const std::string &symbol : symbols) EXPECT_TRUE(symbol.starts_with("Agent_On")) << symbol;
+  EXPECT_EQ(symbols, (Strings{"Agent_OnAttach", "Agent_OnLoad", "Java_dunlin_api_Agent_connect"}));
 }
 
 TEST(AgentLibrary, BindsItsSymbolsAtLoadAndIsNeverUnloaded) {

@@ -19,7 +19,8 @@ class Service {
         sample next = {time_ns, thread, Stack(), EVENT_CPU, {1, 10 * kMs}, 0};
         if (random_() % 9 >= 4) {
           uint64_t size = 16 + 8 * (random_() % (1 << random_() % 8));
-          next = {time_ns, thread, next.context, EVENT_ALLOC, {524288 + size / 2, 524288 / size}};
+          next = {time_ns, thread, next.context, EVENT_ALLOC, {524288 + size / 2, 524288 / size},
+                  0};
         }
         recorder_add(run_.get(), &next);
       }

@@ -92,7 +92,7 @@ TEST(Timesheet, GivesAThreadsFirstAndLastPhasesTheirDue) {
   for (int64_t i = 0; i < kThreads; i++) Follow(1, 1 + kCycleNs, 1, random, outcome);
   EXPECT_EQ(Sum(outcome), kThreads * kCycleNs);
   for (size_t i : {0, 3}) {
-    EXPECT_NEAR(outcome.ns[i] / kThreads, kCycle[i].ns, kMillisecond) << i;
+    EXPECT_NEAR(static_cast<double>(outcome.ns[i]) / kThreads, kCycle[i].ns, kMillisecond) << i;
   }
 }
 

@@ -126,7 +126,7 @@ TEST_P(Wall, TellsStatesAndCallersApart) {
   }
   Profile all = wall(recording);
   for (std::string thread : {"compiled", "interpreted"}) {
-    for (std::string caller : {thread + "A", thread + "B"}) {
+    for (const std::string &caller : {thread + "A", thread + "B"}) {
       double truth = recording.jvm.fact(caller);
       EXPECT_NEAR(of(all, thread).under("States." + caller).total(), truth, truth / 10 + slack)
           << of(all, thread);

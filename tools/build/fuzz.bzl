@@ -1,10 +1,16 @@
 """libFuzzer targets. They run under --config=fuzz and are skipped otherwise."""
 
-load(":c.bzl", "test_library")
+load(":c.bzl", "TEST_FLAGS")
 
 _ONLY_WHEN_FUZZING = select({
     "//tools/build:fuzzing": [],
     "//conditions:default": ["//tools/build:fuzzing_only"],
+})
+
+# The fuzzer must also find its way through its own entry's checks.
+_COVERAGE = select({
+    "//tools/build:fuzzing": ["-fsanitize=fuzzer-no-link"],
+    "//conditions:default": [],
 })
 
 def fuzz_test(name, srcs, deps, corpus = [], dictionary = None):
@@ -17,7 +23,15 @@ def fuzz_test(name, srcs, deps, corpus = [], dictionary = None):
       corpus: files to start from.
       dictionary: a file of tokens in libFuzzer's format.
     """
-    test_library(name = name + "_entry", srcs = srcs, deps = deps, alwayslink = True)
+    native.cc_library(
+        name = name + "_entry",
+        testonly = True,
+        srcs = srcs,
+        copts = TEST_FLAGS + ["-include", "stdatomic.h"] + _COVERAGE,
+        linkstatic = True,
+        deps = deps,
+        alwayslink = True,
+    )
     native.cc_binary(
         name = name + "_binary",
         testonly = True,
