@@ -282,11 +282,14 @@ export interface ComparedSide {
   name: string;
   /** Multiply this side's amounts by it to compare them. */
   scale: number;
-  /** What one sample stands for. 0 when the amounts are exact. */
-  sampleSize: number;
+  /** Multiply a sum of this side's squares by it for the variance of the amount, before scaling. */
+  squareUnit: number;
 }
 
-/** The page then has one event, whose two values are the sides' amounts, not yet scaled. */
+/**
+ * The page then has one event with four values: the amounts `before` and `after`, not yet scaled,
+ * and `before-squares` and `after-squares`, which are only for noiseOf.
+ */
 export interface Comparison {
   before: ComparedSide;
   after: ComparedSide;
@@ -297,11 +300,11 @@ export interface Comparison {
 }
 
 /** How far the scaled amounts of any sum of nodes may differ by chance. */
-export function noiseOf(comparison: Comparison, before: number, after: number): number {
-  const variance = (side: ComparedSide, amount: number) =>
-    Math.abs(amount) * side.sampleSize * side.scale ** 2;
-  const sum = variance(comparison.before, before) + variance(comparison.after, after);
-  return comparison.deviations * Math.sqrt(sum);
+export function noiseOf(sides: Comparison, beforeSquares: number, afterSquares: number): number {
+  const variance = (side: ComparedSide, squares: number) =>
+    squares * side.squareUnit * side.scale ** 2;
+  const sum = variance(sides.before, beforeSquares) + variance(sides.after, afterSquares);
+  return sides.deviations * Math.sqrt(sum);
 }
 
 interface ColumnPlace {

@@ -9,12 +9,15 @@
 
 struct page_side {
   const char *name;
-  const struct profile *profile;  // of whole stacks, in its query's value; need not be linked
-  double scale;                   // makes its amounts comparable
-  double sample_size;             // what one sample stands for, before scaling; 0 when exact
+  double scale;        // makes its amounts comparable
+  double square_unit;  // times a sum of its squares, that is the variance of the amount
 };
 
 struct page_comparison {
+  const struct query *query;  // tells the event, the value and the level
+  const struct symbols *symbols;
+  // Whole stacks below groups. The self values are the two amounts, and then their squares.
+  const struct tree *tree;
   struct page_side before, after;
   const char *per;    // what scaled amounts are: `per second`, `per request`, or empty
   double deviations;  // a difference of fewer standard deviations is noise
