@@ -27,6 +27,7 @@ export class FlameGraph {
   private picture: Picture | null = null;
   private layout: Layout | null = null;
   private cursor: Branch | null = null;
+  private scrolled = 0;
 
   constructor(private readonly zoomTo: (branch: Branch) => void) {
     const redraw = (): void => {
@@ -54,12 +55,14 @@ export class FlameGraph {
   }
 
   show(picture: Picture): void {
-    const hasMoved = picture.zoomed !== this.picture?.zoomed;
+    const [was, is] = [this.picture?.zoomed, picture.zoomed];
     this.picture = picture;
     this.layout = null;
     this.cursor = picture.zoomed;
     this.point(undefined);
-    if (hasMoved) this.makeRoomBelow(picture.zoomed);
+    // The browser forgets how far an element was scrolled when another view takes its place.
+    if (this.element.scrollTop === 0) this.scrollTo(this.scrolled);
+    if (was?.depth !== is.depth || was.symbol !== is.symbol) this.makeRoomBelow(is);
     this.draw();
   }
 
@@ -79,6 +82,7 @@ export class FlameGraph {
   private draw(): void {
     const { clientWidth, clientHeight, scrollTop } = this.element;
     if (this.picture === null || clientWidth === 0) return;
+    this.scrolled = scrollTop;
     if (this.layout?.width !== clientWidth) {
       this.layout = new Layout(this.picture.zoomed, this.picture.value, clientWidth);
     }

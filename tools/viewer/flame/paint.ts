@@ -4,7 +4,7 @@ import { endOfPackage, prefix, printable } from "../text/printable";
 import { themeColour } from "../widgets/dom";
 import type { Box, Layout } from "./layout";
 
-export const ROW_HEIGHT = 20;
+export const ROW_HEIGHT = 18;
 const PADDING = 5;
 const FEWEST_LETTERS = 3;
 
