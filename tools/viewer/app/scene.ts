@@ -1,5 +1,6 @@
 // What the state means for the data: the choices, made valid, and the profile that they select.
 import type { EventData, Level, PageData, ValueType } from "../data";
+import { SIDES } from "../model/difference";
 import { type Latencies, latenciesOf } from "../model/latency";
 import { type Period, TIMELESS, periodBetween } from "../model/period";
 import { type Profile, profileOf, valueNamed } from "../model/profile";
@@ -38,7 +39,7 @@ export class Scene {
     const named = (name: string): EventData | undefined => events.find((it) => it.name === name);
     this.event = named(state.event) ?? named(data.first.event) ?? events[0];
     const value = valueNamed(this.event.values, state.value);
-    this.value = value < 0 ? this.event.firstValue : value;
+    this.value = value < 0 || (data.comparison !== null && value >= SIDES) ? this.event.firstValue : value;
     this.type = this.event.values[this.value];
     this.level = level ?? LEVELS.find((it) => it === state.level) ?? data.first.level;
     this.symbols = catalogue.symbols(this.level);

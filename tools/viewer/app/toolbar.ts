@@ -96,7 +96,7 @@ export class Toolbar {
     );
     value.show(
       ifOffered("value", () =>
-        scene.event.values.map(({ name, heading }, i) => ({
+        scene.event.values.slice(0, sides?.length).map(({ name, heading }, i) => ({
           key: name,
           title: sides?.[i] ?? heading,
         })),

@@ -1,6 +1,9 @@
 // How the two sides of a comparison differ in some part of the tree.
 import { type Comparison, noiseOf } from "../data";
 
+/** The values after these are only for working out the noise. */
+export const SIDES = 2;
+
 export interface Difference {
   /** Scaled, so that they can be compared. */
   readonly before: number;
@@ -11,6 +14,6 @@ export interface Difference {
 export function differenceOf(comparison: Comparison, amounts: readonly number[]): Difference {
   const before = amounts[0] * comparison.before.scale;
   const after = amounts[1] * comparison.after.scale;
-  const isNoise = Math.abs(after - before) <= noiseOf(comparison, amounts[0], amounts[1]);
+  const isNoise = Math.abs(after - before) <= noiseOf(comparison, amounts[2], amounts[3]);
   return { before, after, trend: isNoise ? "noise" : after > before ? "grew" : "shrank" };
 }
