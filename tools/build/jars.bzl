@@ -12,6 +12,8 @@ _ARTIFACTS = [
     "org.apache.lucene:lucene-core:9.12.3",
     "org.hdrhistogram:HdrHistogram:2.2.2",
     "org.jetbrains.kotlin:kotlin-stdlib:2.2.21",
+    "org.openjdk.jmc:common:9.1.2",
+    "org.openjdk.jmc:flightrecorder:9.1.2",
     "org.scala-lang:scala-library:2.13.18",
     "tools.profiler:async-profiler:4.6",
 ]

@@ -21,7 +21,7 @@ static struct choices format_choices;
 
 static const struct flag flags[] = {
     [FORMAT] = {"format", format_choices.text,
-                .help = "May be left out for FILE.collapsed, FILE.pb.gz and FILE.hprof.txt"},
+                .help = "May be left out if FILE's ending tells, as .pb.gz and .jfr do"},
     [OUTPUT] = {"output", "FILE", .help = "Where to write", .initial = "standard output",
                 .letter = 'o'},
     {.name = NULL},
@@ -87,10 +87,25 @@ static bool is_all_empty(const struct inquiry *inquiry) {
   return true;
 }
 
-static bool load_stacks(struct inquiry *inquiry) {
+// A timed call's total has its GC pauses already, and its self time does not.
+static void add_pause_frames(struct profile *profile) {
+  struct symbol mark = {.name = text_of("[GC pause]"), .kind = FRAME_MARK};
+  mark.function_size = mark.name.size;
+  uint32_t symbol = symbols_add(&profile->symbols, &mark);
+  struct tree *tree = &profile->tree;
+  for (uint32_t id = 0, count = (uint32_t)tree->count; id < count; id++) {
+    uint64_t ns = tree->nodes[id].self[TIME_GC_NS];
+    if (ns == 0) continue;
+    uint32_t pause = tree_child(tree, id, symbol);
+    tree->nodes[pause].self[TIME_NS] = tree->nodes[pause].total[TIME_NS] = ns;
+  }
+}
+
+static bool load_stacks(struct inquiry *inquiry, const struct format *format) {
   profile_choose_event(&inquiry->recording, &inquiry->query);
   struct profile *profile = inquiry_load(inquiry, inquiry->query, NULL);
   if (profile == NULL) return false;
+  if (format->has_pause_frames && query_is_exact_time(profile->query)) add_pause_frames(profile);
   struct arrangement arrangement = {.cutoff_percent = inquiry->query.cutoff_percent};
   struct omitted omitted = profile_arrange(profile, &arrangement);
   if (omitted.rows > 0) {
@@ -105,30 +120,31 @@ static enum status export_from(struct request *request, const char *operand) {
   enum status status = settle_format(request);
   if (status == STATUS_DONE) status = inquiry_open(inquiry, operand, NULL);
   if (status != STATUS_DONE) return status;
-  if (inquiry->query.event == &events[EVENT_GC]) {
-    return BAD_USAGE(
-        "pauses have no stacks to export; 'dunlin report --event gc --json' lists them");
-  }
+  const struct format *format = request->format;
+  status = (format->check != NULL ? format->check : check_has_stacks)(&inquiry->query);
+  if (status != STATUS_DONE) return status;
   const struct event *event = inquiry->query.event;
-  if (event == &events[EVENT_STALL]) {
-    return BAD_USAGE(
-        "stalls have no stacks to export; 'dunlin report --event stalls --json' has them");
-  }
   if ((event == &events[EVENT_COUNTER] || event == &events[EVENT_SPAN]) &&
-      request->format == &hprof_text_format) {
+      format == &hprof_text_format) {
     return BAD_USAGE("hprof-text has no table for %s; try --format collapsed",
                      event == &events[EVENT_SPAN] ? "spans" : "counters");
   }
-  const struct format *format = request->format;
-  if (!(format->load != NULL ? format->load : load_stacks)(inquiry)) return STATUS_FAILED;
+  if (!(format->load != NULL ? format->load(inquiry) : load_stacks(inquiry, format))) {
+    return STATUS_FAILED;
+  }
   struct output output;
   if (output_open(&output, request->path) != STATUS_DONE) return STATUS_FAILED;
   if (format->is_binary && isatty(output.descriptor)) {
     output_close(&output);
     return BAD_USAGE("%s is binary and would garble the terminal; give -o FILE", format->name);
   }
-  format->write(output.stream, inquiry);
+  if (format->stream != NULL) {
+    status = format->stream(output.stream, inquiry);
+  } else {
+    format->write(output.stream, inquiry);
+  }
   if (query_chooses_spans(&inquiry->query)) selection_tell(&inquiry->profiles[0], say_line, NULL);
+  if (format->stream != NULL) return output_close(&output) == STATUS_DONE ? status : STATUS_FAILED;
   if (inquiry->count == 1) {
     explain(&inquiry->profiles[0], &inquiry->scope, format);
   } else if (is_all_empty(inquiry)) {
@@ -152,6 +168,8 @@ int command_export(char **words) {
           "  dunlin export rec --event alloc -o heap.pb.gz && go tool pprof -top heap.pb.gz\n"
           "  dunlin export rec --event nativemem --value live-bytes -o native.collapsed\n"
           "  dunlin export rec --event wall --slower-than p99 -o slow.collapsed\n"
+          "  dunlin export rec --last 10m -o recent.jfr && jfr view hot-methods recent.jfr\n"
+          "  dunlin export rec --event wall --by thread -o threads.speedscope.json\n"
           "  dunlin export rec --format hprof-text --frames 8 --cutoff 0.1%\n",
       .sets = {{"Output", flags, apply, &request},
                query_flags(&request.inquiry.query),

@@ -12,7 +12,10 @@ genrule(
 
 c_library(
     name = "formats",
-    srcs = glob(["*.c"]) + ["hprof_table.h"] + [":pprof_messages"],
+    srcs = glob([
+        "*.c",
+        "jfr_*.h",
+    ]) + ["hprof_table.h"] + [":pprof_messages"],
     hdrs = ["format.h"],
     linkopts = [
         "-lprotobuf-c",
@@ -20,6 +23,7 @@ c_library(
     ],
     visibility = ["//tools/dunlin:__pkg__"],
     deps = [
+        "//agent/options",
         "//tools/dunlin/query",
         "//tools/dunlin/support",
     ],

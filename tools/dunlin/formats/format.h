@@ -10,13 +10,22 @@ struct format {
   const char *name;
   const char *file_patterns[4];  // the names that imply it; ends with NULL
   bool is_binary;
+  bool has_pause_frames;  // below timed calls, so that stacks add up to the report's total
+  // Refuses what the format cannot hold. NULL: as check_has_stacks.
+  enum status (*check)(const struct query *query);
   // Loads the format's profiles, or says why not. NULL: one profile of whole stacks, arranged.
   bool (*load)(struct inquiry *inquiry);
   // Write errors stay in `out`.
   void (*write)(FILE *out, const struct inquiry *inquiry);
+  // In its place, for a format that reads the samples as it writes, and says what it finds.
+  enum status (*stream)(FILE *out, struct inquiry *inquiry);
 };
 
 extern const struct format collapsed_format, pprof_format, hprof_text_format;
+extern const struct format jfr_format, speedscope_format;
+
+// Refuses pauses and stalls.
+enum status check_has_stacks(const struct query *query);
 
 // Ends with NULL.
 extern const struct format *const formats[];

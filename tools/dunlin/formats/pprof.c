@@ -102,8 +102,9 @@ static void write_head(struct writer *writer) {
     if (query->value_name != NULL && value == query->value)
       head.default_sample_type = types[place].type;
   }
-  // Each wait or request is counted.
-  bool counts_each = event == &events[EVENT_LOCK] || event == &events[EVENT_SPAN];
+  // Each wait, request or pause is counted.
+  bool counts_each = event == &events[EVENT_LOCK] || event == &events[EVENT_SPAN] ||
+                     event_is_of_process(kind_of(event));
   Pprof__ValueType period =
       value_type(writer, event->pprof_period_type,
                  counts_each ? "count" : event->values[event->measure].pprof_unit);
@@ -133,6 +134,11 @@ static void write_symbol(struct writer *writer, uint32_t id) {
   const struct symbol *symbol = &writer->profile->symbols.items[id];
   struct text name = symbol->name;
   if (!writer->profile->query->kinds) name.size = symbol->function_size;
+  // Pauses and stalls have only the mark of a missing stack.
+  const struct event *event = writer->profile->query->event;
+  if (event_is_of_process(kind_of(event)) && symbol->kind == FRAME_MARK) {
+    name = text_of(event->title);
+  }
   Pprof__Function function = PPROF__FUNCTION__INIT;
   function.id = id;
   function.name = writer->names[id] = write_text(writer, name);
@@ -211,9 +217,18 @@ static void write_pprof(FILE *out, const struct inquiry *inquiry) {
   free(writer.stack);
 }
 
+static enum status check_pprof(const struct query *query) {
+  bool is_of_process = query->event != NULL && event_is_of_process(kind_of(query->event));
+  if (!is_of_process || query->grouping != BY_THREAD) return STATUS_DONE;
+  return BAD_USAGE("--event %s belongs to no thread; try --by jvm or --by minute",
+                   query->event->name);
+}
+
 const struct format pprof_format = {
     .name = "pprof",
     .file_patterns = {"*.pprof", "*.pb.gz", "*.pprof.gz"},
     .is_binary = true,
+    .has_pause_frames = true,
+    .check = check_pprof,
     .write = write_pprof,
 };

@@ -98,8 +98,9 @@ const struct event events[EVENT_KIND_COUNT] =
                 .interval_property = "gc.enabled",
                 .note_property = "note.gc",
                 .missing = "GC pauses",
-                .values = {{"ns", "Time", NULL, human_duration, NULL, NULL},
-                           {"pauses", "Pauses", "pause", human_count, NULL, NULL}},
+                .pprof_period_type = "pauses",
+                .values = {{"ns", "Time", NULL, human_duration, "paused", "nanoseconds"},
+                           {"pauses", "Pauses", "pause", human_count, "pauses", "count"}},
             },
         [EVENT_COUNTER] =
             {
@@ -169,11 +170,16 @@ const struct event events[EVENT_KIND_COUNT] =
                 .interval_property = "stalls.enabled",
                 .note_property = "note.stalls",
                 .missing = "record of stalls",
-                .values = {{"safepoint-ns", "Safepoints", NULL, human_duration, NULL, NULL},
-                           {"safepoints", "Count", "safepoint", human_count, NULL, NULL},
-                           {"run-queue-ns", "Run queue", NULL, human_duration, NULL, NULL},
-                           {"throttled-ns", "Throttled", NULL, human_duration, NULL, NULL},
-                           {"throttlings", "Count", "throttling", human_count, NULL, NULL}},
+                .pprof_period_type = "safepoints",
+                .values = {{"safepoint-ns", "Safepoints", NULL, human_duration, "safepoint",
+                            "nanoseconds"},
+                           {"safepoints", "Count", "safepoint", human_count, "safepoints", "count"},
+                           {"run-queue-ns", "Run queue", NULL, human_duration, "run_queue",
+                            "nanoseconds"},
+                           {"throttled-ns", "Throttled", NULL, human_duration, "throttled",
+                            "nanoseconds"},
+                           {"throttlings", "Count", "throttling", human_count, "throttlings",
+                            "count"}},
             },
 };
 
