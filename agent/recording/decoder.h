@@ -65,6 +65,8 @@ struct decoder {
   size_t sample_records_read;
   struct buffer batch;  // the samples of one record
   size_t batch_read;
+  const struct sample *given_samples;  // those of an assembled segment, which has no records
+  size_t given_count, given_read;
   struct buffer histogram_records;  // a history too
   size_t histogram_records_read;
   struct histogram_columns histogram_columns;

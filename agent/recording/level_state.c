@@ -19,6 +19,10 @@ bool level_state_update(struct level_state *state, const struct sample *sample) 
   return true;
 }
 
+size_t level_state_limit(void) {
+  return MAX_LEVELS;
+}
+
 void level_state_release(struct level_state *state) {
   free(state->levels);
   *state = (struct level_state){0};

@@ -20,6 +20,9 @@ static inline bool level_has_ended(const struct sample *sample) {
 // key is past the limit. False when memory is short.
 bool level_state_update(struct level_state *state, const struct sample *sample);
 
+// The highest key that counts.
+size_t level_state_limit(void);
+
 void level_state_release(struct level_state *state);
 
 #endif

@@ -75,6 +75,16 @@ void segment_free(struct segment *segment) {
   free(decoder);
 }
 
+struct segment *segment_assemble(const struct segment *tables, const struct sample *samples,
+                                 size_t count) {
+  struct decoder *decoder = new_decoder();
+  if (!decoder) return NULL;
+  decoder->segment = *tables;
+  decoder->given_samples = samples;
+  decoder->given_count = count;
+  return &decoder->segment;
+}
+
 static void take_header(struct decoder *decoder, const struct segment_header *header) {
   struct segment *segment = &decoder->segment;
   segment->identity.run_id = header->run_id;
@@ -131,6 +141,16 @@ enum read_status segment_parse(const char *path, const void *bytes, size_t size,
   }
   *segment = &decoder->segment;
   return READ_OK;
+}
+
+bool segment_recognize(const char *path, const void *bytes, size_t size) {
+  const char *extension = strrchr(path, '.');
+  if (extension && strcmp(extension, ".dunlin") == 0) return true;
+  if (text_starts_with((struct text){bytes, size}, SEGMENT_MAGIC)) return true;
+  struct segment *segment = NULL;
+  enum read_status status = segment_parse(path, bytes, size, &segment, &(struct read_error){0});
+  segment_free(segment);
+  return status == READ_OK;
 }
 
 // Returns fewer than `size` bytes when the file has shrunk, and -1 on failure.

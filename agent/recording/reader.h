@@ -151,6 +151,14 @@ enum read_status segment_read(const char *path, struct segment **segment, struct
 enum read_status segment_parse(const char *path, const void *bytes, size_t size,
                                struct segment **segment, struct read_error *error);
 
+// Whether a file that begins so has a segment's name or magic, or else its blocks.
+bool segment_recognize(const char *path, const void *bytes, size_t size);
+
+// A segment of tables and samples that came from elsewhere, and must outlive it. NULL when memory
+// is short.
+struct segment *segment_assemble(const struct segment *tables, const struct sample *samples,
+                                 size_t count);
+
 // For a segment that is being written: takes in what was appended to `fd` since the last call, at a
 // cost that does not depend on what came before. Start with `*segment` NULL, and free it whatever
 // the result. The samples start over, without those that were written before `keep_from_ns`.

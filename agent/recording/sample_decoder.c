@@ -91,10 +91,17 @@ bool decode_samples(struct decoder *decoder, struct cursor body) {
   return true;
 }
 
+static bool next_given(struct decoder *decoder, struct sample *sample) {
+  if (decoder->given_read == decoder->given_count) return false;
+  *sample = decoder->given_samples[decoder->given_read++];
+  return true;
+}
+
 bool segment_next_sample(struct segment *segment, struct sample *sample) {
   struct decoder *decoder = (struct decoder *)segment;
   while (decoder->batch_read == decoder->batch.size) {
-    if (decoder->sample_records_read == decoder->sample_records.size) return false;
+    if (decoder->sample_records_read == decoder->sample_records.size)
+      return next_given(decoder, sample);
     struct history_entry record =
         history_at(&decoder->sample_records, decoder->sample_records_read);
     decoder->sample_records_read = record.next;
@@ -110,6 +117,7 @@ bool segment_next_sample(struct segment *segment, struct sample *sample) {
 void segment_rewind(struct segment *segment) {
   struct decoder *decoder = (struct decoder *)segment;
   decoder->sample_records_read = decoder->batch_read = decoder->batch.size = 0;
+  decoder->given_read = 0;
   decoder->histogram_records_read = decoder->histogram_columns.rows_left = 0;
   decoder->span_records_read = decoder->span_columns.rows_left = 0;
 }

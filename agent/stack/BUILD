@@ -16,6 +16,7 @@ c_library(
         "//agent/threads:__pkg__",
         "//agent/timing:__pkg__",
         "//tests:__subpackages__",
+        "//tools/dunlin/query:__pkg__",
     ],
     deps = ["//agent/profile"],
 )

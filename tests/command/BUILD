@@ -90,3 +90,20 @@ fuzz_test(
         "//tools/dunlin/support",
     ],
 )
+
+gtest(
+    name = "compare_test",
+    size = "small",
+    srcs = ["compare_test.cc"],
+    deps = [
+        ":fixture",
+        "//tools/dunlin/compare:noise",
+    ],
+)
+
+fuzz_test(
+    name = "collapsed_fuzz",
+    srcs = ["collapsed_fuzz.cc"],
+    dictionary = "collapsed.dict",
+    deps = ["//tools/dunlin/query"],
+)

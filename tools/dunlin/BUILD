@@ -15,6 +15,7 @@ c_binary(
         "//agent/recording:folder",
         "//tools/dunlin/attach",
         "//tools/dunlin/check",
+        "//tools/dunlin/compare",
         "//tools/dunlin/formats",
         "//tools/dunlin/info",
         "//tools/dunlin/leaks",

@@ -102,6 +102,9 @@ int command_leaks(char **words) {
   if (operand != NULL) {
     status = check_selectors(&inquiry.query);
     inquiry.query.value_name = NULL;
+    if (status == STATUS_DONE && is_stack_file(*operand)) {
+      status = FAIL("%s is not a recording; only one shows how memory grew over time", *operand);
+    }
     if (status == STATUS_DONE) status = inquiry_open(&inquiry, *operand, NULL);
     if (status == STATUS_DONE) status = write_leaks(&inquiry, given);
   }

@@ -167,7 +167,7 @@ int command_report(char **words) {
   struct request request = {0};
   const struct syntax syntax = {
       .command = "report",
-      .operands = "DIR [options]",
+      .operands = "DIR|FILE [options]",
       .about =
           "Shows where the CPU, the memory or the time of a recording went, and why requests were "
           "slow.",
@@ -184,6 +184,8 @@ int command_report(char **words) {
           "  dunlin report rec --event lock --span Api.handle\n"
           "  dunlin report rec --event stalls --by minute  safepoints, run queue and throttling\n"
           "  dunlin report rec --view tree --level package --last 15m\n"
+          "  dunlin report stacks.collapsed                from another profiler; - is standard "
+          "input\n"
           "  dunlin report rec@03:10..03:20 --view callers --thread 'http-*'\n",
       .sets = {{"Output", flags, apply, &request},
                query_flags(&request.inquiry.query),

@@ -16,7 +16,10 @@ c_library(
         "*.c",
         "jfr_*.h",
     ]) + ["hprof_table.h"] + [":pprof_messages"],
-    hdrs = ["format.h"],
+    hdrs = [
+        "collapsed.h",
+        "format.h",
+    ],
     linkopts = [
         "-lprotobuf-c",
         "-lz",

@@ -4,6 +4,10 @@ c_library(
     name = "query",
     srcs = glob(["*.c"]),
     hdrs = glob(["*.h"]),
+    linkopts = [
+        "-lm",
+        "-lz",
+    ],
     visibility = [
         "//tests/command:__pkg__",
         "//tools/dunlin:__subpackages__",
@@ -13,6 +17,7 @@ c_library(
         "//agent/options",
         "//agent/profile",
         "//agent/recording:reader",
+        "//agent/stack",
         "//lockfree:log_buckets",
         "//tools/dunlin/support",
     ],

@@ -38,11 +38,9 @@ void coverage_add(struct coverage *coverage, const struct segment *segment,
     const struct revision *revision = &segment->revisions[i];
     if (!revision_overlaps(revision, range.from_ns, range.to_ns)) continue;
     uint64_t interval = revision_interval(segment, revision, event);
-    if (interval != 0) {
-      add_interval(coverage, interval);
-    } else {
-      coverage->off_ns += shared_ns(covered, (struct range){revision->from_ns, revision->to_ns});
-    }
+    if (interval != 0) add_interval(coverage, interval);
+    *(interval != 0 ? &coverage->on_ns : &coverage->off_ns) +=
+        shared_ns(covered, (struct range){revision->from_ns, revision->to_ns});
   }
 }
 

@@ -10,6 +10,7 @@ struct coverage {
   uint64_t shortest_interval;  // 0 when the event was off throughout
   uint64_t longest_interval;
   uint64_t off_ns;  // added up over the JVMs that were recording other things
+  uint64_t on_ns;   // added up over the JVMs too
   uint64_t notes;
 };
 

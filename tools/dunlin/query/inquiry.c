@@ -4,7 +4,8 @@ enum status inquiry_open(struct inquiry *inquiry, const char *operand,
                          const struct event *implied) {
   enum status status = scope_set_path(&inquiry->scope, operand);
   if (status == STATUS_DONE) status = query_settle(&inquiry->query, implied);
-  if (status == STATUS_DONE) status = recording_open(&inquiry->recording, &inquiry->scope);
+  if (status == STATUS_DONE)
+    status = recording_open_any(&inquiry->recording, &inquiry->scope, &inquiry->query);
   return status;
 }
 

@@ -15,7 +15,7 @@ struct inquiry {
   size_t count;
 };
 
-// `operand` names the recording, and `implied` is as for query_settle.
+// `operand` names a recording or a collapsed file, and `implied` is as for query_settle.
 enum status inquiry_open(struct inquiry *inquiry, const char *operand, const struct event *implied);
 
 // Loads a profile, at most one for each event. Says why, and gives NULL, if that fails.

@@ -74,7 +74,10 @@ void latencies_finish(struct latencies *latencies) {
   int next = 0;
   for (size_t i = 0; i < latencies->bucket_count; i++) {
     const struct latency_bucket *bucket = &latencies->buckets[i];
-    if (bucket->key / LOG_BUCKETS != id) seen = next = 0;
+    if (bucket->key / LOG_BUCKETS != id) {
+      seen = next = 0;
+      latencies->items[bucket->key / LOG_BUCKETS - 1].first_bucket = i;
+    }
     id = bucket->key / LOG_BUCKETS;
     seen += bucket->count;
     struct latency *latency = &latencies->items[id - 1];
@@ -88,6 +91,14 @@ const struct latency *latencies_find(const struct latencies *latencies, uint32_t
                                      uint32_t method) {
   uint32_t id = id_map_get(&latencies->by_owner, owner_key(group, method));
   return id != 0 ? &latencies->items[id - 1] : NULL;
+}
+
+uint64_t latencies_at(const struct latencies *latencies, uint32_t group, uint32_t method,
+                      uint64_t rank) {
+  const struct latency_bucket *bucket =
+      &latencies->buckets[latencies_find(latencies, group, method)->first_bucket];
+  for (; rank > bucket->count; bucket++) rank -= bucket->count;
+  return log_bucket_middle(bucket->key % LOG_BUCKETS);
 }
 
 void latencies_release(struct latencies *latencies) {

@@ -21,6 +21,7 @@ uint64_t quantile_rank(const struct quantile *quantile, uint64_t count);
 struct latency {
   uint64_t count;  // of calls that ended
   uint64_t ns[QUANTILES];
+  size_t first_bucket;
 };
 
 // Ids start at 1.
@@ -46,6 +47,10 @@ void latencies_finish(struct latencies *latencies);
 // NULL when no call ended.
 const struct latency *latencies_find(const struct latencies *latencies, uint32_t group,
                                      uint32_t method);
+
+// After latencies_finish, how long the call took that is at this place from the shortest, from 1.
+uint64_t latencies_at(const struct latencies *latencies, uint32_t group, uint32_t method,
+                      uint64_t rank);
 
 void latencies_release(struct latencies *latencies);
 

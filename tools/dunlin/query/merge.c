@@ -17,6 +17,7 @@ struct sum {
   uint32_t next;  // in the same group
   uint32_t cohort;
   uint64_t values[ROW_VALUES];
+  double variance;
 };
 
 struct group {
@@ -43,6 +44,8 @@ struct merge {
   struct symbols *symbols;
   struct tree *stacks;
   struct cohorts *cohorts;
+  struct variances *variances;
+  struct scatter scatter;
   struct builder scratch;
 
   enum verdict *threads;
@@ -115,6 +118,7 @@ static void add_sample(struct merge *merge, const struct sample *sample, int fir
     merge->groups[group].first_sum = id;
   }
   values_add_sample(merge->sums[id].values, first_value, sample);
+  if (merge->variances != NULL) merge->sums[id].variance += scatter_of(&merge->scatter, sample);
 }
 
 static struct named_frame name_anew(struct merge *merge, const struct frame *frame) {
@@ -189,6 +193,8 @@ static void merge_group(struct merge *merge, uint32_t group) {
     if (placed.node == top) placed.node = place_stackless(merge, top);
     values_add(merge->stacks->nodes[placed.node].self, merge->sums[id].values);
     if (merge->cohorts != NULL) add_cohort(merge->cohorts, placed.node, &merge->sums[id]);
+    if (merge->variances != NULL)
+      variances_add(merge->variances, placed.node, merge->sums[id].variance);
   }
 }
 
@@ -220,6 +226,7 @@ static struct merge merge_start(struct segment *segment, const struct recording 
       .symbols = target.symbols,
       .stacks = target.stacks,
       .cohorts = target.cohorts,
+      .variances = target.variances,
       .threads = allocate(segment->thread_count, sizeof *merge.threads),
       .group_ids = map_create(),
       .latest_sums = allocate(segment->context_count, sizeof *merge.latest_sums),
@@ -228,6 +235,7 @@ static struct merge merge_start(struct segment *segment, const struct recording 
       .contexts = allocate(segment->context_count, sizeof *merge.contexts),
       .path = allocate(segment->context_count, sizeof *merge.path),
   };
+  if (merge.variances != NULL) merge.scatter = scatter_start(segment, recording, query);
   merge.groups = reserve(NULL, &merge.group_capacity, 1, sizeof *merge.groups);
   merge.sums = reserve(NULL, &merge.sum_capacity, 1, sizeof *merge.sums);
   return merge;

@@ -6,18 +6,20 @@
 #include "tools/dunlin/query/cohorts.h"
 #include "tools/dunlin/query/latency.h"
 #include "tools/dunlin/query/query.h"
+#include "tools/dunlin/query/scatter.h"
 #include "tools/dunlin/query/snapshots.h"
 #include "tools/dunlin/query/span_window.h"
 #include "tools/dunlin/query/symbols.h"
 #include "tools/dunlin/query/tree.h"
 
-// The last three may be NULL.
+// The last four may be NULL.
 struct merge_target {
   struct symbols *symbols;
   struct tree *stacks;  // gets self values only
   struct latencies *latencies;
   struct cohorts *cohorts;
   struct span_window *requests;  // which the samples must have fallen in
+  struct variances *variances;
 };
 
 // Returns how many samples of the event the segment has, chosen or not.

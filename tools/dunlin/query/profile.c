@@ -48,7 +48,11 @@ static void note_facts(struct load *load, const struct segment *segment, struct 
   struct profile *profile = load->profile;
   const struct event *event = profile->query->event;
   struct builder name = {0};
-  run_add_name(&name, segment);
+  if (profile->query->is_of_file) {
+    builder_add(&name, run_property(segment, "service"));
+  } else {
+    run_add_name(&name, segment);
+  }
   json_object_set_new(profile->runs, run_id(segment).text, json_from_text(builder_text(&name)));
   free(name.bytes);
   note_process(profile, segment);
@@ -99,7 +103,8 @@ static struct merge_target target_of(struct load *load) {
                                load->reduce != NULL ? &load->stacks : &profile->tree,
                                profile->query->wants_latency ? &profile->latencies : NULL,
                                profile->query->event == &events[EVENT_LIVE] ? &load->cohorts : NULL,
-                               load->requests.survey != NULL ? &load->requests : NULL};
+                               load->requests.survey != NULL ? &load->requests : NULL,
+                               profile->query->wants_variances ? &profile->variances : NULL};
 }
 
 static void add_snapshot(struct load *load, const struct snapshot *snapshot, uint64_t until_ns) {
@@ -292,7 +297,7 @@ static enum status read_profile(struct profile *profile, struct recording *recor
   tree_release(&load.stacks);
   latencies_finish(&profile->latencies);
   if (query_is_exact_time(query)) finish_timing(profile);
-  if (!query->event->has_interval) {
+  if (!query->event->has_interval || query->is_of_file) {
     profile->coverage.shortest_interval = profile->coverage.longest_interval = 0;
   }
   set_totals(profile);
@@ -376,7 +381,7 @@ void profile_describe_exactness(const struct profile *profile, struct builder *l
 
 void profile_remark_on_state(const struct profile *profile, int remark, struct builder *line) {
   const struct census *census = &profile->census;
-  if (!census->was_ever_on) return;
+  if (!census->was_ever_on || profile->query->is_of_file) return;
   const char *name = profile->query->adds_live ? "live" : profile->query->event->name;
   if (remark == 0 && census->runs == 0) {
     builder_format(line, "%s was not on at %s, so nothing is known to be live then", name,
@@ -409,6 +414,9 @@ void profile_explain_if_empty(const struct profile *profile, const struct scope 
     say("no samples match; --include is held against whole names, as in 'com.shop.*' or '*Cart*'");
   } else if (scope->threads.count > 0) {
     say("no samples match; 'dunlin report --by thread' shows the threads' names");
+  } else if (query->is_of_file) {
+    say("there are no stacks with a count above 0%s",
+        query->excludes.count > 0 ? " that pass --exclude" : "");
   } else if (query_is_exact_time(query)) {
     say("no timed method ran in this part of the recording; 'dunlin info' says what was timed");
   } else {
@@ -427,6 +435,7 @@ void profile_release(struct profile *profile) {
   json_decref(profile->processes);
   timing_release(&profile->timing);
   latencies_release(&profile->latencies);
+  free(profile->variances.items);
   free(profile->note.bytes);
   free(profile->census.until_ns);
 }

@@ -7,6 +7,7 @@
 #include "tools/dunlin/query/latency.h"
 #include "tools/dunlin/query/pause_summary.h"
 #include "tools/dunlin/query/query.h"
+#include "tools/dunlin/query/scatter.h"
 #include "tools/dunlin/query/snapshots.h"
 #include "tools/dunlin/query/span_rows.h"
 #include "tools/dunlin/query/span_survey.h"
@@ -28,6 +29,7 @@ struct profile {
   struct tree tree;  // with totals, and not linked
   enum shape shape;
   uint64_t totals[ROW_VALUES];  // the root's, except that the states of minutes are not added up
+  struct variances variances;   // if the query wants them
 
   struct range range;
   json_t *runs;       // their names, by run id

@@ -31,23 +31,6 @@ static const struct flag flags[] = {
     {.name = NULL},
 };
 
-static bool set_cutoff(struct query *query, const char *value, struct refusal *refusal) {
-  char *end;
-  double percent = strtod(value, &end);
-  struct text unit = word_trim(text_of(end));
-  bool is_number = end != value && percent >= 0 && percent <= 100;
-  if (is_number && unit.size == 0 && percent != 0) {
-    return refuse(refusal, "", "without %% it could be a fraction or a percentage; write %g%%%s",
-                  percent, percent < 1 ? " or the like" : "");
-  }
-  if (!is_number || (unit.size > 0 && !word_is(unit, "%"))) {
-    return refuse(refusal, "0.5%", "expected a share from 0 to 100%%");
-  }
-  query->has_cutoff = true;
-  query->cutoff_percent = percent;
-  return true;
-}
-
 static bool apply(void *target, int index, const char *value, struct refusal *refusal) {
   static const struct quantity_range frame_range = {QUANTITY_COUNT, 1, 1000000, 1};
   struct query *query = target;
@@ -81,7 +64,7 @@ static bool apply(void *target, int index, const char *value, struct refusal *re
       query->frames = (uint32_t)count;
       break;
     case CUTOFF:
-      valid = set_cutoff(query, value, refusal);
+      valid = query->has_cutoff = percent_parse(value, 100, &query->cutoff_percent, refusal);
       break;
     default:
       query->lines |= index == LINES;
@@ -165,16 +148,27 @@ enum status query_settle(struct query *query, const struct event *implied) {
   return check_spans(query);
 }
 
+const struct value_type *query_value_type(const struct query *query, int value) {
+  static const struct value_type plain = {"count", "Count", NULL, human_count, "count", "count"};
+  return query->has_unknown_unit ? &plain : &query->event->values[value];
+}
+
 struct phrase query_amounts(const struct query *query, const uint64_t values[ROW_VALUES]) {
+  if (query->is_of_file) {
+    const struct value_type *type = query_value_type(query, query->value);
+    uint64_t amount = values[query->value];
+    return type->noun != NULL ? human_counted(amount, type->noun) : type->format(amount);
+  }
   int count = query_value_count(query);
   return count < values_of(query->event) ? event_first_amounts(query->event, values, count)
                                          : event_amounts(query->event, values);
 }
 
 json_t *query_values_json(const struct query *query, const uint64_t values[ROW_VALUES]) {
-  json_t *object = event_json(query->event, values);
-  for (int i = query_value_count(query); i < values_of(query->event); i++) {
-    json_object_del(object, query->event->values[i].name);
+  json_t *object = json_object();
+  for (int i = 0; i < ROW_VALUES; i++) {
+    if (!query_has_value(query, i)) continue;
+    json_object_set_new(object, query_value_type(query, i)->name, json_from_count(values[i]));
   }
   return object;
 }

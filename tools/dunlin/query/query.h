@@ -32,19 +32,25 @@ struct query {
   // What the command wants of the profile.
   bool splits_overloads;  // also without `signatures`, and then only their names grow
   bool wants_latency;
-  bool may_be_absent;  // an event that was not recorded gives an empty profile
-  bool adds_live;      // allocations get the live event's values, from FIRST_LEVEL_VALUE on
+  bool may_be_absent;    // an event that was not recorded gives an empty profile
+  bool adds_live;        // allocations get the live event's values, from FIRST_LEVEL_VALUE on
+  bool wants_variances;  // of whole stacks, so with no reducer and no `frames`
 
   // Set by query_settle. Without an event, profile_load takes the first that was recorded.
   const struct event *event;
   int value;
+
+  // Set on opening a collapsed file, which has only that value of that event. If the user named
+  // neither, the event is CPU in name only.
+  bool is_of_file;
+  bool has_unknown_unit;
 
   // Set by profile_load: time was asked for, but the event is CPU because nothing was timed.
   bool is_estimate;
 };
 
 static inline bool query_is_exact_time(const struct query *query) {
-  return query->event == &events[EVENT_TIME];
+  return query->event == &events[EVENT_TIME] && !query->is_of_file;
 }
 
 static inline bool query_is_about_time(const struct query *query) {
@@ -58,6 +64,9 @@ static inline bool query_chooses_spans(const struct query *query) {
 // The level event whose state is part of the answer, or NULL. What is live belongs to no span.
 static inline const struct event *query_levels(const struct query *query) {
   if (query_chooses_spans(query)) return NULL;
+  if (query->is_of_file) {
+    return query->value >= first_level_value(query->event) ? query->event->levels : NULL;
+  }
   return query->adds_live ? &events[EVENT_LIVE] : query->event->levels;
 }
 
@@ -71,6 +80,13 @@ static inline int query_value_count(const struct query *query) {
   bool lacks_levels = query->event->levels != NULL && query_levels(query) == NULL;
   return lacks_levels ? FIRST_LEVEL_VALUE : values_of(query->event);
 }
+
+static inline bool query_has_value(const struct query *query, int value) {
+  return query->is_of_file ? value == query->value : value < query_value_count(query);
+}
+
+// The event's, or a plain count if the unit is unknown.
+const struct value_type *query_value_type(const struct query *query, int value);
 
 // As event_amounts and event_json, for those values.
 struct phrase query_amounts(const struct query *query, const uint64_t values[ROW_VALUES]);

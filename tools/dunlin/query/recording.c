@@ -5,6 +5,7 @@
 
 #include "tools/dunlin/query/coverage.h"
 #include "tools/dunlin/query/runs.h"
+#include "tools/dunlin/support/progress.h"
 
 enum { MOST_WARNINGS = 10, GLANCE_BYTES = 1 << 16 };
 
@@ -118,6 +119,24 @@ enum status recording_open(struct recording *recording, const struct scope *scop
   return STATUS_DONE;
 }
 
+enum status recording_open_any(struct recording *recording, const struct scope *scope,
+                               struct query *query) {
+  if (!is_stack_file(scope->path)) return recording_open(recording, scope);
+  *recording = (struct recording){.scope = scope,
+                                  .wanted = {0, UINT64_MAX},
+                                  .damage = json_array(),
+                                  .file = allocate(1, sizeof *recording->file)};
+  enum status status = stack_file_open(recording->file, scope, query);
+  if (status != STATUS_DONE) return status;
+  struct segment_entry *entry = allocate(1, sizeof *entry);
+  *entry = (struct segment_entry){strdup(scope->path),
+                                  .identity = recording->file->parsed.tables.identity};
+  if (entry->path == NULL) out_of_memory();
+  recording->list = (struct segment_list){entry, 1};
+  choose_runs(recording);
+  return STATUS_DONE;
+}
+
 struct range recording_range(const struct recording *recording) {
   struct range wanted = recording->wanted;
   struct range recorded = recording->recorded;
@@ -146,6 +165,7 @@ static bool finds_event(__typeof__(segment_read) *read, const char *path,
 }
 
 bool recording_has_event(const struct recording *recording, const struct event *event) {
+  if (recording->file != NULL) return segment_records(&recording->file->parsed.tables, event);
   for (size_t i = recording->list.count; i-- > 0;) {
     if (!recording->chosen[i]) continue;
     const char *path = recording->list.entries[i].path;
@@ -236,6 +256,27 @@ bool recording_wants_entry(const struct recording *recording, size_t index) {
          overlaps(recording->wanted, identity->start_ns, identity->end_ns);
 }
 
+static enum read_status read_entry(const struct recording *recording, size_t index,
+                                   struct segment **segment, struct read_error *error) {
+  if (recording->file == NULL)
+    return segment_read(recording->list.entries[index].path, segment, error);
+  *segment = stack_file_segment(recording->file);
+  return READ_OK;
+}
+
+static bool is_needed(const struct recording *recording, const bool *needed, size_t index) {
+  return recording->chosen[index] &&
+         (needed != NULL ? needed[index] : recording_wants_entry(recording, index));
+}
+
+uint64_t recording_bytes(const struct recording *recording, const bool *needed) {
+  uint64_t bytes = 0;
+  for (size_t i = 0; i < recording->list.count; i++) {
+    if (is_needed(recording, needed, i)) bytes += recording->list.entries[i].bytes;
+  }
+  return bytes;
+}
+
 enum status recording_visit(struct recording *recording, segment_visitor *visit, void *state) {
   return recording_visit_some(recording, NULL, visit, state);
 }
@@ -244,15 +285,18 @@ enum status recording_visit_some(struct recording *recording, const bool *needed
                                  segment_visitor *visit, void *state) {
   size_t read = 0, failed = 0;
   uint64_t unknown_records = 0;
+  uint64_t done = 0, total = recording_bytes(recording, needed);
   json_array_clear(recording->damage);
   for (size_t i = 0; i < recording->list.count; i++) {
     if (!recording->chosen[i]) continue;
     if (needed == NULL) check_sequence(recording, i);
     const struct segment_entry *entry = &recording->list.entries[i];
-    if (needed != NULL ? !needed[i] : !recording_wants_entry(recording, i)) continue;
+    if (!is_needed(recording, needed, i)) continue;
+    if (total > 0) progress_show("Reading", done, total);
+    done += entry->bytes;
     struct segment *segment;
     struct read_error error;
-    enum read_status status = segment_read(entry->path, &segment, &error);
+    enum read_status status = read_entry(recording, i, &segment, &error);
     if (status == READ_FAILED) {
       failed++;
       add_damage(recording, entry->path, &(struct damage){0, entry->bytes, "it cannot be read"},
@@ -265,6 +309,7 @@ enum status recording_visit_some(struct recording *recording, const bool *needed
     visit(state, entry, segment);
     segment_free(segment);
   }
+  progress_clear();
   finish_warnings(recording, unknown_records);
   if (read == 0 && failed > 0) return FAIL("nothing in %s could be read", recording->scope->path);
   return STATUS_DONE;
@@ -273,12 +318,13 @@ enum status recording_visit_some(struct recording *recording, const bool *needed
 struct segment *recording_peek(const struct recording *recording, size_t index) {
   struct segment *segment;
   struct read_error error;
-  return segment_read(recording->list.entries[index].path, &segment, &error) == READ_OK ? segment
-                                                                                        : NULL;
+  return read_entry(recording, index, &segment, &error) == READ_OK ? segment : NULL;
 }
 
 void recording_release(struct recording *recording) {
   segment_list_release(&recording->list);
+  if (recording->file != NULL) stack_file_release(recording->file);
+  free(recording->file);
   free(recording->chosen);
   json_decref(recording->damage);
 }

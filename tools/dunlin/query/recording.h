@@ -4,6 +4,7 @@
 
 #include "tools/dunlin/query/events.h"
 #include "tools/dunlin/query/scope.h"
+#include "tools/dunlin/query/stack_file.h"
 #include "tools/dunlin/support/json.h"
 
 struct recording {
@@ -11,10 +12,11 @@ struct recording {
   struct segment_list list;  // the whole folder
   bool *chosen;              // for each entry, whether its run is in scope
   size_t chosen_count;
-  struct range recorded;  // what the chosen runs cover
-  struct range wanted;    // samples count from its start to just before its end
-  json_t *damage;         // an array of what the last visit could not read
-  bool was_visited;       // so its damage has been told
+  struct range recorded;    // what the chosen runs cover
+  struct range wanted;      // samples count from its start to just before its end
+  json_t *damage;           // an array of what the last visit could not read
+  bool was_visited;         // so its damage has been told
+  struct stack_file *file;  // NULL unless it is a collapsed file in disguise
 };
 
 // Release it whatever the result. Lists the folder, and may find nothing in scope.
@@ -23,6 +25,10 @@ bool recording_list(struct recording *recording, const struct scope *scope,
 
 // The same, but says why, and fails, unless there is something to read.
 enum status recording_open(struct recording *recording, const struct scope *scope);
+
+// The same for a path that may also be a collapsed file, whose event the settled query names.
+enum status recording_open_any(struct recording *recording, const struct scope *scope,
+                               struct query *query);
 
 // The time that is both recorded and wanted, or the wanted time if there is none.
 struct range recording_range(const struct recording *recording);
@@ -40,6 +46,9 @@ enum status recording_visit(struct recording *recording, segment_visitor *visit,
 // The same for the entries that are `needed`, whether or not they are in range.
 enum status recording_visit_some(struct recording *recording, const bool *needed,
                                  segment_visitor *visit, void *state);
+
+// How much such a visit reads. `needed` is NULL for the entries in range.
+uint64_t recording_bytes(const struct recording *recording, const bool *needed);
 
 // An entry's segment, to be freed, or NULL. It says nothing of damage, which a visit does.
 struct segment *recording_peek(const struct recording *recording, size_t index);

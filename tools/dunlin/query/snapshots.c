@@ -68,10 +68,9 @@ static struct candidate find_candidate(const struct recording *recording, const 
   uint64_t to_ns = recording->wanted.to_ns;
   struct candidate found = {.run.from_ns = entries[first].identity.start_ns};
   for (size_t i = end; i-- > first;) {
-    struct segment *segment;
-    struct read_error error;
     if (entries[i].identity.start_ns >= to_ns) continue;
-    if (segment_read(entries[i].path, &segment, &error) != READ_OK) continue;
+    struct segment *segment = recording_peek(recording, i);
+    if (segment == NULL) continue;
     bool has_facts = segment->revision_count > 0;
     bool knows_event = segment_property(segment, event->interval_property) != NULL;
     *was_ever_on |= knows_event;

@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "tools/dunlin/query/coverage.h"
+#include "tools/dunlin/support/progress.h"
 
 // By this long after the range, a span that was sampled in it has been recorded, if only as open.
 #define LOOK_AHEAD_NS NS_PER_MINUTE
@@ -82,6 +83,8 @@ static void add_histograms(struct run_survey *run, struct segment *segment) {
 }
 
 static void add_entry(struct run_survey *run, size_t index) {
+  progress_show("Finding requests", run->survey->bytes_read, run->survey->bytes_in_range);
+  run->survey->bytes_read += run->recording->list.entries[index].bytes;
   struct segment *segment = recording_peek(run->recording, index);
   if (segment == NULL) return;
   add_histograms(run, segment);
@@ -134,6 +137,7 @@ struct span_survey *span_survey_take(const struct recording *recording, const st
   survey->entry_count = recording->list.count;
   survey->far = allocate(survey->entry_count, sizeof *survey->far);
   survey->reach = recording->wanted;
+  survey->bytes_in_range = recording_bytes(recording, NULL);
   for (size_t first = 0, end = 0; first < survey->entry_count; first = end) {
     end = recording_run_end(recording, first);
     if (recording->chosen[first])

@@ -16,6 +16,7 @@ struct span_survey {
   struct range reach;  // of the chosen spans that overlap the range
   uint32_t tags_seen;  // in the range
   bool is_recorded;
+  uint64_t bytes_read, bytes_in_range;
   uint64_t visits;  // the walks along parents so far
 };
 

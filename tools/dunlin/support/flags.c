@@ -1,5 +1,7 @@
 #include "tools/dunlin/support/flags.h"
 
+#include <stdlib.h>
+
 #include "agent/options/table.h"
 #include "agent/options/words.h"
 #include "tools/dunlin/support/memory.h"
@@ -107,6 +109,15 @@ char **flags_parse(const struct syntax *syntax, char **words, enum status *statu
     const char *word = *words;
     if (flags_ended || word[0] != '-' || word[1] == '\0') {
       if (syntax->takes_command) return words;
+      if (operand != NULL && syntax->second != NULL) {
+        if (*syntax->second != NULL) {
+          *status =
+              BAD_USAGE("%s takes two recordings, but got a third, '%s'", syntax->command, word);
+          return NULL;
+        }
+        *syntax->second = *words;
+        continue;
+      }
       if (operand != NULL) {
         *status = BAD_USAGE("%s takes one recording, but got '%s' and '%s'", syntax->command,
                             *operand, word);
@@ -121,6 +132,11 @@ char **flags_parse(const struct syntax *syntax, char **words, enum status *statu
       *status = apply_flag(syntax, &words);
     }
     if (*status != STATUS_DONE) return NULL;
+  }
+  if (syntax->second != NULL && *syntax->second == NULL) {
+    *status =
+        BAD_USAGE("which two recordings? Usage: dunlin %s %s", syntax->command, syntax->operands);
+    return NULL;
   }
   if (operand == NULL) {
     *status =
@@ -144,6 +160,21 @@ struct flag *flags_from_options(void) {
                              .may_be_bare = row->when_on != NULL};
   }
   return flags;
+}
+
+bool percent_parse(const char *value, int most, double *percent, struct refusal *refusal) {
+  char *end;
+  *percent = strtod(value, &end);
+  struct text unit = word_trim(text_of(end));
+  bool is_number = end != value && *percent >= 0 && *percent <= most;
+  if (is_number && unit.size == 0 && *percent != 0) {
+    return refuse(refusal, "", "without %% it could be a fraction or a percentage; write %g%%%s",
+                  *percent, *percent < 1 ? " or the like" : "");
+  }
+  if (!is_number || (unit.size > 0 && !word_is(unit, "%"))) {
+    return refuse(refusal, "0.5%", "expected a share from 0 to %d%%", most);
+  }
+  return true;
 }
 
 void choices_add(struct choices *choices, const char *name) {

@@ -33,6 +33,7 @@ struct syntax {
   const char *about;
   const char *examples;
   bool takes_command;  // the first operand ends the flags; otherwise there is exactly one operand
+  char **second;       // if not NULL, there are two operands, and the second goes here
   struct flag_set sets[MAX_FLAG_SETS];
 };
 
@@ -42,6 +43,9 @@ char **flags_parse(const struct syntax *syntax, char **words, enum status *statu
 
 // A flag for each of the agent's options, in the order of their table. Release it with free.
 struct flag *flags_from_options(void);
+
+// Takes `0.5%`, and `0` also without the sign.
+bool percent_parse(const char *value, int most, double *percent, struct refusal *refusal);
 
 // The names of a table's rows, as value_among and help take them: `a|b|c`. Start from zero.
 struct choices {

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "tools/dunlin/support/printable.h"
+#include "tools/dunlin/support/progress.h"
 
 void say(const char *format, ...) {
   va_list arguments;
@@ -13,6 +14,7 @@ void say(const char *format, ...) {
   va_end(arguments);
   struct builder line = {0};
   printable_add(&line, text_of(message), "");
+  progress_clear();
   fprintf(stderr, "dunlin: %s\n", builder_text(&line).bytes);
   free(line.bytes);
   free(message);

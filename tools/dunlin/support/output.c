@@ -9,9 +9,16 @@
 #include <unistd.h>
 
 #include "tools/dunlin/support/memory.h"
+#include "tools/dunlin/support/progress.h"
 
 static ssize_t write_all(void *cookie, const char *bytes, size_t size) {
   struct output *output = cookie;
+  output->written += size;
+  if (output->is_file) {
+    progress_show("Writing", output->written, 0);
+  } else {
+    progress_clear();
+  }
   for (size_t done = 0; done < size && output->error == 0;) {
     ssize_t written = write(output->descriptor, bytes + done, size - done);
     if (written >= 0) {
@@ -32,6 +39,8 @@ enum status output_open(struct output *output, const char *path) {
     output->descriptor = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
     if (output->descriptor < 0) return FAIL("cannot write %s: %s", path, strerror(errno));
   }
+  struct stat file;
+  output->is_file = fstat(output->descriptor, &file) == 0 && S_ISREG(file.st_mode);
   output->stream = fopencookie(output, "w", (cookie_io_functions_t){.write = write_all});
   if (output->stream == NULL) out_of_memory();
   return STATUS_DONE;
@@ -44,6 +53,7 @@ int output_screen_width(int descriptor) {
 
 enum status output_close(struct output *output) {
   fclose(output->stream);
+  progress_clear();
   if (output->path != NULL && close(output->descriptor) != 0 && output->error == 0) {
     output->error = errno;
   }

@@ -12,6 +12,8 @@ struct output {
   const char *path;  // NULL for standard output
   int descriptor;
   int error;
+  bool is_file;  // and not a terminal, or a pipe that may lead to one
+  size_t written;
 };
 
 // NULL or `-` means standard output, which always opens. `output` must not move until it is closed.

@@ -47,6 +47,7 @@ void write_memory_legend(FILE *out, const struct profile *profile);
 // One line of a heading, or several if it is long. Writes nothing for no text, and empties it.
 void write_headed(FILE *out, const char *heading, struct builder *text);
 
+void write_filter(FILE *out, const char *heading, const struct patterns *patterns);
 void write_keys(FILE *out, json_t *object, const char *between);
 
 // `perf`, or `perf and timer` when runs differ. Writes nothing when there is none.

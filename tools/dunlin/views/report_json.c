@@ -57,6 +57,15 @@ json_t *report_describe_omitted(double cutoff_percent, struct omitted omitted) {
                    "value", json_from_count(omitted.self));
 }
 
+static void describe_as_file(const struct query *query, json_t *head) {
+  json_object_update_new(
+      head,
+      json_pack("{ss? ss sn sn s[]}", "event", query->has_unknown_unit ? NULL : query->event->name,
+                "value", query_value_type(query, query->value)->name, "from", "to", "jvms"));
+  static const char *const unknown[] = {"exact", "state", "generations", "threshold_ns"};
+  for (size_t i = 0; i < sizeof unknown / sizeof *unknown; i++) json_object_del(head, unknown[i]);
+}
+
 json_t *report_describe(const struct report *report) {
   const struct profile *profile = report->profile;
   const struct query *query = profile->query;
@@ -95,6 +104,7 @@ json_t *report_describe(const struct report *report) {
                       report_describe_omitted(report->arrangement.cutoff_percent, report->omitted));
   json_object_set_new(head, "selection", selection_json(profile));
   json_object_set_new(head, "groups", describe_groups(profile));
+  if (query->is_of_file) describe_as_file(query, head);
   return head;
 }
 
@@ -154,7 +164,7 @@ static json_t *describe_row(const struct report *report, uint32_t id, uint32_t g
       whole = profile->tree.nodes[whole].parent;
   }
   add_values(row, total_keys, profile, node->total, whole);
-  if (profile->query->event == &events[EVENT_LIVE]) {
+  if (profile->query->event == &events[EVENT_LIVE] && !profile->query->is_of_file) {
     json_object_set_new(row, "generations", json_from_count(node->total[LIVE_GENERATION]));
   }
   if (query_is_about_time(profile->query)) add_timing(row, report, id, group);

@@ -26,7 +26,10 @@ static void write_title(FILE *out, const struct report *report) {
   json_t *runs = report->profile->runs;
   json_t *processes = report->profile->processes;
   const struct query *query = report->profile->query;
-  fprintf(out, "%s of ", query->is_estimate ? "Estimated time" : query->event->title);
+  fprintf(out, "%s of ",
+          query->has_unknown_unit ? "Stacks"
+          : query->is_estimate    ? "Estimated time"
+                                  : query->event->title);
   if (json_object_size(runs) == 1) {
     printable_write(out, json_to_text(json_object_iter_value(json_object_iter(runs))));
   } else if (json_object_size(processes) == 1) {
@@ -95,7 +98,7 @@ static void write_sampling(FILE *out, const struct profile *profile) {
   fputs(event == &events[EVENT_CPU] ? "\n" : " (for CPU samples)\n", out);
 }
 
-static void write_filter(FILE *out, const char *heading, const struct patterns *patterns) {
+void write_filter(FILE *out, const char *heading, const struct patterns *patterns) {
   for (size_t i = 0; i < patterns->count; i++) {
     fprintf(out, i == 0 ? "%-10s" : ", ", heading);
     printable_write(out, text_of(patterns->items[i]));
@@ -135,10 +138,23 @@ static void write_stalls_beside_spans(FILE *out, const struct profile *profile) 
     write_next_line(&(struct headed_lines){out, "Note"}, (struct text){note->bytes, note->size});
 }
 
+static void write_file_heading(FILE *out, const struct report *report) {
+  const struct query *query = report->profile->query;
+  write_filter(out, "Threads", &report->scope->threads);
+  write_filter(out, "With", &query->includes);
+  write_filter(out, "Without", &query->excludes);
+  fprintf(out, "Total     %s%s\n", query_amounts(query, report->profile->totals).text,
+          query->has_unknown_unit ? ", of an unknown unit; --event and --value can name it" : "");
+}
+
 void report_write_heading(FILE *out, const struct report *report) {
   const struct profile *profile = report->profile;
   const struct query *query = profile->query;
   write_title(out, report);
+  if (query->is_of_file) {
+    write_file_heading(out, report);
+    return;
+  }
   if (!event_is_level(kind_of(query->event)) || query->grouping == BY_MINUTE) {
     fprintf(out, "Range     %s\n", human_range(profile->range.from_ns, profile->range.to_ns).text);
   }
@@ -212,7 +228,7 @@ static void write_footing(FILE *out, const struct report *report) {
     fprintf(out, "Stacks are grouped by their last %s; --frames N changes that.\n",
             human_counted(frames, "frame").text);
   }
-  write_memory_legend(out, report->profile);
+  if (!report->profile->query->is_of_file) write_memory_legend(out, report->profile);
 }
 
 void report_write_text(FILE *out, const struct report *report) {

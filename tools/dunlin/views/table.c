@@ -16,7 +16,7 @@ enum {
   DEEPEST_DRAWN = 60,
 };
 
-static const char *const level_headings[] = {"Method", "Class", "Package"};
+const char *const level_headings[] = {"Method", "Class", "Package"};
 
 struct writer {
   FILE *out;
@@ -63,7 +63,8 @@ static void write_numbers(struct writer *writer, uint32_t row) {
                : is_blank     ? "-"
                               : share.text);
     for (int i = 0; i < query_value_count(query); i++) {
-      const struct value_type *type = &query->event->values[i];
+      const struct value_type *type = query_value_type(query, i);
+      if (!query_has_value(query, i)) continue;
       if (i != query->value && (!columns->every_value || query->event->minor_values & 1U << i))
         continue;
       struct phrase value = type->format(values[i]);
@@ -73,6 +74,7 @@ static void write_numbers(struct writer *writer, uint32_t row) {
                                 : value.text);
     }
   }
+  if (query->is_of_file) return;
   if (query->event == &events[EVENT_WALL]) write_states(writer, row);
   if (query->event != &events[EVENT_LIVE]) return;
   cell_write(writer->out, SHARE_WIDTH,
@@ -143,6 +145,7 @@ static void write_name(const struct writer *writer, uint32_t row) {
   const struct symbol *symbol = profile_symbol(writer->profile, row);
   bool is_java = frame_is_java(symbol->kind);
   if (symbol->kind == FRAME_CLASS && !writer->table->names_classes_first &&
+      !writer->profile->query->has_unknown_unit &&
       writer->profile->query->event != &events[EVENT_COUNTER]) {
     fputs(writer->profile->query->event == &events[EVENT_LOCK] ? "lock " : "new ", writer->out);
   }

@@ -6,6 +6,8 @@
 
 #include "tools/dunlin/query/profile.h"
 
+extern const char *const level_headings[];
+
 // A column of shares, followed by the query's value or by every value of the event. Time has
 // columns of its own, and takes only the first one's share.
 struct columns {
