@@ -10,6 +10,7 @@ test_library(
         "-lgmock",
         "-ljansson",
     ],
+    visibility = ["//tests/exports:__pkg__"],
     deps = [
         "//agent/recording:recorder",
         "//lockfree:log_buckets",

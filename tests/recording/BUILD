@@ -62,19 +62,19 @@ gtest(
 filegroup(
     name = "memory_recording",
     srcs = glob(["data/version1/memory/*"]),
-    visibility = ["//tests/command:__pkg__"],
+    visibility = ["//tests:__subpackages__"],
 )
 
 filegroup(
     name = "requests_recording",
     srcs = glob(["data/version1/requests/*"]),
-    visibility = ["//tests/command:__pkg__"],
+    visibility = ["//tests:__subpackages__"],
 )
 
 filegroup(
     name = "timed_recording",
     srcs = glob(["data/version1/timing/*"]),
-    visibility = ["//tests/command:__pkg__"],
+    visibility = ["//tests:__subpackages__"],
 )
 
 gtest(
