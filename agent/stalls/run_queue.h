@@ -13,7 +13,8 @@ void run_queue_thread_exiting(struct thread *thread);
 bool run_queue_collect(struct thread *thread);
 void run_queue_settle(struct thread *thread);
 
-// Since the last call. With `is_last`, it reads more threads.
-uint64_t run_queue_take(bool is_last);
+// Since the last call. Without CPU samples to show which threads run, and at the end, it reads
+// more.
+uint64_t run_queue_take(bool has_cpu_samples, bool is_last);
 
 #endif

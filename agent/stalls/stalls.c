@@ -12,7 +12,7 @@ static const int64_t SHORTEST_PERIOD = 500 * MILLISECOND;
 static const int64_t SURVEY_PERIOD = 10 * SECOND;
 
 static struct state {
-  bool is_prepared, is_ending, must_find_threads;
+  bool is_prepared, is_ending, has_cpu_samples;
   uintptr_t safepoint_time, safepoint_count;  // in the JVM's counters
   uint64_t reported_ns, reported_safepoints;
   int64_t due, survey_due;
@@ -68,7 +68,7 @@ static void start(const struct source_setting *setting, const struct options *op
 
 static void configure(const struct options *options, uint32_t stretch) {
   (void)stretch;
-  state.must_find_threads = !options->cpu_interval_ns;
+  state.has_cpu_samples = options->cpu_interval_ns != 0;
 }
 
 // The first flush comes soon, so that preparing stays off the JVM's start-up.
@@ -77,7 +77,7 @@ static void publish(int64_t now) {
   if (now < state.due && !state.is_ending) return;
   state.due = now + SHORTEST_PERIOD;
   if (now >= state.survey_due) {
-    if (state.must_find_threads) registry_discover();
+    if (!state.has_cpu_samples) registry_discover();
     throttling_survey(&state.throttling);
     // A new group has no periods until it has run for one.
     state.survey_due = state.survey_due ? now + SURVEY_PERIOD : now;
@@ -88,7 +88,7 @@ static void publish(int64_t now) {
       .thread = aggregator_thread_group("[process]"),
       .context = CONTEXT_ROOT,
       .event = EVENT_STALL,
-      .values = {[STALL_RUN_QUEUE_NS] = run_queue_take(state.is_ending),
+      .values = {[STALL_RUN_QUEUE_NS] = run_queue_take(state.has_cpu_samples, state.is_ending),
                  [STALL_THROTTLED_NS] = throttled.ns,
                  [STALL_THROTTLINGS] = throttled.times},
   };

@@ -114,7 +114,7 @@ struct thread_counters {
 // See stalls/run_queue.c.
 struct thread_delay {
   int64_t reported_ns;
-  uint32_t clock_us;  // the low bits of `last_clock`, at the last reading
+  uint32_t clock_ms;  // `last_clock` at the last reading
   bool is_active;
 };
 
