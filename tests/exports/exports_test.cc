@@ -338,18 +338,21 @@ TEST_F(Jfr, TheDeepestStacksComeOutWholeInSeveralChunks) {
   {
     Jvm jvm(folder_, Waiting());
     jvm.Sample(EVENT_LOCK, Calls("a.A.f") + Class("a.L"), {50, 2});
-    // High line numbers fill a chunk with fewer frames.
-    Frame frame = {"A", "f", FRAME_C2, 1 << 30};
-    jvm.Cpu(Stack(65'536, frame), 1).Descend({frame}, 1100);
+    // Long names are the quickest way to fill a chunk.
+    Stack wide;
+    for (int i = 0; i < 290; i++) wide.push_back({"A", to_string(i) + std::string(60'000, 'x')});
+    jvm.Cpu(Calls("a.A.f"), 1).At(1).Cpu(wide, 1).At(2).Cpu(Stack(65'536, {"a.A", "f"}), 1);
   }
   Events events = Read();
   EXPECT_THAT(Briefly(kMonitor, events), ElementsAre("0 25 a.L", "0 25 a.L"));
-  std::set<Strings> stacks;
-  for (const Event &event : Only(kSample, events)) stacks.insert(event.frames);
-  EXPECT_EQ(stacks.size(), 1101U);
-  EXPECT_TRUE(stacks.contains({"65536 frames"}));
+  EXPECT_THAT(Only(kMonitor, events).at(1).frames, ElementsAre("a.A.f()V:0 JIT COMPILED"));
+  Strings stacks;
+  for (const Event &event : Only(kSample, events)) stacks.push_back(event.frames.at(0));
+  EXPECT_THAT(stacks, ElementsAre("a.A.f()V:0 JIT COMPILED", "290 frames", "65536 frames"));
   std::string bytes = read_file(file_);
-  EXPECT_NE(bytes.find("FLR\0"s, 1), std::string::npos);
+  size_t chunks = 0;
+  for (size_t at = 0; (at = bytes.find("FLR\0"s, at)) != std::string::npos; at++) chunks++;
+  EXPECT_GT(chunks, files_in(folder_).size());
 }
 
 TEST_F(Jfr, AnEmptySelectionIsAFileWithoutSamples) {
@@ -429,8 +432,11 @@ class Sums : public CommandTest {
   }
 
   uint64_t Total(const Value &value) {
-    std::string report = Answer("report", With(Choose(value), {"--json"}));
-    uint64_t total = std::stoull(JsonAt(report, "total"));
+    static std::map<std::string, std::string> by_event;
+    std::string &totals = by_event[value.event];
+    Strings flags = With(Choose(value), {"--json", "--cutoff=50%"});
+    if (totals.empty()) totals = JsonAt(Answer("report", flags), "total_values");
+    uint64_t total = std::stoull(JsonAt(totals, value.name));
     EXPECT_GT(total, 0U);
     return total;
   }
@@ -540,6 +546,21 @@ TEST_F(Speedscope, HasAProfileForEachGroupAndKeepsNamesExactly) {
                           "# CPU (samples): 0 none\n",
                           "# Time, estimated from CPU (ns): 900 nanoseconds\nA.h 900\n"));
   EXPECT_THAT(Ask("export", {"--event=gc", "--format=speedscope"}).err, HasSubstr("no stacks"));
+}
+
+TEST_F(Speedscope, ACollapsedFileHasOneValueHereAndInPprofAndNoTimesForJfr) {
+  folder_ += "/other.collapsed";
+  write_file(folder_, "a;b 7\na;c 2\n");
+  const Strings bytes = {"--event=alloc", "--value=bytes"};
+  EXPECT_THAT(Read({Export({}), Export(bytes)}),
+              ElementsAre("# Stacks (count): 9 none\na;b 7\na;c 2\n",
+                          "# Allocations (bytes): 9 bytes\na;b 7\na;c 2\n"));
+  auto raw = [&](const Strings &flags) {
+    return output_of({DUNLIN_PPROF, "-symbolize=none", "-raw", Sums::Export(flags, ".pb.gz")});
+  };
+  EXPECT_THAT(raw({}), testing::ContainsRegex("Period: 0\nSamples:\ncount/count\n +7: .*\n +2: "));
+  EXPECT_THAT(raw(bytes), HasSubstr("Samples:\nalloc_space/bytes[dflt]\n"));
+  EXPECT_THAT(Ask("export", {"--format=jfr"}).err, HasSubstr("which collapsed stacks lack"));
 }
 
 }  // namespace

@@ -22,6 +22,10 @@ static const char *flag_that_sums_up(const struct query *query) {
 }
 
 static enum status check_jfr(const struct query *query) {
+  if (query->is_of_file) {
+    return BAD_USAGE(
+        "jfr needs each sample's time, which collapsed stacks lack; try --format pprof");
+  }
   const char *flag = flag_that_sums_up(query);
   if (flag != NULL) {
     return BAD_USAGE(

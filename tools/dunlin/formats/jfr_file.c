@@ -8,7 +8,8 @@
 
 #include "tools/dunlin/support/human.h"
 
-enum { FULL_CHUNK_BYTES = 4 << 20, MOST_KEYS_REMEMBERED = 1 << 17 };
+// Each chunk repeats the stacks that it needs, so smaller ones make a larger file.
+enum { FULL_CHUNK_BYTES = 16 << 20, MOST_KEYS_REMEMBERED = 1 << 17 };
 
 // Big-endian.
 struct __attribute__((packed)) header {
@@ -62,7 +63,9 @@ uint32_t jfr_add_constant(struct jfr_file *file, enum jfr_type type, uint32_t wi
 }
 
 bool jfr_chunk_is_full(const struct jfr_file *file) {
-  return file->events.size + file->pools[JFR_STACK_TRACE].entries.size >= FULL_CHUNK_BYTES;
+  size_t size = file->events.size;
+  for (int type = 0; type < JFR_POOLS_END; type++) size += file->pools[type].entries.size;
+  return size >= FULL_CHUNK_BYTES;
 }
 
 // The JDK refuses an empty pool.

@@ -69,7 +69,7 @@ static Pprof__ValueType value_type(struct writer *writer, const char *type, cons
 // By pprof's custom the count comes first and the measure last.
 static void choose_values(struct writer *writer) {
   const struct query *query = writer->profile->query;
-  if (query->event == &events[EVENT_WALL]) {
+  if (query->event == &events[EVENT_WALL] && !query->is_of_file) {
     // The states would only repeat the time, so one is there only when it is asked for.
     writer->values[writer->value_count++] = WALL_SAMPLES;
     if (query->value > WALL_NS) writer->values[writer->value_count++] = query->value;
@@ -80,8 +80,7 @@ static void choose_values(struct writer *writer) {
     int value = (query->event->measure + 1 + place) % values_of(query->event);
     bool is_unread = query_is_exact_time(query) && value == TIME_CPU_NS &&
                      !(writer->profile->timing.clocks & CLOCKS_BOTH);
-    if (!is_unread && value < query_value_count(query))
-      writer->values[writer->value_count++] = value;
+    if (!is_unread && query_has_value(query, value)) writer->values[writer->value_count++] = value;
   }
 }
 
@@ -95,9 +94,9 @@ static void write_head(struct writer *writer) {
   for (int place = 0; place < writer->value_count; place++) {
     int value = writer->values[place];
     bool is_estimate = query->is_estimate && value == event->measure;
+    const struct value_type *type = query_value_type(query, value);
     types[place] =
-        value_type(writer, is_estimate ? "estimated_time" : event->values[value].pprof_type,
-                   event->values[value].pprof_unit);
+        value_type(writer, is_estimate ? "estimated_time" : type->pprof_type, type->pprof_unit);
     type_list[place] = &types[place];
     if (query->value_name != NULL && value == query->value)
       head.default_sample_type = types[place].type;
@@ -109,7 +108,7 @@ static void write_head(struct writer *writer) {
       value_type(writer, event->pprof_period_type,
                  counts_each ? "count" : event->values[event->measure].pprof_unit);
   int64_t comment;
-  if (event == &events[EVENT_NATIVE] && query_levels(query) != NULL) {
+  if (event == &events[EVENT_NATIVE] && query_has_value(query, NATIVE_ROW_PEAK_BYTES)) {
     comment =
         write_text(writer, text_of("peak_space adds up each site's own peak: an upper bound."));
     head.n_comment = 1;
@@ -122,10 +121,12 @@ static void write_head(struct writer *writer) {
   }
   head.n_sample_type = writer->value_count;
   head.sample_type = type_list;
-  head.period_type = &period;
-  head.period = counts_each ? 1 : (int64_t)profile->coverage.shortest_interval;
-  head.time_nanos = (int64_t)profile->range.from_ns;
-  head.duration_nanos = (int64_t)(profile->range.to_ns - profile->range.from_ns);
+  if (!query->is_of_file) {
+    head.period_type = &period;
+    head.period = counts_each ? 1 : (int64_t)profile->coverage.shortest_interval;
+    head.time_nanos = (int64_t)profile->range.from_ns;
+    head.duration_nanos = (int64_t)(profile->range.to_ns - profile->range.from_ns);
+  }
   write_part(writer, &head);
 }
 

@@ -13,15 +13,16 @@ struct writer {
 };
 
 static const char *unit_of(const struct query *query) {
-  const char *unit = query->event->values[query->value].pprof_unit;
+  const char *unit = query_value_type(query, query->value)->pprof_unit;
   return strcmp(unit, "count") == 0 ? "none" : unit;
 }
 
 // `CPU (samples)`, since speedscope shows a count as a bare number.
 static void add_title(struct builder *title, const struct query *query) {
-  builder_format(title, "%s (%s)",
-                 query->is_estimate ? "Time, estimated from CPU" : query->event->title,
-                 query->event->values[query->value].name);
+  const char *event = query->has_unknown_unit ? "Stacks"
+                      : query->is_estimate    ? "Time, estimated from CPU"
+                                              : query->event->title;
+  builder_format(title, "%s (%s)", event, query_value_type(query, query->value)->name);
 }
 
 static void write_string(FILE *out, struct text text) {
