@@ -76,6 +76,7 @@ TEST_F(CollapsedFile, RefusesABadLineWithItsNumber) {
     ExpectRefusal(Of("a 1\r\n\r\n" + line + "\r\nb 1\r\n").Ask("report"), 1,
                   "stacks, line 3: " + cause);
   }
+  ExpectRefusal(Dunlin({"report", "/dev/zero"}), 1, "line 1: it is not text");
   ExpectRefusal(Of("a 1 2\nb 3 4\n").Ask("report"), 0, "ends in two numbers");
 }
 
@@ -107,6 +108,8 @@ TEST_F(CollapsedFile, HasOnlyTheValueThatIsNamed) {
   ExpectRefusal(Ask("report", {"--last", "1m"}), 2, "have no times");
   ExpectRefusal(Ask("report", {"--span", "x"}), 2, "have no spans");
   ExpectRefusal(Ask("report", {"--by", "thread"}), 2, "has no threads");
+  ExpectRefusal(Ask("export", {"--format", "hprof-text", "--event", "alloc"}), 2,
+                "only that of samples");
   ExpectRefusal(Ask("leaks"), 1, "is not a recording");
 }
 

@@ -25,8 +25,9 @@ static const struct flag flags[] = {
     [PER] = {"per", "time|request|share|run",
              .help = "What amounts are divided by; run leaves them as they are",
              .initial = "time; share for collapsed files; run for live memory"},
-    [FAIL_ABOVE] = {"fail-above", "PERCENT",
-                    .help = "Exit with 1 if the total or a method grew by more of A's total"},
+    [FAIL_ABOVE] =
+        {"fail-above", "PERCENT",
+         .help = "Exit with 1 if the total or a method grew by over this share of A's total"},
     [JSON] = {"json", .help = "Write JSON, which has every row unless --cutoff is given"},
     [FORMAT] = {"format", "collapsed",
                 .help = "A differential flame graph; implied by FILE.html and FILE.collapsed"},

@@ -160,7 +160,7 @@ int command_export(char **words) {
   struct request request = {0};
   const struct syntax syntax = {
       .command = "export",
-      .operands = "DIR --format FORMAT [-o FILE] [options]",
+      .operands = "DIR|FILE --format FORMAT [-o FILE] [options]",
       .about =
           "Writes a recording's stacks for other tools. Only hprof-text has a cutoff by default.",
       .examples =

@@ -218,9 +218,19 @@ static void write_hprof_text(FILE *out, const struct inquiry *inquiry) {
   symbols_release(&names.traces);
 }
 
+static enum status check(const struct query *query) {
+  bool is_sampled = query->event == &events[EVENT_CPU] || query->event == &events[EVENT_WALL];
+  if (query->is_of_file && (!is_sampled || query->value != 0)) {
+    return BAD_USAGE(
+        "of HPROF's tables, collapsed stacks can fill only that of samples; try --format pprof");
+  }
+  return check_has_stacks(query);
+}
+
 const struct format hprof_text_format = {
     .name = "hprof-text",
     .file_patterns = {"*.hprof.txt"},
+    .check = check,
     .load = load_events,
     .write = write_hprof_text,
 };

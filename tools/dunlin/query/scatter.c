@@ -29,9 +29,9 @@ static double grain_of(const struct collapsed_file *file, const struct query *qu
   uint64_t *counts = allocate(file->stack_count, sizeof *counts);
   for (size_t i = 0; i < file->stack_count; i++) counts[i] = file->stacks[i].count;
   qsort(counts, file->stack_count, sizeof *counts, rising);
-  double grain = (double)counts[file->stack_count / 4];
+  uint64_t grain = counts[file->stack_count / 4];
   free(counts);
-  return grain;
+  return (double)grain;
 }
 
 struct scatter scatter_start(const struct segment *segment, const struct recording *recording,
