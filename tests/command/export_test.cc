@@ -208,6 +208,24 @@ TEST_F(Export, OddNamesStayText) {
   }
 }
 
+// tests/exports reads these, but not under the sanitizers.
+TEST_F(Export, JfrAndSpeedscopeComeOutTheSameEachTime) {
+  RecordMixture();
+  Stack waiting = Calls("Main.main") + Frame{"a.L", "", FRAME_CLASS};
+  Jvm(folder_, {{"lock.enabled", "1"}, {"wall.interval_ns", "1000"}})
+      .Sample(EVENT_LOCK, waiting, {700, 3})
+      .Sample(EVENT_WALL, {}, {2, 2000, WALL_IN_IO})
+      .Sample(EVENT_GC, {}, {90, 2, 2})
+      .At(400)
+      .Sample(EVENT_LOCK, waiting, {kSecond, 0});
+  for (const char *format : {"jfr", "speedscope"}) {
+    const Strings flags = {"--format", format, "--exclude", "a.D.m3"};
+    std::string file = Answer("export", flags);
+    EXPECT_THAT(file, HasSubstr("m36"));
+    EXPECT_EQ(Answer("export", flags), file);
+  }
+}
+
 TEST_F(Export, KeepsBinaryOffTheTerminal) {
   RecordMixture();
   int terminal = posix_openpt(O_RDWR | O_NOCTTY);

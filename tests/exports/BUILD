@@ -38,5 +38,6 @@ gtest(
         "//tests/recording:requests_recording",
         "//tests/recording:timed_recording",
     ],
+    tags = ["uninstrumented"],
     deps = ["//tests/command:fixture"],
 )
