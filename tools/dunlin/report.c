@@ -98,13 +98,6 @@ static enum status check_event(const struct request *request) {
   return STATUS_DONE;
 }
 
-// Unless the user says which requests to explain, they are those slower than p99.
-static void imply_threshold(struct span_selectors *selectors) {
-  if (selectors->has_threshold || selects_by_tags(selectors)) return;
-  selectors->has_threshold = selectors->is_threshold_implied = true;
-  selectors->percentile = P99;
-}
-
 static enum status write_spans(FILE *out, struct request *request, struct profile *profile,
                                const struct report *report) {
   size_t listed = request->has_slowest ? request->slowest
@@ -130,7 +123,7 @@ static enum status report_on(struct request *request, const char *operand) {
     inquiry->query.event = &events[EVENT_SPAN];
   profile_choose_event(&inquiry->recording, &inquiry->query);
   if (check_event(request) != STATUS_DONE) return STATUS_BAD_USAGE;
-  if (inquiry->query.event == &events[EVENT_SPAN]) imply_threshold(&inquiry->query.spans);
+  if (inquiry->query.event == &events[EVENT_SPAN]) span_selectors_imply_threshold(&inquiry->query.spans);
   const struct view *view = view_prepare(request->view, &inquiry->query);
   struct profile *profile = inquiry_load(inquiry, inquiry->query, view->reduce);
   if (profile == NULL) return STATUS_FAILED;

@@ -17,7 +17,7 @@ struct tally {
   bool was_on[EVENT_KIND_COUNT];
 };
 
-struct collector {
+struct info_collector {
   const struct recording *recording;
   json_t *runs;
   struct tally tally;
@@ -162,7 +162,7 @@ static void describe_run(json_t *run, const struct segment *segment) {
   set(run, "counters", counters_under(segment, ""));
 }
 
-static void take_state(struct collector *collector, struct segment *segment,
+static void take_state(struct info_collector *collector, struct segment *segment,
                        const struct event *event, const bool *chosen) {
   uint64_t until_ns = segment_last_on(segment, event, collector->recording->wanted.to_ns);
   if (until_ns == 0) return;
@@ -178,7 +178,7 @@ static void take_state(struct collector *collector, struct segment *segment,
   level_state_release(&snapshot.state);
 }
 
-static void count_samples(struct collector *collector, struct segment *segment) {
+static void count_samples(struct info_collector *collector, struct segment *segment) {
   const struct recording *recording = collector->recording;
   bool *chosen = scope_choose_threads(recording->scope, segment);
   for (struct sample sample; segment_next_sample(segment, &sample);) {
@@ -196,8 +196,8 @@ static void count_samples(struct collector *collector, struct segment *segment) 
   free(chosen);
 }
 
-static void add_segment(void *state, const struct segment_entry *entry, struct segment *segment) {
-  struct collector *collector = state;
+void info_add_segment(void *state, const struct segment_entry *entry, struct segment *segment) {
+  struct info_collector *collector = state;
   struct tally *tally = &collector->tally;
   bool is_new_run = tally->segments == 0 || tally->first.run_id != segment->identity.run_id;
   if (is_new_run) {
@@ -224,18 +224,31 @@ static void add_segment(void *state, const struct segment_entry *entry, struct s
   set(run, "disk_bytes", json_from_count(tally->bytes));
 }
 
-enum status info_collect(struct recording *recording, json_t **info) {
-  struct collector collector = {.recording = recording, .runs = json_array()};
-  enum status status = recording_visit(recording, add_segment, &collector);
+struct info_collector *info_begin(const struct recording *recording) {
+  struct info_collector *collector = allocate(1, sizeof *collector);
+  *collector = (struct info_collector){.recording = recording, .runs = json_array()};
+  return collector;
+}
+
+json_t *info_finish(struct info_collector *collector) {
+  const struct recording *recording = collector->recording;
   uint64_t bytes = 0;
   for (size_t i = 0; i < recording->list.count; i++) bytes += recording->list.entries[i].bytes;
   struct range range = recording_range(recording);
-  *info = json_pack("{so}", "path", json_from_text(text_of(recording->scope->path)));
-  set_time(*info, "from", range.from_ns);
-  set_time(*info, "to", range.to_ns);
-  set(*info, "segments", json_from_count(recording->list.count));
-  set(*info, "disk_bytes", json_from_count(bytes));
-  set(*info, "jvms", collector.runs);
-  set(*info, "damage", json_incref(recording->damage));
+  json_t *info = json_pack("{so}", "path", json_from_text(text_of(recording->scope->path)));
+  set_time(info, "from", range.from_ns);
+  set_time(info, "to", range.to_ns);
+  set(info, "segments", json_from_count(recording->list.count));
+  set(info, "disk_bytes", json_from_count(bytes));
+  set(info, "jvms", collector->runs);
+  set(info, "damage", json_copy(recording->damage));
+  free(collector);
+  return info;
+}
+
+enum status info_collect(struct recording *recording, json_t **info) {
+  struct info_collector *collector = info_begin(recording);
+  enum status status = recording_visit(recording, info_add_segment, collector);
+  *info = info_finish(collector);
   return status;
 }

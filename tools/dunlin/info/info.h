@@ -9,6 +9,11 @@
 // `*info` is the object that docs/commands.md describes. Release it whatever the result.
 enum status info_collect(struct recording *recording, json_t **info);
 
+// The same within another's visit. The visitor's state is the collector, which info_finish frees.
+struct info_collector *info_begin(const struct recording *recording);
+segment_visitor info_add_segment;
+json_t *info_finish(struct info_collector *collector);
+
 // Unless it is to show `all`, it shortens long lists of runs, notes and names.
 void info_write_text(FILE *out, json_t *info, bool all);
 

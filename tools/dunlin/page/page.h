@@ -5,7 +5,25 @@
 
 #include <stdio.h>
 
-#include "tools/dunlin/query/profile.h"
+#include "tools/dunlin/query/inquiry.h"
+
+// A page that would pass one of these is made coarser, with its totals unchanged.
+struct page_limits {
+  size_t bytes;  // of its data, as written
+  size_t nodes, cells, threads;
+};
+
+extern const struct page_limits usual_page_limits;
+
+struct page;
+
+// Reads every event that the open inquiry chooses. Says why, and gives NULL, if that fails.
+struct page *page_load(struct inquiry *inquiry, struct page_limits limits);
+
+// Says its notes on standard error. Write errors stay in `out`.
+void page_write(FILE *out, struct page *page);
+
+void page_free(struct page *page);
 
 struct page_side {
   const char *name;
@@ -24,7 +42,6 @@ struct page_comparison {
   json_t *notes;      // an array of sentences, or NULL; borrowed
 };
 
-// Write errors stay in `out`.
 void page_write_comparison(FILE *out, const struct page_comparison *comparison);
 
 #endif

@@ -82,6 +82,12 @@ struct flag_set span_flags_refused(const char *reason) {
   return (struct flag_set){NULL, flags, turn_down, (void *)reason};
 }
 
+void span_selectors_imply_threshold(struct span_selectors *selectors) {
+  if (selectors->has_threshold || selects_by_tags(selectors)) return;
+  selectors->has_threshold = selectors->is_threshold_implied = true;
+  selectors->percentile = P99;
+}
+
 void span_selectors_release(struct span_selectors *selectors) {
   free(selectors->names.items);
   free(selectors->traces.items);

@@ -26,6 +26,9 @@ static inline bool selects_by_tags(const struct span_selectors *selectors) {
 // The first flag that was given, such as `--span`, or NULL.
 const char *span_selectors_given(const struct span_selectors *selectors);
 
+// Unless the user says which requests to explain, they are those slower than p99.
+void span_selectors_imply_threshold(struct span_selectors *selectors);
+
 struct flag_set span_flags(struct span_selectors *selectors);
 
 // Hidden flags for a command that cannot choose requests. `reason` says why.

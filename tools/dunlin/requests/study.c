@@ -1,21 +1,32 @@
 #include "tools/dunlin/requests/study.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "tools/dunlin/query/span_window.h"
 #include "tools/dunlin/requests/clues.h"
 #include "tools/dunlin/requests/summing.h"
+#include "tools/dunlin/support/scale.h"
 
 // A request that has samples, and has not been retired.
 struct under_way {
   uint64_t id, end_ns;
   struct evidence evidence;
+  struct members members;
+};
+
+// The slowest so far in one part of the range, the slowest first.
+struct ranking {
+  struct slow_request *items;
+  size_t count, capacity;
 };
 
 struct load {
   struct request_study *study;
   struct span_survey *survey;
-  size_t most_listed;
+  size_t most_listed;  // of each part
+  size_t parts;
+  struct ranking *rankings;
   struct span_window window;
   struct clue_reader reader;
   struct summing summing;
@@ -28,18 +39,25 @@ static const struct span_name *name_of(const struct load *load, const struct kep
   return &load->survey->names.items[span->name];
 }
 
+static struct ranking *ranking_of(const struct load *load, const struct kept_span *span) {
+  struct range range = recording_range(load->window.recording);
+  uint64_t since_ns = MIN(MAX(span->end_ns, range.from_ns), range.to_ns) - range.from_ns;
+  uint64_t part = scale(load->parts, since_ns, range.to_ns - range.from_ns);
+  return &load->rankings[MIN(part, load->parts - 1)];
+}
+
 static bool is_among_slowest(const struct load *load, const struct kept_span *span) {
-  const struct request_study *study = load->study;
-  if (study->slowest_count < load->most_listed) return true;
+  const struct ranking *ranking = ranking_of(load, span);
+  if (ranking->count < load->most_listed) return true;
   return load->most_listed > 0 &&
-         span->duration_ns > study->slowest[load->most_listed - 1].span.duration_ns;
+         span->duration_ns > ranking->items[load->most_listed - 1].span.duration_ns;
 }
 
 // An implied threshold must not shorten the list, as it would for a name with few requests.
 static bool is_listed_anyway(const struct load *load, const struct kept_span *span) {
   const struct span_names *names = &load->survey->names;
   bool has_enough =
-      name_of(load, span)->threshold.kept >= load->most_listed && names->scope->threads.count == 0;
+      name_of(load, span)->threshold.kept >= load->most_listed * load->parts && names->scope->threads.count == 0;
   return names->query->spans.is_threshold_implied && !has_enough && is_among_slowest(load, span);
 }
 
@@ -52,7 +70,7 @@ static bool is_of_interest(const struct load *load, struct span_chain chain) {
          span_window_finds_tags(&load->window, chain);
 }
 
-static struct evidence *evidence_of(struct load *load, const struct kept_span *span) {
+static struct under_way *find_under_way(struct load *load, const struct kept_span *span) {
   uint32_t place = id_map_get(&load->places, span->id);
   if (place == 0) {
     place = (uint32_t)++load->count;
@@ -61,7 +79,7 @@ static struct evidence *evidence_of(struct load *load, const struct kept_span *s
     map_put(&load->places, span->id, place);
   }
   load->requests[place - 1].end_ns = span->end_ns;
-  return &load->requests[place - 1].evidence;
+  return &load->requests[place - 1];
 }
 
 // Lets go of the requests that have been retired, or of all.
@@ -72,6 +90,7 @@ static void forget(struct load *load, bool all) {
     struct under_way request = load->requests[i];
     if (all || request.end_ns < load->window.retired_until_ns) {
       free(request.evidence.clues);
+      free(request.members.ids);
       continue;
     }
     load->requests[count++] = request;
@@ -83,6 +102,7 @@ static void forget(struct load *load, bool all) {
 static void release_request(struct slow_request *request) {
   kept_span_release(&request->span);
   free(request->split.causes);
+  free(request->members.ids);
 }
 
 static struct kept_span copy_with_tags(struct span_chain chain) {
@@ -98,18 +118,26 @@ static struct kept_span copy_with_tags(struct span_chain chain) {
   return copy;
 }
 
-static void list(struct load *load, struct slow_request request) {
-  struct request_study *study = load->study;
-  if (study->slowest_count == load->most_listed)
-    release_request(&study->slowest[--study->slowest_count]);
-  study->slowest =
-      reserve(study->slowest, &study->slowest_capacity, study->slowest_count + 1, sizeof request);
-  size_t place = study->slowest_count++;
-  for (; place > 0 && study->slowest[place - 1].span.duration_ns < request.span.duration_ns;
+static void list(struct ranking *ranking, size_t most, struct slow_request request) {
+  if (ranking->count == most) release_request(&ranking->items[--ranking->count]);
+  ranking->items = reserve(ranking->items, &ranking->capacity, ranking->count + 1, sizeof request);
+  size_t place = ranking->count++;
+  for (; place > 0 && ranking->items[place - 1].span.duration_ns < request.span.duration_ns;
        place--) {
-    study->slowest[place] = study->slowest[place - 1];
+    ranking->items[place] = ranking->items[place - 1];
   }
-  study->slowest[place] = request;
+  ranking->items[place] = request;
+}
+
+static void join_rankings(struct load *load) {
+  struct ranking all = {0};
+  for (struct ranking *part = load->rankings; part < load->rankings + load->parts; part++) {
+    for (size_t i = 0; i < part->count; i++) list(&all, SIZE_MAX, part->items[i]);
+    free(part->items);
+  }
+  free(load->rankings);
+  load->study->slowest = all.items;
+  load->study->slowest_count = all.count;
 }
 
 static void retire(void *state, const struct kept_span *span) {
@@ -132,10 +160,20 @@ static void retire(void *state, const struct kept_span *span) {
   }
   if (is_among_slowest(load, span)) {
     request.span = copy_with_tags(chain);
-    list(load, request);
+    if (place != 0) {
+      request.members = load->requests[place - 1].members;
+      load->requests[place - 1].members = (struct members){0};
+    }
+    list(ranking_of(load, span), load->most_listed, request);
   } else {
     free(request.split.causes);
   }
+}
+
+static void add_member(struct members *members, uint64_t id) {
+  if (members->count > 0 && members->ids[members->count - 1] == id) return;
+  members->ids = reserve(members->ids, &members->capacity, members->count + 1, sizeof id);
+  members->ids[members->count++] = id;
 }
 
 // A sample counts for each span around it.
@@ -144,8 +182,10 @@ static void add_sample(struct load *load, const struct sample *sample) {
   for (; chain.count > 0; chain.spans++, chain.count--) {
     const struct kept_span *span = chain.spans[0];
     if (!is_of_interest(load, chain)) continue;
-    clue_reader_add(&load->reader, sample, span, name_of(load, span)->symbol,
-                    evidence_of(load, span));
+    struct under_way *request = find_under_way(load, span);
+    add_member(&request->members, sample->span);
+    if (!sample_is_clue(sample)) continue;
+    clue_reader_add(&load->reader, sample, span, name_of(load, span)->symbol, &request->evidence);
   }
 }
 
@@ -156,7 +196,7 @@ static void add_segment(void *state, const struct segment_entry *entry, struct s
   clue_reader_enter(&load->reader, segment);
   load->study->has_wall |= segment_records(segment, &events[EVENT_WALL]);
   for (struct sample sample; segment_next_sample(segment, &sample);) {
-    if (sample_is_clue(&sample)) add_sample(load, &sample);
+    if (sample.span != 0) add_sample(load, &sample);
   }
 }
 
@@ -172,17 +212,25 @@ static bool *choose_entries(const struct recording *recording, struct range reac
 
 enum status request_study_load(struct request_study *study, struct profile *profile,
                                struct recording *recording, size_t most_listed) {
-  *study = (struct request_study){.spots = spots_create(profile->query, &profile->symbols)};
+  return request_study_spread(study, profile->survey, recording, 1, most_listed);
+}
+
+enum status request_study_spread(struct request_study *study, struct span_survey *survey,
+                                 struct recording *recording, size_t parts, size_t most_listed) {
+  *study = (struct request_study){.spots = spots_create(survey->names.query, survey->names.symbols)};
   struct load load = {study,
-                      profile->survey,
+                      survey,
                       most_listed,
-                      .window = {profile->survey, recording, retire, .state = &load},
+                      parts,
+                      allocate(parts, sizeof(struct ranking)),
+                      .window = {survey, recording, retire, .state = &load},
                       .reader = {.spots = &study->spots},
                       .summing = summing_create(study),
                       .places = map_create()};
-  bool *needed = choose_entries(recording, profile->survey->reach);
+  bool *needed = choose_entries(recording, survey->reach);
   enum status status = recording_visit_some(recording, needed, add_segment, &load);
   span_window_finish(&load.window);
+  join_rankings(&load);
   summing_finish(&load.summing);
   forget(&load, true);
   clue_reader_release(&load.reader);

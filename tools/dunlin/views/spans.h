@@ -8,6 +8,10 @@
 void spans_write_text(FILE *out, const struct report *report, const struct request_study *study);
 void spans_write_json(FILE *out, const struct report *report, const struct request_study *study);
 
+// Items of that JSON's `slow` and `slowest`.
+json_t *slow_name_json(const struct request_study *study, const struct slow_name *name);
+json_t *slow_request_json(const struct request_study *study, const struct slow_request *request);
+
 // Each name's percentiles, without groups. At most `most` rows, unless that is 0.
 void spans_write_table(FILE *out, const struct profile *profile, size_t most);
 

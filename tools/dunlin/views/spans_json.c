@@ -58,7 +58,7 @@ static json_t *describe_cause(const struct request_study *study, const struct ca
   return object;
 }
 
-static json_t *describe_slow_name(const struct request_study *study, const struct slow_name *name) {
+json_t *slow_name_json(const struct request_study *study, const struct slow_name *name) {
   json_t *causes = json_array();
   for (const struct cause_sum *sum = name->causes; sum < name->causes + name->count; sum++) {
     json_t *cause = describe_cause(study, &sum->cause);
@@ -76,7 +76,7 @@ static json_t *describe_slow_name(const struct request_study *study, const struc
                    "causes", causes);
 }
 
-static json_t *describe_request(const struct request_study *study,
+json_t *slow_request_json(const struct request_study *study,
                                 const struct slow_request *request) {
   const struct symbols *symbols = study->spots.symbols;
   const struct kept_span *span = &request->span;
@@ -135,11 +135,11 @@ void spans_write_json(FILE *out, const struct report *report, const struct reque
   json_write(out, report_describe_omitted(profile->query->cutoff_percent, omitted), 0);
   fputs(", \"slow\": [", out);
   for (size_t i = 0, written = 0; i < study->name_count; i++) {
-    write_item(out, &written, describe_slow_name(study, &study->names[i]));
+    write_item(out, &written, slow_name_json(study, &study->names[i]));
   }
   fputs("\n], \"slowest\": [", out);
   for (size_t i = 0, written = 0; i < study->slowest_count; i++) {
-    write_item(out, &written, describe_request(study, &study->slowest[i]));
+    write_item(out, &written, slow_request_json(study, &study->slowest[i]));
   }
   fputs("\n]}\n", out);
 }
