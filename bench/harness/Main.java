@@ -21,6 +21,8 @@ public final class Main {
     BENCHMARKS.put("memory", FootprintBenchmarks::memory);
     BENCHMARKS.put("sites", SiteTableBenchmark::run);
     BENCHMARKS.put("report", ReportBenchmark::run);
+    BENCHMARKS.put("page", PageBenchmarks::draw);
+    BENCHMARKS.put("page-day", PageBenchmarks::day);
     BENCHMARKS.put("virtual-threads", ThreadBenchmarks::virtualThreads);
     BENCHMARKS.put("engines", ThreadBenchmarks::engines);
     BENCHMARKS.put("attach", AttachBenchmark::run);

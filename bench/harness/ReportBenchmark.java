@@ -28,7 +28,7 @@ final class ReportBenchmark {
     Table.row("disk an hour", new Series(DoubleStream.of(bytesPerHour)), Unit.MEGABYTES, 20e6);
   }
 
-  private static Path record(Setup setup, long seconds) throws IOException, InterruptedException {
+  static Path record(Setup setup, long seconds) throws IOException, InterruptedException {
     Path folder = setup.newFolder("recording-" + seconds + "s");
     Child.run(setup, setup.program("busy_service"), folder.toString(), Long.toString(seconds));
     return folder;

@@ -1,4 +1,4 @@
-load("//tools/build:c.bzl", "gtest", "test_library")
+load("//tools/build:c.bzl", "c_library", "gtest", "test_library")
 load("//tools/build:fuzz.bzl", "fuzz_test")
 
 test_library(
@@ -48,6 +48,29 @@ gtest(
     ],
     data = ["//tests/recording:requests_recording"],
     deps = [":fixture"],
+)
+
+gtest(
+    name = "page_test",
+    size = "small",
+    srcs = ["page_test.cc"],
+    data = [
+        "//tests/recording:memory_recording",
+        "//tests/recording:requests_recording",
+        "//tests/recording:timed_recording",
+    ],
+    deps = [
+        ":fixture",
+        ":small_page",
+    ],
+)
+
+c_library(
+    name = "small_page",
+    testonly = True,
+    srcs = ["small_page.c"],
+    hdrs = ["small_page.h"],
+    deps = ["//tools/dunlin/page"],
 )
 
 gtest(

@@ -20,6 +20,7 @@ c_binary(
         "//tools/dunlin/info",
         "//tools/dunlin/leaks",
         "//tools/dunlin/live",
+        "//tools/dunlin/page",
         "//tools/dunlin/query",
         "//tools/dunlin/run",
         "//tools/dunlin/support",

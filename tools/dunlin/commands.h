@@ -12,6 +12,7 @@ int command_check(char **words);
 int command_info(char **words);
 int command_report(char **words);
 int command_diff(char **words);
+int command_view(char **words);
 int command_leaks(char **words);
 int command_export(char **words);
 int command_save(char **words);

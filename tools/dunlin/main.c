@@ -22,6 +22,7 @@ static const struct command {
     {"info", "Show what was recorded, what it cost and what was lost", command_info},
     {"report", "Show where the CPU, the memory and the timed calls went", command_report},
     {"diff", "Show what grew and shrank between two recordings", command_diff},
+    {"view", "Open a recording in the browser", command_view},
     {"leaks", "Show why the memory of a process grows", command_leaks},
     {"export", "Write a profile for flame graph tools, pprof or HPROF's readers", command_export},
     {"save", "Copy part of a recording, to keep it", command_save},

@@ -49,12 +49,11 @@ static void look_at_runs(struct load *load) {
 
 static enum status prepare(struct load *load) {
   struct page *page = load->page;
-  if (load->query->is_of_file) return STATUS_DONE;
   look_at_runs(load);
   for (int kind = 0; kind < EVENT_KIND_COUNT; kind++) {
     struct layer *layer = &page->layers[kind];
     const struct event *levels = query_levels(&layer->query);
-    if (levels == NULL || !load->may_have[kind]) continue;
+    if (levels == NULL || !load->may_have[kind] || !is_wanted(load, &events[kind])) continue;
     load->censuses[kind] = census_take(load->recording, levels,
                                        load->query->grouping == BY_JVM ? CENSUS_ALL : CENSUS_RUNNING);
     layer->is_recorded = load->censuses[kind].was_ever_on;
@@ -64,6 +63,7 @@ static enum status prepare(struct load *load) {
         span_survey_take(load->recording, &page->layers[EVENT_CPU].query, &page->frames),
         .recording = load->recording};
   }
+  if (!page->has_time) return STATUS_DONE;
   load->info = info_begin(load->recording);
   if (!load->may_have[EVENT_SPAN]) return STATUS_DONE;
   return requests_start(&load->requests, page, load->recording);
@@ -74,7 +74,7 @@ static void add_sample(struct load *load, struct placer *placer, const struct sa
   struct layer *layer = &page->layers[sample->event];
   bool is_of_process = event_is_of_process(sample->event);
   layer->is_recorded = true;
-  if (sample->event == EVENT_SPAN) return;
+  if (sample->event == EVENT_SPAN && page->has_time) return;
   if (!is_of_process && !placer_chooses(placer, sample)) return;
   if (sample->span != 0 && load->requests.survey != NULL) {
     requests_add_sample(&load->requests, placer, sample);
