@@ -6,7 +6,7 @@
 bool write_small_page(const char *folder, const char *path, size_t bytes, size_t nodes,
                       size_t cells, size_t threads) {
   struct inquiry inquiry = {0};
-  struct page *page = NULL;
+  struct web_page *page = NULL;
   if (inquiry_open(&inquiry, folder, NULL) == STATUS_DONE) {
     page = page_load(&inquiry, (struct page_limits){bytes, nodes, cells, threads});
   }

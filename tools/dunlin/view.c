@@ -30,7 +30,7 @@ static enum status create_private_file(struct builder *path) {
   return STATUS_DONE;
 }
 
-static enum status show(struct page *page, const char *path) {
+static enum status show(struct web_page *page, const char *path) {
   struct output output;
   if (output_open(&output, path) != STATUS_DONE) return STATUS_FAILED;
   page_write(output.stream, page);
@@ -45,7 +45,7 @@ static enum status show(struct page *page, const char *path) {
 static enum status view(struct inquiry *inquiry, const char *operand) {
   enum status status = inquiry_open(inquiry, operand, NULL);
   if (status != STATUS_DONE) return status;
-  struct page *page = page_load(inquiry, usual_page_limits);
+  struct web_page *page = page_load(inquiry, usual_page_limits);
   if (page == NULL) return STATUS_FAILED;
   struct builder path = {0};
   status = create_private_file(&path);

@@ -5,7 +5,7 @@
 
 enum { COMPARED_VALUES = 4 };
 
-static void copy_stacks(struct page *page, struct sheet *sheet, const struct tree *tree,
+static void copy_stacks(struct web_page *page, struct sheet *sheet, const struct tree *tree,
                         const struct symbols *symbols) {
   uint32_t *frames = allocate(symbols->count, sizeof *frames);
   uint32_t *nodes = allocate(tree->count, sizeof *nodes);
@@ -32,7 +32,7 @@ static json_t *describe_side(const struct page_side *side) {
 
 void page_write_comparison(FILE *out, const struct page_comparison *comparison) {
   const struct query *query = comparison->query;
-  struct page *page = page_create(query, (struct range){0}, usual_page_limits);
+  struct web_page *page = page_create(query, (struct range){0}, usual_page_limits);
   struct layer *layer = &page->layers[kind_of(query->event)];
   page->is_comparison = layer->is_recorded = true;
   layer->stacks.value_count = COMPARED_VALUES;

@@ -7,8 +7,8 @@
 const struct page_limits usual_page_limits = {
     .bytes = 19000000, .nodes = 800000, .cells = 1500000, .threads = 2000};
 
-struct page *page_create(const struct query *query, struct range range, struct page_limits limits) {
-  struct page *page = allocate(1, sizeof *page);
+struct web_page *page_create(const struct query *query, struct range range, struct page_limits limits) {
+  struct web_page *page = allocate(1, sizeof *page);
   page->limits = limits;
   page->frames = symbols_create();
   page->folded = page_frame(page, text_of("[folded]"), FRAME_MARK);
@@ -35,7 +35,7 @@ struct page *page_create(const struct query *query, struct range range, struct p
   return page;
 }
 
-uint32_t page_frame(struct page *page, struct text name, enum frame_kind kind) {
+uint32_t page_frame(struct web_page *page, struct text name, enum frame_kind kind) {
   return symbols_add(&page->frames, &(struct symbol){name, name.size, .kind = kind});
 }
 
@@ -49,7 +49,7 @@ void page_add_note(json_t *notes, struct text note) {
   free(sentence.bytes);
 }
 
-void page_free(struct page *page) {
+void page_free(struct web_page *page) {
   for (int kind = 0; kind < EVENT_KIND_COUNT; kind++) {
     sheet_release(&page->layers[kind].stacks);
     sheet_release(&page->layers[kind].lengths);

@@ -16,7 +16,7 @@ struct layer {
   struct sheet of_requests;  // a cell's thread is a place among the slowest requests
 };
 
-struct page {
+struct web_page {
   struct page_limits limits;
   struct symbols frames;  // the file of a function that is not Java's is its library
   uint32_t folded;        // the frame `[folded]`
@@ -32,9 +32,9 @@ struct page {
 };
 
 // No event is recorded in it yet.
-struct page *page_create(const struct query *query, struct range range, struct page_limits limits);
+struct web_page *page_create(const struct query *query, struct range range, struct page_limits limits);
 
-uint32_t page_frame(struct page *page, struct text name, enum frame_kind kind);
+uint32_t page_frame(struct web_page *page, struct text name, enum frame_kind kind);
 
 // Starts it with a capital, and ends it with a full stop.
 void page_add_note(json_t *notes, struct text note);

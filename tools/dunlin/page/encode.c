@@ -5,7 +5,7 @@
 #include "tools/dunlin/page/frames.h"
 
 struct encoder {
-  const struct page *page;
+  const struct web_page *page;
   struct builder columns;
   struct frame_list frames;
   json_t *threads;
@@ -97,7 +97,7 @@ static json_t *describe_value(const struct query *query, int value, bool is_leve
 }
 
 // NULL for one that the page does not have.
-static json_t *describe_column(const struct page *page, const struct query *query, int value) {
+static json_t *describe_column(const struct web_page *page, const struct query *query, int value) {
   static const char *const sides[] = {"before", "after", "before-squares", "after-squares"};
   if (page->is_comparison) {
     json_t *type = describe_value(query, query->value, false);
@@ -160,7 +160,7 @@ static json_t *describe_requests(struct encoder *encoder) {
 }
 
 static void add_time(struct encoder *encoder, json_t *head) {
-  const struct page *page = encoder->page;
+  const struct web_page *page = encoder->page;
   bool is_recorded[EVENT_KIND_COUNT];
   for (int kind = 0; kind < EVENT_KIND_COUNT; kind++) is_recorded[kind] = page->layers[kind].is_recorded;
   json_object_set_new(head, "time", timeline_describe_time(&page->timeline, page->step));
@@ -173,7 +173,7 @@ static int append(const char *bytes, size_t size, void *builder) {
   return 0;
 }
 
-struct builder page_encode(const struct page *page, json_t *notes) {
+struct builder page_encode(const struct web_page *page, json_t *notes) {
   struct encoder encoder = {page, .frames = frame_list_create(&page->frames), .threads = json_array(),
                             .thread_places = allocate(page->threads.symbols.count, sizeof(uint32_t))};
   json_t *head = json_copy(page->head);

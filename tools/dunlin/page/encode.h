@@ -5,6 +5,6 @@
 #include "tools/dunlin/page/content.h"
 
 // Free the result's bytes.
-struct builder page_encode(const struct page *page, json_t *notes);
+struct builder page_encode(const struct web_page *page, json_t *notes);
 
 #endif

@@ -50,7 +50,7 @@ static bool keep_part(json_t *array, size_t most, bool keeps_last) {
   return count > most;
 }
 
-static void set_title(struct page *page, json_t *runs) {
+static void set_title(struct web_page *page, json_t *runs) {
   json_t *seen = json_object();
   struct builder title = {0};
   for (size_t i = 0; i < json_array_size(runs); i++) {
@@ -81,7 +81,7 @@ static json_t *text_of_info(json_t *info) {
   return text;
 }
 
-void facts_take_info(struct page *page, json_t *info) {
+void facts_take_info(struct web_page *page, json_t *info) {
   static const char *const unused[] = {"properties", "counters", "events", "timing"};
   json_t *runs = json_object_get(info, "jvms");
   set_title(page, runs);
@@ -99,7 +99,7 @@ void facts_take_info(struct page *page, json_t *info) {
   json_object_set_new(page->head, "info", info);
 }
 
-enum status facts_add_leaks(struct page *page, struct recording *recording) {
+enum status facts_add_leaks(struct web_page *page, struct recording *recording) {
   struct query query = page->layers[EVENT_LIVE].query;
   query.event = NULL;
   json_t *runs;

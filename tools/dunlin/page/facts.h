@@ -8,8 +8,8 @@
 json_t *facts_of_selectors(const struct query *query, const struct scope *scope);
 
 // Sets the title and the info from what info_collect gives, and releases that.
-void facts_take_info(struct page *page, json_t *info);
+void facts_take_info(struct web_page *page, json_t *info);
 
-enum status facts_add_leaks(struct page *page, struct recording *recording);
+enum status facts_add_leaks(struct web_page *page, struct recording *recording);
 
 #endif

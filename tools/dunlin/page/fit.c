@@ -24,7 +24,7 @@ struct pile {
   struct sheet *most_nodes, *most_cells;
 };
 
-static struct pile pile_of(struct page *page, size_t member) {
+static struct pile pile_of(struct web_page *page, size_t member) {
   struct pile pile = {0};
   for (int kind = 0; kind < EVENT_KIND_COUNT; kind++) {
     struct sheet *sheet = pile.sheets[kind] = (void *)((char *)&page->layers[kind] + member);
@@ -38,7 +38,7 @@ static struct pile pile_of(struct page *page, size_t member) {
 
 #define PILE(page, member) pile_of(page, offsetof(struct layer, member))
 
-static uint32_t steps_in(const struct page *page, uint32_t step) {
+static uint32_t steps_in(const struct web_page *page, uint32_t step) {
   return (page->timeline.count + step - 1) / step;
 }
 
@@ -47,13 +47,13 @@ static void double_step(struct sheet *sheet) {
   sheet_move_cells(sheet, NULL, NULL);
 }
 
-static void coarsen_time(struct page *page) {
+static void coarsen_time(struct web_page *page) {
   page->step *= 2;
   for (int kind = 0; kind < EVENT_KIND_COUNT; kind++) double_step(&page->layers[kind].stacks);
 }
 
 // A thread weighs its shares of all events. Idle threads have the most wall time, so that is none.
-static double *weigh_threads(const struct page *page) {
+static double *weigh_threads(const struct web_page *page) {
   double *weights = allocate(page->threads.symbols.count, sizeof *weights);
   for (int kind = 0; kind < EVENT_KIND_COUNT; kind++) {
     const struct sheet *sheet = &page->layers[kind].stacks;
@@ -68,7 +68,7 @@ static double *weigh_threads(const struct page *page) {
   return weights;
 }
 
-static void group_threads(struct page *page, size_t most) {
+static void group_threads(struct web_page *page, size_t most) {
   double *weights = weigh_threads(page);
   size_t count = page->threads.symbols.count;
   uint32_t *moved = threads_group(&page->threads, weights, most);
@@ -82,7 +82,7 @@ static void group_threads(struct page *page, size_t most) {
 }
 
 // The sheet that is to give may have nothing left but its marks.
-static bool fold_one(struct page *page, const struct pile *pile, struct sheet *first) {
+static bool fold_one(struct web_page *page, const struct pile *pile, struct sheet *first) {
   if (fold_lightest(first, page->folded, KEPT_IN_A_ROUND)) return true;
   for (int kind = 0; kind < EVENT_KIND_COUNT; kind++) {
     if (fold_lightest(pile->sheets[kind], page->folded, KEPT_IN_A_ROUND)) return true;
@@ -90,7 +90,7 @@ static bool fold_one(struct page *page, const struct pile *pile, struct sheet *f
   return false;
 }
 
-static bool merge_cells(struct page *page, const struct pile *pile) {
+static bool merge_cells(struct web_page *page, const struct pile *pile) {
   bool has_many_threads = page->threads.symbols.count - 1 > FEW_THREADS;
   if (has_many_threads && page->threads.detail == THREADS_EACH) {
     group_threads(page, FEW_THREADS);
@@ -109,7 +109,7 @@ static bool merge_cells(struct page *page, const struct pile *pile) {
 }
 
 // Each of these takes one step, if one is needed and possible.
-static bool reduce_stacks(struct page *page) {
+static bool reduce_stacks(struct web_page *page) {
   struct pile pile = PILE(page, stacks);
   if (page->threads.symbols.count - 1 > page->limits.threads) {
     group_threads(page, page->limits.threads);
@@ -119,7 +119,7 @@ static bool reduce_stacks(struct page *page) {
   return pile.cells > page->limits.cells && merge_cells(page, &pile);
 }
 
-static bool reduce_lengths(struct page *page) {
+static bool reduce_lengths(struct web_page *page) {
   struct pile pile = PILE(page, lengths);
   if (pile.cells <= page->limits.cells / MINOR_PART) return false;
   if (steps_in(page, pile.most_cells->step) == 1) return fold_one(page, &pile, pile.most_cells);
@@ -127,25 +127,25 @@ static bool reduce_lengths(struct page *page) {
   return true;
 }
 
-static bool reduce_requests(struct page *page) {
+static bool reduce_requests(struct web_page *page) {
   struct pile pile = PILE(page, of_requests);
   bool is_large =
       pile.nodes > page->limits.nodes / MINOR_PART || pile.cells > page->limits.cells / MINOR_PART;
   return is_large && fold_one(page, &pile, pile.most_nodes);
 }
 
-static bool fit(struct page *page) {
+static bool fit(struct web_page *page) {
   bool has_changed = false;
   while (reduce_stacks(page) || reduce_lengths(page) || reduce_requests(page)) has_changed = true;
   return has_changed;
 }
 
-void page_fit(struct page *page) {
+void page_fit(struct web_page *page) {
   fit(page);
 }
 
 // On the scale of the limits, by the fullest pile.
-static struct page_limits extent_of(struct page *page) {
+static struct page_limits extent_of(struct web_page *page) {
   struct pile stacks = PILE(page, stacks), requests = PILE(page, of_requests);
   size_t minor_cells = MAX(PILE(page, lengths).cells, requests.cells);
   return (struct page_limits){page->limits.bytes, MAX(stacks.nodes, requests.nodes * MINOR_PART),
@@ -153,7 +153,7 @@ static struct page_limits extent_of(struct page *page) {
                               page->threads.symbols.count - 1};
 }
 
-void page_fit_if_large(struct page *page) {
+void page_fit_if_large(struct web_page *page) {
   struct page_limits extent = extent_of(page);
   if (extent.nodes > 2 * page->limits.nodes || extent.cells > 2 * page->limits.cells ||
       extent.threads > page->limits.threads) {
@@ -162,7 +162,7 @@ void page_fit_if_large(struct page *page) {
 }
 
 // Cells take most of the bytes unless most nodes have none, so the nodes give only then.
-bool page_shrink(struct page *page, double share) {
+bool page_shrink(struct web_page *page, double share) {
   struct page_limits extent = extent_of(page);
   if (extent.nodes > extent.cells) page->limits.nodes = (size_t)((double)extent.nodes * share);
   page->limits.cells = (size_t)((double)extent.cells * share);
@@ -174,7 +174,7 @@ static void tell(json_t *notes, struct builder *line) {
   line->size = 0;
 }
 
-static void tell_of_layer(const struct page *page, const struct layer *layer, json_t *notes) {
+static void tell_of_layer(const struct web_page *page, const struct layer *layer, json_t *notes) {
   struct builder line = {0};
   const char *title = layer->query.event->title;
   double percent = folded_percent(&layer->stacks, page->folded, page->is_comparison ? 0 : layer->query.value);
@@ -199,7 +199,7 @@ static void tell_of_layer(const struct page *page, const struct layer *layer, js
   free(line.bytes);
 }
 
-void page_tell_losses(const struct page *page, json_t *notes) {
+void page_tell_losses(const struct web_page *page, json_t *notes) {
   static const char *const groupings[] = {
       [THREADS_EACH] = "",
       [THREADS_BY_POOL] = "threads whose names differ only in numbers are grouped",

@@ -11,7 +11,7 @@
 #include "tools/dunlin/query/selection.h"
 
 struct load {
-  struct page *page;
+  struct web_page *page;
   struct recording *recording;
   const struct query *query;
   bool may_have[EVENT_KIND_COUNT];  // before the pass
@@ -48,7 +48,7 @@ static void look_at_runs(struct load *load) {
 }
 
 static enum status prepare(struct load *load) {
-  struct page *page = load->page;
+  struct web_page *page = load->page;
   look_at_runs(load);
   for (int kind = 0; kind < EVENT_KIND_COUNT; kind++) {
     struct layer *layer = &page->layers[kind];
@@ -70,7 +70,7 @@ static enum status prepare(struct load *load) {
 }
 
 static void add_sample(struct load *load, struct placer *placer, const struct sample *sample) {
-  struct page *page = load->page;
+  struct web_page *page = load->page;
   struct layer *layer = &page->layers[sample->event];
   bool is_of_process = event_is_of_process(sample->event);
   layer->is_recorded = true;
@@ -93,7 +93,7 @@ static void add_sample(struct load *load, struct placer *placer, const struct sa
 }
 
 static void add_timed_lengths(struct load *load, struct placer *placer, struct segment *segment) {
-  struct page *page = load->page;
+  struct web_page *page = load->page;
   for (struct histogram each; segment_next_histogram(segment, &each);) {
     if (each.event != EVENT_TIME || !placer->is_in_scope[each.thread]) continue;
     if (!recording_wants_time(load->recording, each.time_ns)) continue;
@@ -104,7 +104,7 @@ static void add_timed_lengths(struct load *load, struct placer *placer, struct s
 
 static void add_segment(void *state, const struct segment_entry *entry, struct segment *segment) {
   struct load *load = state;
-  struct page *page = load->page;
+  struct web_page *page = load->page;
   struct placer placer;
   placer_start(&placer, page, load->recording->scope, segment);
   if (load->chosen.survey != NULL) span_window_enter(&load->chosen, entry, segment);
@@ -144,13 +144,13 @@ static void add_earlier_levels(struct load *load, struct layer *layer, const str
 }
 
 static void note_line(void *page, struct text line) {
-  page_add_note(((struct page *)page)->notes, line);
+  page_add_note(((struct web_page *)page)->notes, line);
 }
 
 // The remarks of a report need only these parts of a profile.
 static void finish_layer(struct load *load, struct layer *layer) {
   enum event_kind kind = kind_of(layer->query.event);
-  struct page *page = load->page;
+  struct web_page *page = load->page;
   add_earlier_levels(load, layer, &load->censuses[kind]);
   const struct profile remarks = {&layer->query, .coverage = load->coverages[kind],
                                   .chooses_threads = load->recording->scope->threads.count > 0,
@@ -188,7 +188,7 @@ static void finish_spans(struct load *load) {
 }
 
 static enum status fill(struct load *load) {
-  struct page *page = load->page;
+  struct web_page *page = load->page;
   enum status status = prepare(load);
   if (status == STATUS_DONE) status = recording_visit(load->recording, add_segment, load);
   if (load->info != NULL) facts_take_info(page, info_finish(load->info));
@@ -202,7 +202,7 @@ static enum status fill(struct load *load) {
   return status;
 }
 
-static const struct event *first_recorded(const struct page *page) {
+static const struct event *first_recorded(const struct web_page *page) {
   const struct event *found = NULL;
   for (const struct event *const *event = named_events; *event != NULL; event++) {
     if (!page->layers[kind_of(*event)].is_recorded || event_is_of_process(kind_of(*event))) continue;
@@ -213,7 +213,7 @@ static const struct event *first_recorded(const struct page *page) {
 }
 
 // Where the page lacks what was asked for, a report's way to load it says why, or what to take instead.
-static bool settle_first_event(struct page *page, struct inquiry *inquiry) {
+static bool settle_first_event(struct web_page *page, struct inquiry *inquiry) {
   struct query *query = &inquiry->query;
   const struct event *event = query->event != NULL ? query->event : first_recorded(page);
   bool lacks_spans = query_chooses_spans(query) && !page->layers[EVENT_SPAN].is_recorded;
@@ -229,8 +229,8 @@ static bool settle_first_event(struct page *page, struct inquiry *inquiry) {
   return true;
 }
 
-struct page *page_load(struct inquiry *inquiry, struct page_limits limits) {
-  struct page *page = page_create(&inquiry->query, recording_range(&inquiry->recording), limits);
+struct web_page *page_load(struct inquiry *inquiry, struct page_limits limits) {
+  struct web_page *page = page_create(&inquiry->query, recording_range(&inquiry->recording), limits);
   page->has_time = !inquiry->query.is_of_file;
   json_t *path = json_from_text(text_of(inquiry->scope.path));
   json_object_set(page->head, "title", path);

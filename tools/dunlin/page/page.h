@@ -15,15 +15,15 @@ struct page_limits {
 
 extern const struct page_limits usual_page_limits;
 
-struct page;
+struct web_page;
 
 // Reads every event that the open inquiry chooses. Says why, and gives NULL, if that fails.
-struct page *page_load(struct inquiry *inquiry, struct page_limits limits);
+struct web_page *page_load(struct inquiry *inquiry, struct page_limits limits);
 
 // Says its notes on standard error. Write errors stay in `out`.
-void page_write(FILE *out, struct page *page);
+void page_write(FILE *out, struct web_page *page);
 
-void page_free(struct page *page);
+void page_free(struct web_page *page);
 
 struct page_side {
   const char *name;

@@ -34,7 +34,7 @@ static void match_contexts(struct placer *placer) {
   free(frames);
 }
 
-void placer_start(struct placer *placer, struct page *page, const struct scope *scope,
+void placer_start(struct placer *placer, struct web_page *page, const struct scope *scope,
                   const struct segment *segment) {
   const struct query *query = &page->layers[EVENT_CPU].query;
   *placer = (struct placer){

@@ -7,7 +7,7 @@
 enum { PLACED_SHEETS = 2 * EVENT_KIND_COUNT };
 
 struct placer {
-  struct page *page;
+  struct web_page *page;
   const struct query *query;  // of any event
   const struct segment *segment;
   struct builder jvm, scratch;
@@ -25,7 +25,7 @@ struct placer {
   struct groups groups;
 };
 
-void placer_start(struct placer *placer, struct page *page, const struct scope *scope,
+void placer_start(struct placer *placer, struct web_page *page, const struct scope *scope,
                   const struct segment *segment);
 
 // By its thread, --include and --exclude.

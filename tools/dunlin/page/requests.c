@@ -58,7 +58,7 @@ void lengths_add(struct sheet *lengths, uint32_t name, uint32_t bucket,
   }
 }
 
-static void add_counts(struct page *page, uint32_t name, uint32_t thread,
+static void add_counts(struct web_page *page, uint32_t name, uint32_t thread,
                        const struct sample *sample) {
   struct sheet *sheet = &page->layers[EVENT_SPAN].stacks;
   uint32_t bucket = timeline_bucket(&page->timeline, sample->time_ns);
@@ -67,7 +67,7 @@ static void add_counts(struct page *page, uint32_t name, uint32_t thread,
   timeline_add_sample(&page->timeline, bucket, sample);
 }
 
-static void add_lengths(struct page *page, uint32_t name, const struct histogram *histogram) {
+static void add_lengths(struct web_page *page, uint32_t name, const struct histogram *histogram) {
   lengths_add(&page->layers[EVENT_SPAN].lengths, name,
               timeline_bucket(&page->timeline, histogram->time_ns), histogram);
   timeline_add_requests(&page->timeline, histogram);
@@ -76,7 +76,7 @@ static void add_lengths(struct page *page, uint32_t name, const struct histogram
 // Histograms have no traces or labels, so for those only the kept spans count.
 static void add_tagged(void *state, const struct kept_span *span) {
   struct requests *requests = state;
-  struct page *page = requests->page;
+  struct web_page *page = requests->page;
   if (span->is_open || !recording_wants_time(requests->recording, span->end_ns)) return;
   if (!span->thread.is_in_scope || !span_survey_chooses(requests->survey, span)) return;
   if (!span_window_finds_tags(&requests->tagged, span_window_chain(&requests->tagged, span->id)))
@@ -90,7 +90,7 @@ static void add_tagged(void *state, const struct kept_span *span) {
   add_lengths(page, name, &(struct histogram){span->end_ns, .buckets = &bin, .bucket_count = 1});
 }
 
-enum status requests_start(struct requests *requests, struct page *page,
+enum status requests_start(struct requests *requests, struct web_page *page,
                            struct recording *recording) {
   *requests = (struct requests){page, recording, page->layers[EVENT_SPAN].query,
                                 .first_memberships = map_create()};

@@ -6,7 +6,7 @@
 #include "tools/dunlin/query/span_window.h"
 
 struct requests {
-  struct page *page;
+  struct web_page *page;
   const struct recording *recording;
   struct query query;
   struct span_survey *survey;
@@ -20,7 +20,7 @@ struct requests {
 };
 
 // Finds the slowest, in passes of its own. `requests` must stay where it is.
-enum status requests_start(struct requests *requests, struct page *page,
+enum status requests_start(struct requests *requests, struct web_page *page,
                            struct recording *recording);
 
 // Rewinds the segment.

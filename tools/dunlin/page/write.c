@@ -44,7 +44,7 @@ static void write_base64(FILE *out, const uint8_t *bytes, size_t size) {
   }
 }
 
-void page_write(FILE *out, struct page *page) {
+void page_write(FILE *out, struct web_page *page) {
   struct builder packed = {0};
   json_t *notes = NULL;
   page_fit(page);
