@@ -27,13 +27,17 @@ final class PageBenchmarks {
     export(setup, stacks, page);
     Path viewer = setup.cache().resolve("viewer");
     Rounds<Path, double[]> rounds = Rounds.interleave(setup.rounds(5), List.of(page), file -> {
-      Facts facts = Facts.read(Child.run(setup, viewer.resolve("node").toString(),
-          setup.library("draw.mjs"), viewer.resolve("node_modules").toString(), file.toString()).output());
+      Facts facts =
+          Facts.read(Child
+                         .run(setup, viewer.resolve("node").toString(), setup.library("draw.mjs"),
+                             viewer.resolve("node_modules").toString(), file.toString())
+                         .output());
       return new double[] {facts.get("first"), facts.get("zoom"), facts.get("slowest-zoom")};
     });
     Table.row("first picture", rounds.series(page, times -> times[0]), Unit.MILLISECONDS, 1);
     Table.row("zoom", rounds.series(page, times -> times[1]), Unit.MILLISECONDS, 0.1);
-    Table.row("slowest of 20 zooms", rounds.series(page, times -> times[2]), Unit.MILLISECONDS, 0.1);
+    Table.row(
+        "slowest of 20 zooms", rounds.series(page, times -> times[2]), Unit.MILLISECONDS, 0.1);
     Table.row("size", new Series(DoubleStream.of(Files.size(page))), Unit.MEGABYTES);
   }
 
@@ -53,7 +57,8 @@ final class PageBenchmarks {
 
   private static Child.Result export(Setup setup, Path from, Path page)
       throws IOException, InterruptedException {
-    return Child.run(setup, setup.program("dunlin"), "export", from.toString(), "-o", page.toString());
+    return Child.run(
+        setup, setup.program("dunlin"), "export", from.toString(), "-o", page.toString());
   }
 
   /** A line for each node. Half continue the one before, and the rest branch off anywhere. */
@@ -62,9 +67,11 @@ final class PageBenchmarks {
     List<String> stacks = new ArrayList<>(List.of("java.lang.Thread.run"));
     Set<String> seen = new HashSet<>();
     while (stacks.size() < nodes) {
-      String caller = random.nextBoolean() ? stacks.getLast() : stacks.get(random.nextInt(stacks.size()));
+      String caller =
+          random.nextBoolean() ? stacks.getLast() : stacks.get(random.nextInt(stacks.size()));
       int method = random.nextInt(METHODS);
-      String stack = caller + ";com.shop.module" + method / 400 + ".Component" + method / 8 + ".step" + method;
+      String stack =
+          caller + ";com.shop.module" + method / 400 + ".Component" + method / 8 + ".step" + method;
       if (stack.chars().filter(letter -> letter == ';').count() < DEEPEST && seen.add(stack))
         stacks.add(stack);
     }

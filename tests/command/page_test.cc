@@ -65,9 +65,15 @@ class Page {
     }
     return value;
   }
-  int64_t Number(const string &path) const { return json_integer_value(At(path)); }
-  size_t Size(const string &path) const { return json_array_size(At(path)); }
-  string Text(const string &path) const { return TextOf(At(path)); }
+  int64_t Number(const string &path) const {
+    return json_integer_value(At(path));
+  }
+  size_t Size(const string &path) const {
+    return json_array_size(At(path));
+  }
+  string Text(const string &path) const {
+    return TextOf(At(path));
+  }
 
   // The paths of an array's items, by their names.
   std::map<string, string> Named(const string &path) const {
@@ -99,13 +105,15 @@ class Page {
   Strings Frames(const string &key) const {
     Strings names;
     json_t *table = At(key == "kind" ? "frames.kinds" : "frames.names");
-    for (int64_t place : Column("frames." + key)) names.push_back(TextOf(json_array_get(table, place)));
+    for (int64_t place : Column("frames." + key))
+      names.push_back(TextOf(json_array_get(table, place)));
     return names;
   }
 
   std::vector<Cell> Cells(const string &event, size_t value, const string &key = "name") const {
     Strings frames = Frames(key), stacks = {""}, threads;
-    for (size_t i = 0; i < Size("threads"); i++) threads.push_back(Text("threads." + to_string(i) + ".name"));
+    for (size_t i = 0; i < Size("threads"); i++)
+      threads.push_back(Text("threads." + to_string(i) + ".name"));
     Numbers parent = Column(event + ".tree.parent"), frame = Column(event + ".tree.frame");
     for (size_t id = 1; id < parent.size(); id++) {
       stacks.push_back((parent[id] != 0 ? stacks.at(parent[id]) + ";" : "") + frames.at(frame[id]));
@@ -126,7 +134,8 @@ class Page {
   Amounts Stacks(const string &event, size_t value = 0, const string &key = "name",
                  int64_t end = INT64_MAX) const {
     Amounts stacks;
-    for (const Cell &cell : Cells(event, value, key)) stacks[cell.stack] += cell.bucket < end ? cell.amount : 0;
+    for (const Cell &cell : Cells(event, value, key))
+      stacks[cell.stack] += cell.bucket < end ? cell.amount : 0;
     std::erase_if(stacks, [](const auto &stack) { return stack.second == 0; });
     return stacks;
   }
@@ -167,7 +176,9 @@ class PageTest : public CommandTest {
     return Page(Answer("export", Strings{"--format", "html"} + flags));
   }
 
-  void UseKept(const string &name) { folder_ = runfile("tests/recording/data/version1/" + name); }
+  void UseKept(const string &name) {
+    folder_ = runfile("tests/recording/data/version1/" + name);
+  }
 
   // Every value of each of the events.
   void ExpectTotalsOfReport(const Page &page, const Strings &names, const Strings &flags) const {
@@ -199,7 +210,8 @@ TEST_F(PageTest, HasTheTotalsOfReportForMemory) {
   UseKept("memory");
   Page page = Export();
   ExpectTotalsOfReport(page, {"cpu", "alloc", "live", "nativemem", "counters"}, {});
-  ExpectTotalsOfReport(Export({"--from=+1s", "--to=+2s"}), {"live", "nativemem"}, {"--from=+1s", "--to=+2s"});
+  ExpectTotalsOfReport(Export({"--from=+1s", "--to=+2s"}), {"live", "nativemem"},
+                       {"--from=+1s", "--to=+2s"});
   EXPECT_EQ(page.Text("leaks.0.sites.0.method"), "Shop.direct");
   EXPECT_EQ(page.Text("info.text"), Answer("info"));
   EXPECT_TRUE(json_is_null(page.At("requests")));
@@ -227,11 +239,12 @@ TEST_F(PageTest, HonoursTheSelectorsOfExport) {
     jvm.At(70).Cpu(Calls("a.D.serve a.B.run a.C.sort"), 11);
   }
   Jvm(folder_, {{"pid", "42"}}).Cpu(Stack{{"a.B", "run", FRAME_C1, 12}}, 13);
-  for (const Strings &flags : std::vector<Strings>{{"--by=thread", "--frames=2"},
-                                                   {"--by=minute", "--exclude=D"},
-                                                   {"--by=jvm", "--lines", "--kinds", "--signatures"},
-                                                   {"--thread=http-*", "--include=a.C"},
-                                                   {"--jvm=41", "--to=+1m"}}) {
+  for (const Strings &flags :
+       std::vector<Strings>{{"--by=thread", "--frames=2"},
+                            {"--by=minute", "--exclude=D"},
+                            {"--by=jvm", "--lines", "--kinds", "--signatures"},
+                            {"--thread=http-*", "--include=a.C"},
+                            {"--jvm=41", "--to=+1m"}}) {
     ExpectStacksOfExport("cpu", flags);
   }
   Page page = Export({"--cutoff=25%", "--exclude=Z"});
@@ -244,8 +257,12 @@ TEST_F(PageTest, PutsAmountsAtTheirTimesAndNamesFramesAtEachLevel) {
   {
     Jvm jvm(folder_, {{"gc.enabled", "1"}});
     Stack main = Calls("a.b.A.main");
-    jvm.At(2).Cpu(main + Frame{"B", "get", FRAME_INLINED}, 1).Cpu(main + Frame{"B", "get", FRAME_INLINED}, 1);
-    jvm.At(30).Cpu(main + Frame{"B", "get"}, 1).Cpu(main + Frame{"libz.so", "crc", FRAME_NATIVE}, 4);
+    jvm.At(2)
+        .Cpu(main + Frame{"B", "get", FRAME_INLINED}, 1)
+        .Cpu(main + Frame{"B", "get", FRAME_INLINED}, 1);
+    jvm.At(30)
+        .Cpu(main + Frame{"B", "get"}, 1)
+        .Cpu(main + Frame{"libz.so", "crc", FRAME_NATIVE}, 4);
     jvm.Sample(EVENT_GC, {}, {500, 1, 1}).Sample(EVENT_GC, {}, {200, 1, 2});
   }
   Page page = Export();
@@ -254,7 +271,8 @@ TEST_F(PageTest, PutsAmountsAtTheirTimesAndNamesFramesAtEachLevel) {
   EXPECT_EQ(page.Stacks(cpu, 0, "name", 30), (Amounts{{"a.b.A.main;B.get", 2}}));
   EXPECT_EQ(page.Stacks(cpu, 0, "kind"), (Amounts{{"java;inlined", 3}, {"java;native", 4}}));
   EXPECT_EQ(page.Stacks(cpu, 0, "className"), (Amounts{{"a.b.A;B", 3}, {"a.b.A;libz.so", 4}}));
-  EXPECT_EQ(page.Stacks(cpu, 0, "packageName"), (Amounts{{"a.b;(default package)", 3}, {"a.b;libz.so", 4}}));
+  EXPECT_EQ(page.Stacks(cpu, 0, "packageName"),
+            (Amounts{{"a.b;(default package)", 3}, {"a.b;libz.so", 4}}));
   EXPECT_EQ(page.Column("timeline.cpuNs").at(30), int64_t{5 * kInterval});
   EXPECT_EQ(page.Column("timeline.pauseNs").at(30), 700);
   EXPECT_EQ(page.Column("timeline.longestPauseNs").at(30), 500);
@@ -269,14 +287,17 @@ TEST_F(PageTest, GivesTheStateOfLevelsAtEachTime) {
     jvm.Level("kept", EVENT_LIVE, Calls("a.A.keep"), {100, 1});
     jvm.Level("freed", EVENT_LIVE, Calls("a.A.free"), {30, 1}).At(101);
     for (int second = 200; second < 1300; second += 100) jvm.At(second);
-    jvm.Level("freed", EVENT_LIVE, {}, {}).Level("kept", EVENT_LIVE, Calls("a.A.keep"), {150, 1}).At(1300);
+    jvm.Level("freed", EVENT_LIVE, {}, {})
+        .Level("kept", EVENT_LIVE, Calls("a.A.keep"), {150, 1})
+        .At(1300);
   }
   ASSERT_GT(files_in(folder_).size(), 2U);
   Page page = Export();
   string event = page.Event("live");
   EXPECT_EQ(page.Stacks(event, 0, "name", 10), (Amounts{{"a.A.ended", 900}}));
   for (int second = 110; second <= 1300; second += 10) {
-    ASSERT_EQ(page.Stacks(event, 0, "name", second), (Amounts{{"a.A.free", 30}, {"a.A.keep", 100}})) << second;
+    ASSERT_EQ(page.Stacks(event, 0, "name", second), (Amounts{{"a.A.free", 30}, {"a.A.keep", 100}}))
+        << second;
   }
   EXPECT_EQ(page.Stacks(event), (Amounts{{"a.A.keep", 150}}));
 }
@@ -289,7 +310,13 @@ TEST_F(PageTest, ListsSlowRequestsOfEveryPartOfTheRangeWithTheirStacks) {
     for (uint64_t id = 1; id <= 30; id++) {
       jvm.Span({id, handle, id * kInterval}).Took(handle, {{id * kInterval, 1}}, EVENT_SPAN);
     }
-    jvm.At(90).In(41).Cpu(Calls("a.Api.handle a.Db.query"), 2).In(40).Cpu({handle}, 1).In(0).Cpu({handle}, 9);
+    jvm.At(90)
+        .In(41)
+        .Cpu(Calls("a.Api.handle a.Db.query"), 2)
+        .In(40)
+        .Cpu({handle}, 1)
+        .In(0)
+        .Cpu({handle}, 9);
     jvm.Span({41, {"a.Db", "query"}, 2 * kInterval, 40});
     jvm.Span({.id = 40, .name = handle, .ns = 3 * kInterval, .trace = "abc"});
     jvm.Took(handle, {{3 * kInterval, 1}}, EVENT_SPAN);
@@ -298,7 +325,8 @@ TEST_F(PageTest, ListsSlowRequestsOfEveryPartOfTheRangeWithTheirStacks) {
   ASSERT_EQ(page.Size("requests.slowest"), 11U);
   EXPECT_EQ(page.Number("requests.slowest.0.id"), 30);
   EXPECT_EQ(page.Text("requests.slowest.10.trace"), "abc");
-  EXPECT_EQ(page.Stacks("requests.stacks.0"), (Amounts{{"a.Api.handle", 1}, {"a.Api.handle;a.Db.query", 2}}));
+  EXPECT_EQ(page.Stacks("requests.stacks.0"),
+            (Amounts{{"a.Api.handle", 1}, {"a.Api.handle;a.Db.query", 2}}));
   EXPECT_EQ(page.Column("requests.stacks.0.cells.thread"), (Numbers{10, 10}));
   EXPECT_EQ(Sum(page.Column("requests.spans.histograms.count")), 31);
   EXPECT_NEAR(page.Column("timeline.requestP50Ns").at(1), 15 * kInterval, 0.016 * 15 * kInterval);
@@ -321,7 +349,8 @@ TEST_F(PageTest, KeepsNamesOutOfItsMarkup) {
 
 TEST_F(PageTest, NamesTheOptionThatRecordsWhatIsMissing) {
   Jvm(folder_).Cpu(Calls("a.A.main"), 1);
-  for (auto [flag, advice] : {std::pair{"--event=lock", "--lock"}, {"--span=x", "--span PATTERN"}}) {
+  for (auto [flag, advice] :
+       {std::pair{"--event=lock", "--lock"}, {"--span=x", "--span PATTERN"}}) {
     Outcome outcome = Ask("export", {"--format=html", flag});
     EXPECT_EQ(outcome.status, 1) << outcome;
     EXPECT_THAT(outcome.err, HasSubstr(advice));
@@ -346,8 +375,9 @@ TEST_F(PageTest, ViewHandsAPrivateFileToTheBrowserWithNoShell) {
   string temporary = scratch_folder() + "/a $(b) c", copy = scratch_folder() + "/copy.html";
   std::filesystem::create_directory(temporary);
   auto view = [&](const string &browser) {
-    return run(Command{{DunlinPath(), "view", folder_},
-                       {"TMPDIR=" + temporary, "BROWSER=" + browser, "DISPLAY=", "WAYLAND_DISPLAY="}});
+    return run(
+        Command{{DunlinPath(), "view", folder_},
+                {"TMPDIR=" + temporary, "BROWSER=" + browser, "DISPLAY=", "WAYLAND_DISPLAY="}});
   };
   Outcome opened = view("/no/such/browser:false:cp %s " + copy);
   ASSERT_EQ(opened.status, 0) << opened;

@@ -113,6 +113,7 @@ TEST(Notices, CoverEveryLibrary) {
       {"libutf8proc-dev", "Public Software Group"},
       {"libxxhash-dev", "Yann Collet"},
       {"libzstd-dev", "Yann Collet"},
+      {"uplot", "Leon Sorokin"},
       {"zlib1g-dev", "Mark Adler"},
       {"common-licenses/LGPL-2.1", "GNU LESSER GENERAL PUBLIC LICENSE"},
   };

@@ -123,7 +123,8 @@ static enum status report_on(struct request *request, const char *operand) {
     inquiry->query.event = &events[EVENT_SPAN];
   profile_choose_event(&inquiry->recording, &inquiry->query);
   if (check_event(request) != STATUS_DONE) return STATUS_BAD_USAGE;
-  if (inquiry->query.event == &events[EVENT_SPAN]) span_selectors_imply_threshold(&inquiry->query.spans);
+  if (inquiry->query.event == &events[EVENT_SPAN])
+    span_selectors_imply_threshold(&inquiry->query.spans);
   const struct view *view = view_prepare(request->view, &inquiry->query);
   struct profile *profile = inquiry_load(inquiry, inquiry->query, view->reduce);
   if (profile == NULL) return STATUS_FAILED;

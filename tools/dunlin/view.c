@@ -38,7 +38,8 @@ static enum status show(struct web_page *page, const char *path) {
   output_open(&output, NULL);
   fprintf(output.stream, "%s\n", path);
   enum status status = output_close(&output);
-  if (!browser_open(path)) say("found no browser to start, so open that file yourself, or set BROWSER");
+  if (!browser_open(path))
+    say("found no browser to start, so open that file yourself, or set BROWSER");
   return status;
 }
 
@@ -62,7 +63,8 @@ int command_view(char **words) {
       .operands = "DIR [options]",
       .about =
           "Opens a recording in the browser: a timeline, flame graphs and tables of every event.\n"
-          "It prints the path of the page, a private file. 'dunlin export -o FILE.html' writes one to keep.",
+          "It prints the path of the page, a private file. 'dunlin export -o FILE.html' writes one "
+          "to keep.",
       .examples =
           "  dunlin view rec\n"
           "  dunlin view rec --last 15m --event alloc\n"

@@ -61,7 +61,8 @@ static bool try_command(char *command, const char *path) {
   char **words = allocate(strlen(command) + 2, sizeof *words);
   size_t count = 0;
   char *rest;
-  for (char *word = strtok_r(command, spaces, &rest); word != NULL; word = strtok_r(NULL, spaces, &rest)) {
+  for (char *word = strtok_r(command, spaces, &rest); word != NULL;
+       word = strtok_r(NULL, spaces, &rest)) {
     words[count++] = with_path(word, path);
   }
   if (count > 0 && !has_place) words[count++] = with_path("%s", path);

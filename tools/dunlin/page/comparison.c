@@ -19,7 +19,8 @@ static void copy_stacks(struct web_page *page, struct sheet *sheet, const struct
     const struct node *node = &tree->nodes[id];
     if (node->symbol == 0) continue;  // the one group of ungrouped stacks
     nodes[id] = sheet_child(sheet, nodes[node->parent], frames[node->symbol]);
-    if (values_any(node->self)) sheet_add(sheet, (struct cell_key){nodes[id], thread, 0}, node->self);
+    if (values_any(node->self))
+      sheet_add(sheet, (struct cell_key){nodes[id], thread, 0}, node->self);
   }
   free(nodes);
   free(frames);
@@ -41,10 +42,11 @@ void page_write_comparison(FILE *out, const struct page_comparison *comparison) 
   builder_format(&title, "%s → %s", comparison->before.name, comparison->after.name);
   json_object_update_new(
       page->head,
-      json_pack("{so s{ss ss} s{so so ss sf}}", "title", json_from_text(builder_text(&title)), "first",
-                "event", query->event->name, "level", level_names[query->level], "comparison", "before",
-                describe_side(&comparison->before), "after", describe_side(&comparison->after), "per",
-                comparison->per, "deviations", comparison->deviations));
+      json_pack("{so s{ss ss} s{so so ss sf}}", "title", json_from_text(builder_text(&title)),
+                "first", "event", query->event->name, "level", level_names[query->level],
+                "comparison", "before", describe_side(&comparison->before), "after",
+                describe_side(&comparison->after), "per", comparison->per, "deviations",
+                comparison->deviations));
   for (size_t i = 0; i < json_array_size(comparison->notes); i++) {
     page_add_note(page->notes, json_to_text(json_array_get(comparison->notes, i)));
   }

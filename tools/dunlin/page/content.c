@@ -7,7 +7,8 @@
 const struct page_limits usual_page_limits = {
     .bytes = 19000000, .nodes = 800000, .cells = 1500000, .threads = 2000};
 
-struct web_page *page_create(const struct query *query, struct range range, struct page_limits limits) {
+struct web_page *page_create(const struct query *query, struct range range,
+                             struct page_limits limits) {
   struct web_page *page = allocate(1, sizeof *page);
   page->limits = limits;
   page->frames = symbols_create();

@@ -32,7 +32,8 @@ struct web_page {
 };
 
 // No event is recorded in it yet.
-struct web_page *page_create(const struct query *query, struct range range, struct page_limits limits);
+struct web_page *page_create(const struct query *query, struct range range,
+                             struct page_limits limits);
 
 uint32_t page_frame(struct web_page *page, struct text name, enum frame_kind kind);
 

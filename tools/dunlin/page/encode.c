@@ -36,8 +36,8 @@ static uint32_t place_thread(struct encoder *encoder, uint32_t id) {
   if (encoder->thread_places[id] == 0) {
     const struct symbol *thread = &encoder->page->threads.symbols.items[id];
     struct text name = id == OTHER_THREADS ? text_of("[other threads]") : thread->name;
-    json_array_append_new(encoder->threads, json_pack("{so so}", "name", json_from_text(name), "jvm",
-                                                      json_from_text(thread->descriptor)));
+    json_array_append_new(encoder->threads, json_pack("{so so}", "name", json_from_text(name),
+                                                      "jvm", json_from_text(thread->descriptor)));
     encoder->thread_places[id] = (uint32_t)json_array_size(encoder->threads);
   }
   return encoder->thread_places[id] - 1;
@@ -52,7 +52,8 @@ static json_t *key_column(struct encoder *encoder, const struct sheet *sheet, st
   for (size_t i = 0; i < order.count; i++) {
     struct cell_key key = sheet->keys[order.cells[i]];
     column_add(&column, part == KEY_NODE     ? key.node
-                        : part == KEY_FRAME  ? frame_list_place(&encoder->frames, sheet->nodes[key.node].frame, false)
+                        : part == KEY_FRAME  ? frame_list_place(&encoder->frames,
+                                                                sheet->nodes[key.node].frame, false)
                         : part == KEY_THREAD ? place_thread(encoder, key.thread)
                         : part == KEY_BUCKET ? (uint32_t)key.bucket
                                              : (uint32_t)key.thread);
@@ -63,7 +64,8 @@ static json_t *key_column(struct encoder *encoder, const struct sheet *sheet, st
 static json_t *value_column(struct encoder *encoder, const struct sheet *sheet, struct order order,
                             int value) {
   struct column column = column_begin(&encoder->columns, COLUMN_AMOUNTS);
-  for (size_t i = 0; i < order.count; i++) column_add(&column, sheet_values(sheet, order.cells[i])[value]);
+  for (size_t i = 0; i < order.count; i++)
+    column_add(&column, sheet_values(sheet, order.cells[i])[value]);
   return column_end(&column);
 }
 
@@ -72,7 +74,8 @@ static json_t *describe_tree(struct encoder *encoder, const struct sheet *sheet)
   for (size_t id = 0; id < sheet->node_count; id++) column_add(&parents, sheet->nodes[id].parent);
   struct column frames = column_begin(&encoder->columns, COLUMN_IDS);
   column_add(&frames, 0);
-  for (const struct sheet_node *node = sheet->nodes + 1; node < sheet->nodes + sheet->node_count; node++) {
+  for (const struct sheet_node *node = sheet->nodes + 1; node < sheet->nodes + sheet->node_count;
+       node++) {
     column_add(&frames, frame_list_place(&encoder->frames, node->frame, node->inlining > 0));
   }
   return json_pack("{so so}", "parent", column_end(&parents), "frame", column_end(&frames));
@@ -91,7 +94,9 @@ static json_t *describe_lengths(struct encoder *encoder, const struct sheet *she
 
 static json_t *describe_value(const struct query *query, int value, bool is_level) {
   const struct value_type *type = query_value_type(query, value);
-  const char *unit = type->format == human_bytes ? "bytes" : type->format == human_duration ? "ns" : "count";
+  const char *unit = type->format == human_bytes      ? "bytes"
+                     : type->format == human_duration ? "ns"
+                                                      : "count";
   return json_pack("{ss ss ss ss sb}", "name", type->name, "heading", type->heading, "unit", unit,
                    "noun", type->noun != NULL ? type->noun : "", "isLevel", is_level);
 }
@@ -109,7 +114,8 @@ static json_t *describe_column(const struct web_page *page, const struct query *
   return describe_value(query, value, has_levels && value >= first_level_value(query->event));
 }
 
-static json_t *describe_event(struct encoder *encoder, const struct layer *layer, bool of_requests) {
+static json_t *describe_event(struct encoder *encoder, const struct layer *layer,
+                              bool of_requests) {
   const struct sheet *sheet = of_requests ? &layer->of_requests : &layer->stacks;
   const struct event *event = layer->query.event;
   struct order order = order_cells(sheet);
@@ -118,21 +124,24 @@ static json_t *describe_event(struct encoder *encoder, const struct layer *layer
   for (int value = 0; value < sheet->value_count; value++) {
     json_t *type = describe_column(encoder->page, &layer->query, value);
     if (type == NULL) continue;
-    if (value == layer->query.value && !encoder->page->is_comparison) first = (int)json_array_size(types);
+    if (value == layer->query.value && !encoder->page->is_comparison)
+      first = (int)json_array_size(types);
     json_array_append_new(types, type);
     json_array_append_new(values, value_column(encoder, sheet, order, value));
   }
   json_object_set_new(cells, "values", values);
   json_object_set_new(cells, "node", key_column(encoder, sheet, order, KEY_NODE));
-  json_object_set_new(cells, "thread",
-                      key_column(encoder, sheet, order, of_requests ? KEY_PLAIN_THREAD : KEY_THREAD));
+  json_object_set_new(
+      cells, "thread",
+      key_column(encoder, sheet, order, of_requests ? KEY_PLAIN_THREAD : KEY_THREAD));
   json_object_set_new(cells, "bucket", key_column(encoder, sheet, order, KEY_BUCKET));
   free(order.cells);
   json_t *tree = describe_tree(encoder, sheet);
-  bool has_lengths = encoder->page->has_time && (event == &events[EVENT_TIME] || event == &events[EVENT_SPAN]);
+  bool has_lengths =
+      encoder->page->has_time && (event == &events[EVENT_TIME] || event == &events[EVENT_SPAN]);
   return json_pack("{ss ss so si so so so?}", "name", event->name, "title",
-                   layer->query.has_unknown_unit ? "Stacks" : event->title, "values", types, "firstValue",
-                   first, "tree", tree, "cells", cells, "histograms",
+                   layer->query.has_unknown_unit ? "Stacks" : event->title, "values", types,
+                   "firstValue", first, "tree", tree, "cells", cells, "histograms",
                    has_lengths ? describe_lengths(encoder, &layer->lengths) : NULL);
 }
 
@@ -162,7 +171,8 @@ static json_t *describe_requests(struct encoder *encoder) {
 static void add_time(struct encoder *encoder, json_t *head) {
   const struct web_page *page = encoder->page;
   bool is_recorded[EVENT_KIND_COUNT];
-  for (int kind = 0; kind < EVENT_KIND_COUNT; kind++) is_recorded[kind] = page->layers[kind].is_recorded;
+  for (int kind = 0; kind < EVENT_KIND_COUNT; kind++)
+    is_recorded[kind] = page->layers[kind].is_recorded;
   json_object_set_new(head, "time", timeline_describe_time(&page->timeline, page->step));
   json_object_set_new(head, "timeline",
                       timeline_describe_series(&page->timeline, is_recorded, &encoder->columns));
@@ -174,8 +184,9 @@ static int append(const char *bytes, size_t size, void *builder) {
 }
 
 struct builder page_encode(const struct web_page *page, json_t *notes) {
-  struct encoder encoder = {page, .frames = frame_list_create(&page->frames), .threads = json_array(),
-                            .thread_places = allocate(page->threads.symbols.count, sizeof(uint32_t))};
+  struct encoder encoder = {
+      page, .frames = frame_list_create(&page->frames), .threads = json_array(),
+      .thread_places = allocate(page->threads.symbols.count, sizeof(uint32_t))};
   json_t *head = json_copy(page->head);
   // The root has frame 0, which is then there on an empty page too.
   frame_list_place(&encoder.frames, page->folded, false);

@@ -10,7 +10,8 @@ enum { MOST_SERVICES_NAMED = 3, MOST_RUNS = 1000, MOST_RUN_NOTES = 200 };
 enum { MOST_LEAK_RUNS = 50, MOST_LEAK_SITES = 100 };
 
 static void add_flag(struct builder *line, const char *flag, const char *value) {
-  builder_format(line, "%s--%s%s%s", line->size > 0 ? " " : "", flag, *value != '\0' ? " " : "", value);
+  builder_format(line, "%s--%s%s%s", line->size > 0 ? " " : "", flag, *value != '\0' ? " " : "",
+                 value);
 }
 
 json_t *facts_of_selectors(const struct query *query, const struct scope *scope) {
@@ -18,9 +19,11 @@ json_t *facts_of_selectors(const struct query *query, const struct scope *scope)
     const char *flag;
     const struct patterns *patterns;
   } lists[] = {
-      {"thread", &scope->threads},   {"jvm", &scope->jvms},           {"service", &scope->services},
-      {"label", &scope->labels},     {"include", &query->includes},   {"exclude", &query->excludes},
-      {"span", &query->spans.names}, {"trace", &query->spans.traces}, {"span-label", &query->spans.labels},
+      {"thread", &scope->threads},          {"jvm", &scope->jvms},
+      {"service", &scope->services},        {"label", &scope->labels},
+      {"include", &query->includes},        {"exclude", &query->excludes},
+      {"span", &query->spans.names},        {"trace", &query->spans.traces},
+      {"span-label", &query->spans.labels},
   };
   struct builder line = {0};
   for (size_t i = 0; i < sizeof lists / sizeof *lists; i++) {
@@ -28,7 +31,8 @@ json_t *facts_of_selectors(const struct query *query, const struct scope *scope)
       add_flag(&line, lists[i].flag, lists[i].patterns->items[each]);
     }
   }
-  if (query->spans.has_threshold) add_flag(&line, "slower-than", selection_threshold(&query->spans).text);
+  if (query->spans.has_threshold)
+    add_flag(&line, "slower-than", selection_threshold(&query->spans).text);
   if (query->grouping != BY_NOTHING) add_flag(&line, "by", grouping_names[query->grouping]);
   if (query->frames != 0) add_flag(&line, "frames", human_count(query->frames).text);
   if (query->cutoff_percent > 0) {
@@ -64,7 +68,8 @@ static void set_title(struct web_page *page, json_t *runs) {
   if (json_object_size(seen) > MOST_SERVICES_NAMED) {
     builder_format(&title, " and %zu more", json_object_size(seen) - MOST_SERVICES_NAMED);
   }
-  if (title.size > 0) json_object_set_new(page->head, "title", json_from_text(builder_text(&title)));
+  if (title.size > 0)
+    json_object_set_new(page->head, "title", json_from_text(builder_text(&title)));
   free(title.bytes);
   json_decref(seen);
 }
@@ -91,10 +96,13 @@ void facts_take_info(struct web_page *page, json_t *info) {
   for (size_t i = 0; i < json_array_size(runs); i++) {
     json_t *run = json_array_get(runs, i);
     is_cut |= keep_part(json_object_get(run, "timeline"), MOST_RUN_NOTES, true);
-    for (size_t key = 0; key < sizeof unused / sizeof *unused; key++) json_object_del(run, unused[key]);
+    for (size_t key = 0; key < sizeof unused / sizeof *unused; key++)
+      json_object_del(run, unused[key]);
   }
   if (is_cut) {
-    page_add_note(page->notes, text_of("only the latest runs and notes are listed; 'dunlin info --all' has them all"));
+    page_add_note(
+        page->notes,
+        text_of("only the latest runs and notes are listed; 'dunlin info --all' has them all"));
   }
   json_object_set_new(page->head, "info", info);
 }
@@ -111,7 +119,8 @@ enum status facts_add_leaks(struct web_page *page, struct recording *recording) 
     is_cut |= keep_part(json_object_get(run, "unconfirmed_sites"), MOST_LEAK_SITES, false);
   }
   if (is_cut) {
-    page_add_note(page->notes, text_of("only the largest leaks of the latest runs are listed; 'dunlin leaks --all' has them all"));
+    page_add_note(page->notes, text_of("only the largest leaks of the latest runs are listed; "
+                                       "'dunlin leaks --all' has them all"));
   }
   json_object_set_new(page->head, "leaks", runs);
   return status;

@@ -62,7 +62,8 @@ static double *weigh_threads(const struct web_page *page) {
       whole += fabs((double)(int64_t)sheet_values(sheet, cell)[0]);
     }
     for (size_t cell = 0; kind != EVENT_WALL && cell < sheet->cell_count; cell++) {
-      weights[sheet->keys[cell].thread] += fabs((double)(int64_t)sheet_values(sheet, cell)[0]) / whole;
+      weights[sheet->keys[cell].thread] +=
+          fabs((double)(int64_t)sheet_values(sheet, cell)[0]) / whole;
     }
   }
   return weights;
@@ -98,7 +99,8 @@ static bool merge_cells(struct web_page *page, const struct pile *pile) {
     coarsen_time(page);
   } else if (pile->most_nodes->node_count > page->limits.nodes / TREE_PART / KEPT_IN_A_ROUND) {
     return fold_one(page, pile, pile->most_nodes);
-  } else if (has_many_threads || (page->threads.detail == THREADS_EACH && page->threads.symbols.count > 2)) {
+  } else if (has_many_threads ||
+             (page->threads.detail == THREADS_EACH && page->threads.symbols.count > 2)) {
     group_threads(page, FEW_THREADS);
   } else if (steps_in(page, page->step) > COARSE_STEPS) {
     coarsen_time(page);
@@ -177,9 +179,12 @@ static void tell(json_t *notes, struct builder *line) {
 static void tell_of_layer(const struct web_page *page, const struct layer *layer, json_t *notes) {
   struct builder line = {0};
   const char *title = layer->query.event->title;
-  double percent = folded_percent(&layer->stacks, page->folded, page->is_comparison ? 0 : layer->query.value);
+  double percent =
+      folded_percent(&layer->stacks, page->folded, page->is_comparison ? 0 : layer->query.value);
   if (percent >= 0) {
-    builder_format(&line, "%s: rare stacks, with %.3g%% of the total, end in [folded], so a frame may have more than it shows",
+    builder_format(&line,
+                   "%s: rare stacks, with %.3g%% of the total, end in [folded], so a frame may "
+                   "have more than it shows",
                    title, percent);
     tell(notes, &line);
   }
@@ -204,7 +209,8 @@ void page_tell_losses(const struct web_page *page, json_t *notes) {
       [THREADS_EACH] = "",
       [THREADS_BY_POOL] = "threads whose names differ only in numbers are grouped",
       [THREADS_ACROSS_JVMS] = "threads whose names differ only in numbers are grouped, across JVMs",
-      [THREADS_BUSIEST] = "threads are grouped by name across JVMs, and all but the busiest are [other threads]",
+      [THREADS_BUSIEST] =
+          "threads are grouped by name across JVMs, and all but the busiest are [other threads]",
   };
   size_t told = json_array_size(notes);
   struct builder line = {0};
@@ -219,6 +225,9 @@ void page_tell_losses(const struct web_page *page, json_t *notes) {
     tell_of_layer(page, &page->layers[kind], notes);
   }
   if (json_array_size(notes) == told) return;
-  page_add_note(notes, text_of(page->has_time ? "the totals are exact. A page of a shorter range (--from, --to) has more detail"
-                                              : "the totals are exact"));
+  page_add_note(
+      notes,
+      text_of(page->has_time
+                  ? "the totals are exact. A page of a shorter range (--from, --to) has more detail"
+                  : "the totals are exact"));
 }

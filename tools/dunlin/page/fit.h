@@ -1,5 +1,5 @@
-// Keeps a page within its limits. It gives up detail in the order in which a reader misses it least,
-// and never changes a total.
+// Keeps a page within its limits. It gives up detail in the order in which a reader misses it
+// least, and never changes a total.
 #ifndef DUNLIN_TOOLS_DUNLIN_PAGE_FIT_H
 #define DUNLIN_TOOLS_DUNLIN_PAGE_FIT_H
 

@@ -35,10 +35,12 @@ static struct text name_at(enum level level, const struct symbol *symbol, struct
   struct function function = {.holder = symbol->file};
   if (frame_is_java(symbol->kind)) {
     const char *dot = memrchr(symbol->name.bytes, '.', symbol->method_size);
-    function.holder = (struct text){symbol->name.bytes, dot != NULL ? (size_t)(dot - symbol->name.bytes) : 0};
+    function.holder =
+        (struct text){symbol->name.bytes, dot != NULL ? (size_t)(dot - symbol->name.bytes) : 0};
   }
-  return frame_symbol(&function, &(struct frame){.kind = symbol->kind}, &(struct query){.level = level},
-                      scratch).name;
+  return frame_symbol(&function, &(struct frame){.kind = symbol->kind},
+                      &(struct query){.level = level}, scratch)
+      .name;
 }
 
 json_t *frame_list_finish(struct frame_list *list, struct builder *columns) {

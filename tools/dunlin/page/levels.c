@@ -9,7 +9,8 @@ static void change(struct placer *placer, struct layer *layer, const struct samp
   uint64_t values[ROW_VALUES] = {0};
   values_add_sample(values, first_level_value(layer->query.event), level);
   for (int i = 0; direction == TAKEN_AWAY && i < ROW_VALUES; i++) values[i] = -values[i];
-  struct cell_key key = {placer_node(placer, layer, false, level), placer_thread(placer, level->thread),
+  struct cell_key key = {placer_node(placer, layer, false, level),
+                         placer_thread(placer, level->thread),
                          timeline_bucket(&placer->page->timeline, time_ns)};
   sheet_add(&layer->stacks, key, values);
 }

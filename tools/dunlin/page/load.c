@@ -14,18 +14,19 @@ struct load {
   struct web_page *page;
   struct recording *recording;
   const struct query *query;
-  bool may_have[EVENT_KIND_COUNT];  // before the pass
+  bool may_have[EVENT_KIND_COUNT];           // before the pass
   struct census censuses[EVENT_KIND_COUNT];  // those in use have `until_ns`
   struct coverage coverages[EVENT_KIND_COUNT];
-  struct span_window chosen;   // in use if it has a survey
-  struct requests requests;    // likewise
+  struct span_window chosen;    // in use if it has a survey
+  struct requests requests;     // likewise
   struct info_collector *info;  // NULL for a file
 };
 
 static bool is_wanted(const struct load *load, const struct event *event) {
   if (load->query->is_of_file) return event == load->query->event;
   if (event->name == NULL) return false;
-  return !query_chooses_spans(load->query) || event->has_spans || event_is_of_process(kind_of(event));
+  return !query_chooses_spans(load->query) || event->has_spans ||
+         event_is_of_process(kind_of(event));
 }
 
 // A run's last segment that has facts knows of every source that was ever on.
@@ -54,8 +55,8 @@ static enum status prepare(struct load *load) {
     struct layer *layer = &page->layers[kind];
     const struct event *levels = query_levels(&layer->query);
     if (levels == NULL || !load->may_have[kind] || !is_wanted(load, &events[kind])) continue;
-    load->censuses[kind] = census_take(load->recording, levels,
-                                       load->query->grouping == BY_JVM ? CENSUS_ALL : CENSUS_RUNNING);
+    load->censuses[kind] = census_take(
+        load->recording, levels, load->query->grouping == BY_JVM ? CENSUS_ALL : CENSUS_RUNNING);
     layer->is_recorded = load->censuses[kind].was_ever_on;
   }
   if (query_chooses_spans(load->query)) {
@@ -80,7 +81,8 @@ static void add_sample(struct load *load, struct placer *placer, const struct sa
     requests_add_sample(&load->requests, placer, sample);
   }
   if (!recording_wants(load->recording, sample)) return;
-  if (!is_of_process && load->chosen.survey != NULL && !span_window_admits(&load->chosen, sample->span))
+  if (!is_of_process && load->chosen.survey != NULL &&
+      !span_window_admits(&load->chosen, sample->span))
     return;
   uint32_t bucket = timeline_bucket(&page->timeline, sample->time_ns);
   timeline_add_sample(&page->timeline, bucket, sample);
@@ -130,7 +132,8 @@ static void add_segment(void *state, const struct segment_entry *entry, struct s
 }
 
 // The last state of a source that was switched off may be from before the range.
-static void add_earlier_levels(struct load *load, struct layer *layer, const struct census *census) {
+static void add_earlier_levels(struct load *load, struct layer *layer,
+                               const struct census *census) {
   for (size_t i = 0; census->until_ns != NULL && i < load->recording->list.count; i++) {
     if (census->until_ns[i] == 0 || recording_wants_entry(load->recording, i)) continue;
     struct segment *segment = recording_peek(load->recording, i);
@@ -205,14 +208,16 @@ static enum status fill(struct load *load) {
 static const struct event *first_recorded(const struct web_page *page) {
   const struct event *found = NULL;
   for (const struct event *const *event = named_events; *event != NULL; event++) {
-    if (!page->layers[kind_of(*event)].is_recorded || event_is_of_process(kind_of(*event))) continue;
+    if (!page->layers[kind_of(*event)].is_recorded || event_is_of_process(kind_of(*event)))
+      continue;
     if (page->layers[kind_of(*event)].stacks.cell_count > 0) return *event;
     if (found == NULL) found = *event;
   }
   return found;
 }
 
-// Where the page lacks what was asked for, a report's way to load it says why, or what to take instead.
+// Where the page lacks what was asked for, a report's way to load it says why, or what to take
+// instead.
 static bool settle_first_event(struct web_page *page, struct inquiry *inquiry) {
   struct query *query = &inquiry->query;
   const struct event *event = query->event != NULL ? query->event : first_recorded(page);
@@ -224,18 +229,21 @@ static bool settle_first_event(struct web_page *page, struct inquiry *inquiry) {
     event = profile->query->event;
     page->layers[kind_of(event)].is_recorded = true;
   }
-  json_object_set_new(page->head, "first",
-                      json_pack("{ss ss}", "event", event->name, "level", level_names[query->level]));
+  json_object_set_new(
+      page->head, "first",
+      json_pack("{ss ss}", "event", event->name, "level", level_names[query->level]));
   return true;
 }
 
 struct web_page *page_load(struct inquiry *inquiry, struct page_limits limits) {
-  struct web_page *page = page_create(&inquiry->query, recording_range(&inquiry->recording), limits);
+  struct web_page *page =
+      page_create(&inquiry->query, recording_range(&inquiry->recording), limits);
   page->has_time = !inquiry->query.is_of_file;
   json_t *path = json_from_text(text_of(inquiry->scope.path));
   json_object_set(page->head, "title", path);
   json_object_set_new(page->head, "source", path);
-  json_object_set_new(page->head, "selectors", facts_of_selectors(&inquiry->query, &inquiry->scope));
+  json_object_set_new(page->head, "selectors",
+                      facts_of_selectors(&inquiry->query, &inquiry->scope));
   struct load load = {page, &inquiry->recording, .query = &inquiry->query};
   if (fill(&load) == STATUS_DONE && settle_first_event(page, inquiry)) return page;
   page_free(page);

@@ -16,7 +16,8 @@ struct placed_context {
 static uint8_t matches_of(struct placer *placer, const struct frame *frame) {
   const struct function *function = &placer->segment->functions[frame->function];
   const struct query *query = placer->query;
-  return KNOWN | (frame_matches(function, frame, &query->includes, &placer->scratch) ? INCLUDED : 0) |
+  return KNOWN |
+         (frame_matches(function, frame, &query->includes, &placer->scratch) ? INCLUDED : 0) |
          (frame_matches(function, frame, &query->excludes, &placer->scratch) ? EXCLUDED : 0);
 }
 
@@ -64,8 +65,9 @@ uint32_t placer_thread(struct placer *placer, uint32_t thread) {
     placer->scratch.size = 0;
     builder_add(&placer->scratch, known->name);
     if (known->name.size == 0) builder_format(&placer->scratch, "thread %u", known->tid);
-    placer->threads[thread] = 1 + threads_find(&placer->page->threads, builder_text(&placer->scratch),
-                                               builder_text(&placer->jvm));
+    placer->threads[thread] =
+        1 + threads_find(&placer->page->threads, builder_text(&placer->scratch),
+                         builder_text(&placer->jvm));
   }
   return placer->threads[thread] - 1;
 }
@@ -101,7 +103,8 @@ static uint32_t descend(struct placer *placer, struct sheet *sheet, uint32_t nod
 
 // So that every sample has a node.
 static uint32_t place_stackless(struct placer *placer, struct sheet *sheet, uint32_t top) {
-  return sheet_child(sheet, top, page_frame(placer->page, text_of("[unknown: no stack]"), FRAME_MARK));
+  return sheet_child(sheet, top,
+                     page_frame(placer->page, text_of("[unknown: no stack]"), FRAME_MARK));
 }
 
 // Climbs to a context whose place is known, then places those on the way back down.

@@ -11,9 +11,9 @@ struct placer {
   const struct query *query;  // of any event
   const struct segment *segment;
   struct builder jvm, scratch;
-  bool *is_in_scope;  // for each thread
-  uint32_t *threads;  // plus one; 0: not looked up yet
-  uint32_t *frames;  // symbols; 0: not named yet
+  bool *is_in_scope;    // for each thread
+  uint32_t *threads;    // plus one; 0: not looked up yet
+  uint32_t *frames;     // symbols; 0: not named yet
   uint32_t *functions;  // the symbols of their plainest frames
   uint8_t *matches;     // for each context, if there are patterns
   uint32_t *path;

@@ -29,7 +29,8 @@ static void add_membership(struct requests *requests, uint64_t key, uint32_t req
 
 static json_t *with_few_causes(json_t *described) {
   json_t *causes = json_object_get(described, "causes");
-  while (json_array_size(causes) > MOST_CAUSES) json_array_remove(causes, json_array_size(causes) - 1);
+  while (json_array_size(causes) > MOST_CAUSES)
+    json_array_remove(causes, json_array_size(causes) - 1);
   return described;
 }
 
@@ -98,11 +99,12 @@ enum status requests_start(struct requests *requests, struct web_page *page,
   span_selectors_imply_threshold(&requests->query.spans);
   requests->survey = span_survey_take(recording, &requests->query, &page->frames);
   if (selects_by_tags(&requests->query.spans)) {
-    requests->tagged = (struct span_window){requests->survey, recording, add_tagged, .state = requests};
+    requests->tagged =
+        (struct span_window){requests->survey, recording, add_tagged, .state = requests};
   }
   struct request_study study;
-  enum status status = request_study_spread(&study, requests->survey, recording, PARTS_OF_RANGE,
-                                            SLOWEST_OF_A_PART);
+  enum status status =
+      request_study_spread(&study, requests->survey, recording, PARTS_OF_RANGE, SLOWEST_OF_A_PART);
   take_study(requests, &study);
   request_study_release(&study);
   return status;

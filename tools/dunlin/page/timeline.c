@@ -46,7 +46,8 @@ struct timeline timeline_create(struct range range) {
   struct timeline timeline = {range, .width_ns = width_for(range.to_ns - range.from_ns),
                               .requests = latencies_create()};
   timeline.start_ns = range.from_ns - range.from_ns % timeline.width_ns;
-  timeline.count = (uint32_t)((MAX(range.to_ns - timeline.start_ns, 1) - 1) / timeline.width_ns + 1);
+  timeline.count =
+      (uint32_t)((MAX(range.to_ns - timeline.start_ns, 1) - 1) / timeline.width_ns + 1);
   for (int i = 0; i < SERIES_COUNT; i++) {
     timeline.series[i] = allocate(timeline.count, sizeof(uint64_t));
   }
@@ -60,7 +61,8 @@ void timeline_release(struct timeline *timeline) {
 
 void timeline_add_sample(struct timeline *timeline, uint32_t bucket, const struct sample *sample) {
   for (int i = 0; i < LONGEST_PAUSE; i++) {
-    if (kinds[i].event == sample->event) timeline->series[i][bucket] += sample->values[kinds[i].value];
+    if (kinds[i].event == sample->event)
+      timeline->series[i][bucket] += sample->values[kinds[i].value];
   }
   if (sample->event != EVENT_GC) return;
   // Of pauses that were not told apart, only the mean is known.

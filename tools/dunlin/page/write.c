@@ -59,7 +59,8 @@ void page_write(FILE *out, struct web_page *page) {
     is_done = share >= 1 || !page_shrink(page, 0.9 * share);
   }
   // A comparison's own notes are said by its command.
-  for (size_t i = page->is_comparison ? json_array_size(page->notes) : 0; i < json_array_size(notes); i++) {
+  for (size_t i = page->is_comparison ? json_array_size(page->notes) : 0;
+       i < json_array_size(notes); i++) {
     say("%s", json_string_value(json_array_get(notes, i)));
   }
   fputs(viewer_html, out);

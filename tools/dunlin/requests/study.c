@@ -56,8 +56,8 @@ static bool is_among_slowest(const struct load *load, const struct kept_span *sp
 // An implied threshold must not shorten the list, as it would for a name with few requests.
 static bool is_listed_anyway(const struct load *load, const struct kept_span *span) {
   const struct span_names *names = &load->survey->names;
-  bool has_enough =
-      name_of(load, span)->threshold.kept >= load->most_listed * load->parts && names->scope->threads.count == 0;
+  bool has_enough = name_of(load, span)->threshold.kept >= load->most_listed * load->parts &&
+                    names->scope->threads.count == 0;
   return names->query->spans.is_threshold_implied && !has_enough && is_among_slowest(load, span);
 }
 
@@ -217,7 +217,8 @@ enum status request_study_load(struct request_study *study, struct profile *prof
 
 enum status request_study_spread(struct request_study *study, struct span_survey *survey,
                                  struct recording *recording, size_t parts, size_t most_listed) {
-  *study = (struct request_study){.spots = spots_create(survey->names.query, survey->names.symbols)};
+  *study =
+      (struct request_study){.spots = spots_create(survey->names.query, survey->names.symbols)};
   struct load load = {study,
                       survey,
                       most_listed,

@@ -76,8 +76,7 @@ json_t *slow_name_json(const struct request_study *study, const struct slow_name
                    "causes", causes);
 }
 
-json_t *slow_request_json(const struct request_study *study,
-                                const struct slow_request *request) {
+json_t *slow_request_json(const struct request_study *study, const struct slow_request *request) {
   const struct symbols *symbols = study->spots.symbols;
   const struct kept_span *span = &request->span;
   json_t *causes = json_array();
