@@ -21,7 +21,7 @@ static struct choices format_choices;
 
 static const struct flag flags[] = {
     [FORMAT] = {"format", format_choices.text,
-                .help = "May be left out if FILE's ending tells, as .pb.gz and .jfr do"},
+                .help = "May be left out if FILE's ending tells, as .html and .jfr do"},
     [OUTPUT] = {"output", "FILE", .help = "Where to write", .initial = "standard output",
                 .letter = 'o'},
     {.name = NULL},
@@ -164,6 +164,7 @@ int command_export(char **words) {
       .about =
           "Writes a recording's stacks for other tools. Only hprof-text has a cutoff by default.",
       .examples =
+          "  dunlin export rec -o profile.html\n"
           "  dunlin export rec --format collapsed | flamegraph.pl > cpu.svg\n"
           "  dunlin export rec --event alloc -o heap.pb.gz && go tool pprof -top heap.pb.gz\n"
           "  dunlin export rec --event nativemem --value live-bytes -o native.collapsed\n"

@@ -27,6 +27,7 @@ c_library(
     visibility = ["//tools/dunlin:__pkg__"],
     deps = [
         "//agent/options",
+        "//tools/dunlin/page",
         "//tools/dunlin/query",
         "//tools/dunlin/support",
     ],

@@ -22,7 +22,7 @@ struct format {
 };
 
 extern const struct format collapsed_format, pprof_format, hprof_text_format;
-extern const struct format jfr_format, speedscope_format;
+extern const struct format jfr_format, speedscope_format, html_format;
 
 // Refuses pauses and stalls.
 enum status check_has_stacks(const struct query *query);

@@ -1,7 +1,8 @@
 #include "tools/dunlin/formats/format.h"
 
-const struct format *const formats[] = {&collapsed_format, &pprof_format,      &hprof_text_format,
-                                        &jfr_format,       &speedscope_format, NULL};
+const struct format *const formats[] = {
+    &collapsed_format, &pprof_format, &hprof_text_format, &jfr_format, &speedscope_format,
+    &html_format,      NULL};
 
 const struct format *format_for_file(const char *path) {
   for (const struct format *const *format = formats; *format != NULL; format++) {

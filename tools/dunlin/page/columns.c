@@ -15,7 +15,7 @@ void column_add(struct column *column, uint64_t number) {
   column->count++;
 }
 
-json_t *column_end(const struct column *column) {
+json_t *column_describe(const struct column *column) {
   return json_pack("{ss so so sb}", "$column", column->kind == COLUMN_AMOUNTS ? "f64" : "u32", "at",
                    json_from_count(column->start), "count", json_from_count(column->count), "rises",
                    column->kind == COLUMN_RISING_IDS);

@@ -23,6 +23,6 @@ static inline struct column column_begin(struct builder *bytes, enum column_kind
 void column_add(struct column *column, uint64_t number);
 
 // Gives what stands for it in the JSON.
-json_t *column_end(const struct column *column);
+json_t *column_describe(const struct column *column);
 
 #endif

@@ -58,7 +58,7 @@ static json_t *key_column(struct encoder *encoder, const struct sheet *sheet, st
                         : part == KEY_BUCKET ? (uint32_t)key.bucket
                                              : (uint32_t)key.thread);
   }
-  return column_end(&column);
+  return column_describe(&column);
 }
 
 static json_t *value_column(struct encoder *encoder, const struct sheet *sheet, struct order order,
@@ -66,7 +66,7 @@ static json_t *value_column(struct encoder *encoder, const struct sheet *sheet, 
   struct column column = column_begin(&encoder->columns, COLUMN_AMOUNTS);
   for (size_t i = 0; i < order.count; i++)
     column_add(&column, sheet_values(sheet, order.cells[i])[value]);
-  return column_end(&column);
+  return column_describe(&column);
 }
 
 static json_t *describe_tree(struct encoder *encoder, const struct sheet *sheet) {
@@ -78,7 +78,8 @@ static json_t *describe_tree(struct encoder *encoder, const struct sheet *sheet)
        node++) {
     column_add(&frames, frame_list_place(&encoder->frames, node->frame, node->inlining > 0));
   }
-  return json_pack("{so so}", "parent", column_end(&parents), "frame", column_end(&frames));
+  return json_pack("{so so}", "parent", column_describe(&parents), "frame",
+                   column_describe(&frames));
 }
 
 static json_t *describe_lengths(struct encoder *encoder, const struct sheet *sheet) {

@@ -55,7 +55,7 @@ json_t *frame_list_finish(struct frame_list *list, struct builder *columns) {
       struct text name = name_at(level, &list->symbols->items[list->used[i] / 2], &scratch);
       column_add(&column, symbols_add(&names, &(struct symbol){.name = name}) - 1);
     }
-    json_object_set_new(frames, keys[level], column_end(&column));
+    json_object_set_new(frames, keys[level], column_describe(&column));
   }
   struct column kinds = column_begin(columns, COLUMN_IDS);
   for (size_t i = 0; i < list->count; i++) {
@@ -65,7 +65,8 @@ json_t *frame_list_finish(struct frame_list *list, struct builder *columns) {
   for (size_t id = 1; id < names.count; id++) {
     json_array_append_new(texts, json_from_text(names.items[id].name));
   }
-  json_object_update_new(frames, json_pack("{so so}", "kind", column_end(&kinds), "names", texts));
+  json_object_update_new(frames,
+                         json_pack("{so so}", "kind", column_describe(&kinds), "names", texts));
   symbols_release(&names);
   free(scratch.bytes);
   free(list->places);

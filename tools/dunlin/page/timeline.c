@@ -106,7 +106,7 @@ json_t *timeline_describe_series(const struct timeline *timeline,
     if (!is_recorded[kinds[i].event]) continue;
     struct column column = column_begin(columns, COLUMN_AMOUNTS);
     for (uint32_t at = 0; at < timeline->count; at++) column_add(&column, timeline->series[i][at]);
-    json_object_set_new(all, kinds[i].name, column_end(&column));
+    json_object_set_new(all, kinds[i].name, column_describe(&column));
   }
   return all;
 }
