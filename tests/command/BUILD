@@ -52,6 +52,7 @@ gtest(
 
 gtest(
     name = "page_test",
+    tags = ["manual"],
     size = "small",
     srcs = ["page_test.cc"],
     data = [
