@@ -52,7 +52,6 @@ gtest(
 
 gtest(
     name = "page_test",
-    tags = ["manual"],
     size = "small",
     srcs = ["page_test.cc"],
     data = [
