@@ -61,7 +61,7 @@ final class JavacBenchmark {
   }
 
   /** Returns the JVM arguments that compile them. */
-  private static List<String> unpackSources(Setup setup, String name)
+  static List<String> unpackSources(Setup setup, String name)
       throws IOException, InterruptedException {
     Path folder = setup.newFolder("sources");
     Child.run(setup, folder,

@@ -23,6 +23,7 @@ public final class Main {
     BENCHMARKS.put("report", ReportBenchmark::run);
     BENCHMARKS.put("page", PageBenchmarks::draw);
     BENCHMARKS.put("page-day", PageBenchmarks::day);
+    BENCHMARKS.put("converter", ConverterBenchmark::run);
     BENCHMARKS.put("virtual-threads", ThreadBenchmarks::virtualThreads);
     BENCHMARKS.put("engines", ThreadBenchmarks::engines);
     BENCHMARKS.put("attach", AttachBenchmark::run);
