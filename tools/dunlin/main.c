@@ -24,7 +24,7 @@ static const struct command {
     {"diff", "Show what grew and shrank between two recordings", command_diff},
     {"view", "Open a recording in the browser", command_view},
     {"leaks", "Show why the memory of a process grows", command_leaks},
-    {"export", "Write a profile for flame graph tools, pprof or HPROF's readers", command_export},
+    {"export", "Write a page for the browser, or a profile for other tools", command_export},
     {"save", "Copy part of a recording, to keep it", command_save},
     {.name = NULL},
 };

@@ -6,7 +6,7 @@
 
 #include "tools/dunlin/query/recording.h"
 
-// `*info` is the object that docs/commands.md describes. Release it whatever the result.
+// `*info` is the object that docs/json.md describes. Release it whatever the result.
 enum status info_collect(struct recording *recording, json_t **info);
 
 // The same within another's visit. The visitor's state is the collector, which info_finish frees.
