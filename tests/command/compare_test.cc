@@ -307,6 +307,57 @@ TEST_F(Diff, JudgesNoiseBySamplesAndNotByAmounts) {
                 "a.A.make (self) grew by 10.0%");
 }
 
+TEST_F(Diff, WeighsWhatOneSideLacksByTheOtherSidesSamples) {
+  for (const std::string &folder : {a_, b_}) {
+    Jvm jvm(folder, {{"lock.enabled", "1"}, {"wall.interval_ns", "10000000"}});
+    for (int i = 0; i < 100; i++) {
+      jvm.Sample(EVENT_LOCK, Calls("a.A.usual"), {1000, 1});
+      jvm.Sample(EVENT_WALL, Calls("a.A.idle"), {1000, 10 * kSecond, WALL_SLEEPING});
+      if (folder == a_) continue;
+      if (i < 4) jvm.Sample(EVENT_LOCK, Calls("a.A.rare"), {kSecond / 5, 1});
+      jvm.Sample(EVENT_WALL, Calls("a.A.busy"), {1, kInterval, WALL_RUNNING});
+    }
+  }
+  auto first_row = [&](const char *event) {
+    std::string json = Json({"--event", event});
+    return JsonAt(json, "rows.0.name") + " " + JsonAt(json, "rows.0.self.significant");
+  };
+  EXPECT_EQ(first_row("lock"), "a.A.rare false");
+  EXPECT_EQ(first_row("wall"), "a.A.busy true");
+}
+
+TEST_F(Diff, DoesNotTakeWhereARangeIsCutForAChange) {
+  std::string folder = a_;
+  {
+    Jvm jvm(folder, Timing());
+    for (uint64_t second = 1; second <= 40; second++) {
+      jvm.At(second).Time(Calls("a.A.run"), {.calls = second < 20 ? 100U : 200U, .ns = 1000});
+    }
+  }
+  const Strings gate = {"--value", "calls", "--fail-above", "5%"};
+  a_ = folder + "@+2.1s..+4.6s";
+  b_ = folder + "@+4.6s..+7.1s";
+  EXPECT_EQ(JsonAt(Json({"--value", "calls"}), "total.change_percent"), "50.0");
+  ExpectRefusal(Ask(gate), 0, "undecided");
+  a_ = folder + "@+2s..+12s";
+  b_ = folder + "@+22s..+32s";
+  ExpectRefusal(Ask(gate), 1, "the total grew by 100.0%");
+}
+
+TEST_F(Diff, SeesANewTailAmongFewRequests) {
+  auto record = [](const std::string &folder, uint64_t slow) {
+    Jvm jvm(folder, {{"span.enabled", "1"}});
+    jvm.Took({"a.Api", "handle"}, {{1000, 500 - slow}}, EVENT_SPAN);
+    if (slow > 0) jvm.Took({"a.Api", "handle"}, {{kSecond, slow}}, EVENT_SPAN);
+  };
+  const Strings gate = {"--event", "span", "--fail-above", "50%"};
+  record(a_, 0);
+  record(b_, 6);
+  ExpectRefusal(Ask(gate), 0, "undecided");
+  record(b_ = scratch_folder(), 30);
+  ExpectRefusal(Ask(gate), 1, "a.Api.handle (p99) grew");
+}
+
 TEST_F(Diff, DividesByRequestsAndComparesTheirPercentiles) {
   const Frame handle = {"a.Api", "handle"};
   auto record = [&](const std::string &folder, uint64_t requests, uint64_t slow_ns) {
@@ -375,7 +426,7 @@ TEST_F(Diff, GatePassesTheSameProgramAndFailsAPlantedRegression) {
   EXPECT_EQ(JsonAt(outcome.out, "gate.exceeded.0.name"), "a.B.m4");
   EXPECT_EQ(JsonAt(outcome.out, "gate.exceeded.1.name"), "a.A.part4");
   Files(base, run_program(20'000, 1.5));
-  ExpectRefusal(Ask({"--fail-above", "5%"}), 0, "passed: nothing grew by more than 5%");
+  ExpectRefusal(Ask({"--fail-above", "5%"}), 0, "passed: nothing grew by more than 5% as shares");
 }
 
 }  // namespace

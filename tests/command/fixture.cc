@@ -118,6 +118,7 @@ uint32_t Jvm::FrameId(const Frame &frame) {
 }
 
 uint32_t Jvm::ThreadId() {
+  if (thread_ == "[virtual threads]") return recorder_thread(recorder_, 0, View(thread_));
   uint32_t tid = tids_.emplace(thread_, 100 + tids_.size()).first->second;
   return recorder_thread(recorder_, tid, View(thread_));
 }

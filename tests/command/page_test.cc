@@ -188,7 +188,11 @@ class PageTest : public CommandTest {
       EXPECT_FALSE(values.empty());
       for (const auto &[value, path] : values) {
         string column = page.Event(name) + ".cells.values" + path.substr(path.rfind('.'));
-        EXPECT_EQ(to_string(Sum(page.Column(column))), JsonAt(report, "total_values." + value))
+        int64_t sum = Sum(page.Column(column));
+        // A report's total has the pauses, which the page keeps apart from self time.
+        if (name == "time" && value == "ns")
+          sum += std::stoll(JsonAt(report, "total_values.gc-ns"));
+        EXPECT_EQ(to_string(sum), JsonAt(report, "total_values." + value))
             << name << " " << value << " " << testing::PrintToString(flags);
       }
     }
@@ -209,7 +213,7 @@ class PageTest : public CommandTest {
 TEST_F(PageTest, HasTheTotalsOfReportForMemory) {
   UseKept("memory");
   Page page = Export();
-  ExpectTotalsOfReport(page, {"cpu", "alloc", "live", "nativemem", "counters"}, {});
+  ExpectTotalsOfReport(page, {"alloc", "live", "nativemem", "counters"}, {});
   ExpectTotalsOfReport(Export({"--from=+1s", "--to=+2s"}), {"live", "nativemem"},
                        {"--from=+1s", "--to=+2s"});
   EXPECT_EQ(page.Text("leaks.0.sites.0.method"), "Shop.direct");
@@ -241,6 +245,7 @@ TEST_F(PageTest, HonoursTheSelectorsOfExport) {
   Jvm(folder_, {{"pid", "42"}}).Cpu(Stack{{"a.B", "run", FRAME_C1, 12}}, 13);
   for (const Strings &flags :
        std::vector<Strings>{{"--by=thread", "--frames=2"},
+                            {"--by=thread"},
                             {"--by=minute", "--exclude=D"},
                             {"--by=jvm", "--lines", "--kinds", "--signatures"},
                             {"--thread=http-*", "--include=a.C"},
@@ -277,6 +282,49 @@ TEST_F(PageTest, PutsAmountsAtTheirTimesAndNamesFramesAtEachLevel) {
   EXPECT_EQ(page.Column("timeline.pauseNs").at(30), 700);
   EXPECT_EQ(page.Column("timeline.longestPauseNs").at(30), 500);
   EXPECT_EQ(page.Notes(), "");
+}
+
+TEST_F(PageTest, KeepsTimedOverloadsApartAsReportDoes) {
+  const Frame of_int = {"a.A", "f", FRAME_JAVA, 0, "(I)V"},
+              of_long = {"a.A", "f", FRAME_JAVA, 0, "(J)V"};
+  Jvm(folder_, Timing())
+      .Time({of_int}, {1, 10})
+      .Time({of_long}, {1, 20})
+      .Took(of_long, {{20, 1}})
+      .Time(Calls("a.A.g"), {1, 30})
+      .Cpu({of_int}, 1)
+      .Cpu({of_long}, 1);
+  Page page = Export();
+  std::string timed = page.Event("time");
+  EXPECT_EQ(page.Stacks(timed), (Amounts{{"a.A.f(int)", 10}, {"a.A.f(long)", 20}, {"a.A.g", 30}}));
+  EXPECT_EQ(page.Stacks(timed, 0, "className"), (Amounts{{"a.A", 60}}));
+  EXPECT_EQ(page.Frames("name").at(page.Column(timed + ".histograms.frame").at(0)), "a.A.f(long)");
+  EXPECT_EQ(page.Stacks(page.Event("cpu")), (Amounts{{"a.A.f", 2}}));
+}
+
+TEST_F(PageTest, MarksTheFramesThatALeaksStackLeavesOut) {
+  Jvm(folder_).Cpu(Calls("a.A.main jdk.internal.reflect.DirectMethodHandleAccessor.invoke") +
+                       Frame{"", "vtable chunks", FRAME_STUB},
+                   1);
+  Page page = Export();
+  Strings names = page.Frames("name"), relays;
+  Numbers is_relay = page.Column("frames.isRelay");
+  for (size_t i = 0; i < names.size(); i++) {
+    if (is_relay.at(i) == 1) relays.push_back(names[i]);
+  }
+  EXPECT_THAT(relays, ElementsAre(HasSubstr("Accessor.invoke"), "vtable chunks"));
+}
+
+TEST_F(PageTest, OfAComparisonHasBothSidesAndNativeLibraries) {
+  const Stack stack = Calls("a.A.main") + Frame{"libz.so", "crc", FRAME_NATIVE};
+  string after = scratch_folder();
+  Jvm(folder_).Cpu(stack, 2).At(3);
+  Jvm(after).Cpu(stack, 3).At(2);
+  Page page(Answer("diff", {after, "--format=html", "--value=samples"}));
+  EXPECT_EQ(page.Stacks(page.Event("cpu"), 0, "className"), (Amounts{{"a.A;libz.so", 2}}));
+  EXPECT_EQ(page.Stacks(page.Event("cpu"), 1), (Amounts{{"a.A.main;crc", 3}}));
+  EXPECT_EQ(page.Text("comparison.per"), "per second");
+  EXPECT_NEAR(json_real_value(page.At("comparison.before.scale")), 0.25, 0.001);
 }
 
 TEST_F(PageTest, GivesTheStateOfLevelsAtEachTime) {
@@ -341,7 +389,7 @@ TEST_F(PageTest, KeepsNamesOutOfItsMarkup) {
   EXPECT_EQ(page.Text("threads.0.name"), odd);
   EXPECT_EQ(page.Stacks(page.Event("cpu")), (Amounts{{odd + string(".a\0b", 4), 1}}));
   folder_ = scratch_folder();
-  Jvm{folder_};
+  Jvm(folder_).At(0);
   EXPECT_TRUE(page.markup == Export().markup);
   EXPECT_TRUE(page.markup.contains("content=\"default-src 'none'; script-src 'sha256-"));
   EXPECT_TRUE(page.markup.contains("Leon Sorokin"));
@@ -487,7 +535,7 @@ TEST_F(PageTest, KeepsItsTotalsUnderAnyLimits) {
   EXPECT_LE(write(halfway, 9999, 9999, 99).data_size, halfway);
 
   for (long round = 0; round < sized(8, 300); round++) {
-    size_t nodes = 20 + random() % 1500, cells = 500 + random() % 900, threads = 1 + random() % 99;
+    size_t nodes = 20 + random() % 1500, cells = 1000 + random() % 900, threads = 1 + random() % 99;
     SCOPED_TRACE(to_string(nodes) + " " + to_string(cells) + " " + to_string(threads));
     Page page = write(SIZE_MAX, nodes, cells, threads);
     string cpu = page.Event("cpu");

@@ -38,6 +38,7 @@ gtest(
         "//tests/recording:requests_recording",
         "//tests/recording:timed_recording",
     ],
+    env = {"CONVERTER": maven_jar("jfr-converter")},
     tags = ["uninstrumented"],
     deps = ["//tests/command:fixture"],
 )

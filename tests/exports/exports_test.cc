@@ -301,6 +301,51 @@ TEST_F(Jfr, ALongWaitIsOneEvent) {
               ElementsAre("150000 250000000000 a.Drawer"));
 }
 
+TEST_F(Jfr, TheWaitsOfManyVirtualThreadsDoNotBecomeOne) {
+  Stack stack = Calls("a.A.f") + Class("a.Drawer");
+  {
+    Jvm jvm(folder_, Waiting());
+    jvm.On("[virtual threads]").At(1).Sample(EVENT_LOCK, stack, {9 * kSecond, 9});
+    jvm.At(2).Sample(EVENT_LOCK, stack, {10 * kSecond, 1});
+    for (uint64_t second : {3, 4, 400, 401})
+      jvm.At(second).Sample(EVENT_LOCK, stack, {10 * kSecond, 0});
+  }
+  Events events = Only(kMonitor, Read());
+  EXPECT_EQ(Exported(events, {kMonitor}, &Event::amount), Reported("lock", "ns", {}));
+  for (const Event &event : events) EXPECT_LE(event.amount, 1500 * kMs);
+}
+
+TEST_F(Jfr, SaysThatChosenRequestsHaveNoExactCounts) {
+  const Frame name = {"a.Api", "handle"};
+  Jvm(folder_, Waiting({{"alloc.interval_bytes", "1"}, {"alloc.exact", "true"}}))
+      .Alloc({name}, "byte[]", 24, 1)
+      .In(1)
+      .Cpu({name}, 1)
+      .Span({1, name, kMs})
+      .Took(name, {{kMs, 1}}, EVENT_SPAN)
+      .At(1);
+  EXPECT_EQ(Only(kSample, Read({"--span=*"})).size(), 1U);
+  EXPECT_THAT(said_, HasSubstr("exact allocation counts are in no span"));
+}
+
+TEST_F(Jfr, TheJdksViewsAndAsyncProfilersConverterAddUpSeveralJvms) {
+  for (const char *pid : {"1", "2"}) {
+    Jvm(folder_, {{"pid", pid}})
+        .Cpu(Calls("a.A.main a.B.only"s + pid), 3)
+        .Cpu(Calls("a.A.main a.B.both"), 7)
+        .At(1);
+  }
+  Read();
+  EXPECT_THAT(Tool(25, {"view", "hot-methods"}),
+              testing::ContainsRegex(R"(a.B.both\(\) +14 +70.00%)"));
+  std::string stacks = scratch_folder() + "/converted.collapsed";
+  output_of({DUNLIN_JDK_PREFIX "25/bin/java", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-jar",
+             getenv("CONVERTER"), "--cpu", file_, stacks});
+  folder_ = stacks;
+  EXPECT_THAT(Collapsed(),
+              ElementsAre("a.A.main;a.B.both 14", "a.A.main;a.B.only1 3", "a.A.main;a.B.only2 3"));
+}
+
 TEST_F(Jfr, AgreesWithReportOnRealRecordings) {
   folder_ = Real("requests");
   EXPECT_EQ(Only(kMonitor, ExpectAgreement({}, false)).size(), 1U);

@@ -31,8 +31,8 @@ export function collapsed(lines) {
   return path;
 }
 
-export function pageOf(source) {
+export function pageOf(source, ...flags) {
   const path = newPath("html");
-  dunlin("export", source, "--format", "html", "-o", path);
+  dunlin("export", source, "--format", "html", "-o", path, ...flags);
   return path;
 }

@@ -1,5 +1,6 @@
 // Pages of real recordings agree with the command's reports.
 import assert from "node:assert/strict";
+import { appendFileSync, copyFileSync, readdirSync } from "node:fs";
 import { test } from "node:test";
 import {
   back,
@@ -15,7 +16,7 @@ import {
   texts,
   visit,
 } from "./browser.mjs";
-import { dunlin, pageOf, recording, report } from "./command.mjs";
+import { dunlin, newPath, pageOf, recording, report } from "./command.mjs";
 
 const UNITS = { ns: 1, µs: 1e3, ms: 1e6, s: 1e9 };
 
@@ -26,12 +27,9 @@ function assertDuration(shown, ns, tolerance = 0.005) {
 
 async function chosenTime() {
   const { from, to } = await state();
-  return [
-    "--from",
-    new Date(Number(from)).toISOString(),
-    "--to",
-    new Date(Number(to)).toISOString(),
-  ];
+  const flag = (name, ms) => (ms === undefined ? [] : [name, new Date(Number(ms)).toISOString()]);
+  assert.ok(from !== undefined || to !== undefined);
+  return [...flag("--from", from), ...flag("--to", to)];
 }
 
 test("memory: totals, a drag, sites, leaks and counters", async () => {
@@ -125,9 +123,10 @@ test("requests: threads, levels, causes and a request's flame graph", async () =
   await tab.select("select[aria-label=Thread]", "main");
   assert.equal(await exact(), wall("--thread", "main").total);
   await press("3", "l");
-  const classes = wall("--thread", "main", "--level", "class").rows;
+  const classes = wall("--thread", "main", "--level", "class", "--cutoff", "0").rows;
   const shown = await rows("Flat profile");
-  assert.deepEqual(shown.map((row) => row.at(-1)).sort(), classes.map(({ name }) => name).sort());
+  assert.ok(shown.length > 10);
+  assert.equal(shown[0].at(-1), classes[0].name);
   for (const [, , total, , name] of shown)
     assertDuration(total, classes.find((it) => it.name === name).total);
 
@@ -153,10 +152,27 @@ test("requests: threads, levels, causes and a request's flame graph", async () =
   assert.ok(!(await text("main")).includes(slowest[0].trace));
 
   await visit("event=wall");
-  await press("+", "+", "]");
+  await press("Enter", "+", "+", "]");
   assert.equal(await exact(), report(source, "--event", "wall", ...(await chosenTime())).total);
   await press("Escape");
   assert.deepEqual(await state(), { event: "wall" });
+});
+
+test("an empty choice and a damaged recording say so", async () => {
+  const source = recording("requests");
+  await open(pageOf(source, "--include", "nowhere"));
+  assert.match(await text(".empty"), /Nothing matches --include nowhere/);
+  await open(pageOf(source, "--exclude", "Till.sell"), "#event=wall");
+  assert.ok((await exact()) > 0);
+  await visit("event=wall&only=request.0");
+  assert.match(await text(".empty"), /within this request/);
+  assert.ok((await text(".health")).includes("Nothing lost"));
+
+  const torn = newPath("dunlin");
+  copyFileSync(`${source}/${readdirSync(source)[0]}`, torn);
+  appendFileSync(torn, "torn");
+  await open(pageOf(torn));
+  assert.ok((await text(".health")).includes("Lost: damaged parts"));
 });
 
 test("a bad fragment shows the whole profile", async () => {

@@ -16,6 +16,7 @@ _ARTIFACTS = [
     "org.openjdk.jmc:flightrecorder:9.1.2",
     "org.scala-lang:scala-library:2.13.18",
     "tools.profiler:async-profiler:4.6",
+    "tools.profiler:jfr-converter:4.5",
 ]
 
 def maven_jar(name):

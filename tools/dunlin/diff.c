@@ -1,16 +1,15 @@
 // `dunlin diff`
 #include <fnmatch.h>
-#include <math.h>
 #include <stdlib.h>
 
 #include "tools/dunlin/commands.h"
+#include "tools/dunlin/compare/graphs.h"
 #include "tools/dunlin/compare/writers.h"
-#include "tools/dunlin/formats/collapsed.h"
 #include "tools/dunlin/formats/format.h"
 #include "tools/dunlin/support/output.h"
 
 enum { PER, FAIL_ABOVE, JSON, FORMAT, OUTPUT };
-enum graph { GRAPH_COLLAPSED, NO_GRAPH };
+enum graph { GRAPH_HTML, GRAPH_COLLAPSED, NO_GRAPH };
 
 struct request {
   struct sides sides;
@@ -29,7 +28,7 @@ static const struct flag flags[] = {
         {"fail-above", "PERCENT",
          .help = "Exit with 1 if the total or a method grew by over this share of A's total"},
     [JSON] = {"json", .help = "Write JSON, which has every row unless --cutoff is given"},
-    [FORMAT] = {"format", "collapsed",
+    [FORMAT] = {"format", "html|collapsed",
                 .help = "A differential flame graph; implied by FILE.html and FILE.collapsed"},
     [OUTPUT] = {"output", "FILE", .help = "Where to write the graph, or else the table",
                 .initial = "standard output", .letter = 'o'},
@@ -70,30 +69,14 @@ static enum status settle_output(struct request *request) {
   return STATUS_DONE;
 }
 
-// flamegraph.pl compares the two counts as they are, so A's are scaled to B's exposure. What
-// rounding takes from one stack goes to the next.
-static void write_two_columns(FILE *out, struct comparison *comparison) {
-  const struct side *sides = comparison->sides->each;
-  struct tree *stacks = &comparison->pairing.stacks;
-  double scale = sides[SIDE_B].exposure / sides[SIDE_A].exposure, carried = 0;
-  for (size_t id = 0; id < stacks->count && scale != 1; id++) {
-    uint64_t *amount = &stacks->nodes[id].self[PAIRED_AMOUNT + SIDE_A];
-    if (*amount == 0) continue;
-    double scaled = fmin((double)*amount * scale + carried, 0x1p63);
-    *amount = (uint64_t)(scaled + 0.5);
-    carried = scaled - (double)*amount;
-  }
-  collapsed_write(out, &(struct collapsed_stacks){stacks, &comparison->pairing.symbols,
-                                                  PAIRED_AMOUNT, SIDES, false});
-}
-
 // A graph in a file leaves standard output to the table.
 static enum status write_all(const struct request *request, struct comparison *comparison,
                              const struct gate *gate) {
   struct output output;
   if (request->graph != NO_GRAPH) {
     if (output_open(&output, request->path) != STATUS_DONE) return STATUS_FAILED;
-    if (request->graph == GRAPH_COLLAPSED) write_two_columns(output.stream, comparison);
+    if (request->graph == GRAPH_HTML) comparison_write_page(output.stream, comparison);
+    if (request->graph == GRAPH_COLLAPSED) comparison_write_collapsed(output.stream, comparison);
     enum status status = output_close(&output);
     if (status != STATUS_DONE || request->path == NULL) return status;
   }

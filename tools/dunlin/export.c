@@ -144,7 +144,8 @@ static enum status export_from(struct request *request, const char *operand) {
     format->write(output.stream, inquiry);
   }
   if (query_chooses_spans(&inquiry->query)) selection_tell(&inquiry->profiles[0], say_line, NULL);
-  if (format->stream != NULL) return output_close(&output) == STATUS_DONE ? status : STATUS_FAILED;
+  if (status != STATUS_DONE) return output_discard(&output);
+  if (format->stream != NULL) return output_close(&output);
   if (inquiry->count == 1) {
     explain(&inquiry->profiles[0], &inquiry->scope, format);
   } else if (is_all_empty(inquiry)) {

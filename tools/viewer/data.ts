@@ -48,6 +48,8 @@ export interface Frame {
   className: string;
   packageName: string;
   kind: FrameKind;
+  /** A stub, or a part of reflection or of a method handle. A leak's stack leaves those out. */
+  isRelay: boolean;
 }
 
 /** The mark under which tiny callees are put together. */
@@ -284,6 +286,8 @@ export interface ComparedSide {
   scale: number;
   /** Multiply a sum of this side's squares by it for the variance of the amount, before scaling. */
   squareUnit: number;
+  /** The part of each amount that may be due to where its range was cut. */
+  slack: number;
 }
 
 /**
@@ -322,6 +326,7 @@ interface FrameColumns {
   className: Uint32Array;
   packageName: Uint32Array;
   kind: Uint32Array;
+  isRelay: Uint32Array;
 }
 
 /** A span's label may have the same key, but its value is no number. */
@@ -365,6 +370,7 @@ function framesOf(columns: FrameColumns): Frame[] {
     className: nameAt(columns.className, i),
     packageName: nameAt(columns.packageName, i),
     kind: columns.kinds[kind] ?? "mark",
+    isRelay: columns.isRelay[i] === 1,
   }));
 }
 

@@ -21,6 +21,8 @@ c_library(
     visibility = ["//tools/dunlin:__pkg__"],
     deps = [
         ":noise",
+        "//tools/dunlin/formats",
+        "//tools/dunlin/page",
         "//tools/dunlin/query",
         "//tools/dunlin/support",
         "//tools/dunlin/views",

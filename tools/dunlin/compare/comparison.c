@@ -12,21 +12,23 @@ static struct change judge(const struct comparison *comparison, const uint64_t v
   const struct sides *sides = comparison->sides;
   struct observation observed[SIDES];
   struct change change = {0};
+  double slack = 0;
   for (int i = 0; i < SIDES; i++) {
     change.amounts[i] = values[PAIRED_AMOUNT + i];
     observed[i] = (struct observation){(double)change.amounts[i],
                                        pairing_weight(&comparison->pairing, values, i),
                                        sides->each[i].exposure};
     change.rates[i] = observed[i].amount / observed[i].exposure;
+    slack += change.rates[i] * sides->each[i].slack;
   }
   double whole = (double)comparison->pairing.stacks.nodes[TREE_ROOT].total[PAIRED_AMOUNT + SIDE_A] /
                  sides->each[SIDE_A].exposure;
   double to_percent = whole > 0 ? 100 / whole : NAN;
   bool is_share = sides->per == PER_SHARE;
   change.percent = change_size(&change) * to_percent;
-  change.margin_percent = deviations * noise_spread(observed, is_share) * to_percent;
+  change.margin_percent = fmax(deviations * noise_spread(observed, is_share), slack) * to_percent;
   change.distance = noise_distance(observed, is_share);
-  change.is_real = change.distance > deviations;
+  change.is_real = change.distance > deviations && fabs(change_size(&change)) > slack;
   return change;
 }
 

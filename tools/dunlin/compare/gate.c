@@ -87,6 +87,17 @@ static void tell_doubt(const struct gate *gate, const struct comparison *compari
       what, gate->limit_percent, gate->resolution_percent);
 }
 
+// Both defaults hide a job that got slower throughout.
+static void tell_pass(const struct gate *gate, const struct sides *sides) {
+  if (sides_are_spans(sides)) {
+    say("passed: nothing grew by more than %g%%", gate->limit_percent);
+    return;
+  }
+  bool is_relative = sides->per == PER_TIME || sides->per == PER_SHARE;
+  say("passed: nothing grew by more than %g%% %s%s", gate->limit_percent, per_phrases[sides->per],
+      is_relative ? "; for one job run twice, --per run compares what it took" : "");
+}
+
 enum status gate_tell(const struct gate *gate, const struct comparison *comparison) {
   const uint64_t *totals = comparison->total.amounts;
   if (gate->verdict == GATE_EMPTY) {
@@ -95,8 +106,7 @@ enum status gate_tell(const struct gate *gate, const struct comparison *comparis
                 : totals[SIDE_B] == 0 ? "B is empty"
                                       : "no span is on both sides");
   }
-  if (gate->verdict == GATE_PASSED)
-    say("passed: nothing grew by more than %g%%", gate->limit_percent);
+  if (gate->verdict == GATE_PASSED) tell_pass(gate, comparison->sides);
   if (gate->verdict == GATE_UNDECIDED) tell_doubt(gate, comparison);
   if (gate->verdict != GATE_FAILED) return STATUS_DONE;
   for (size_t i = 0; i < gate->excess_count && i < MOST_TOLD; i++) {

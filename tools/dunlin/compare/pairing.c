@@ -36,8 +36,18 @@ static struct symbol comparable(const struct sides *sides, struct symbol symbol)
   return (struct symbol){name, .function_size = name.size, .kind = FRAME_NATIVE};
 }
 
+static double interval_of(const struct profile *profile) {
+  enum event_kind kind = kind_of(profile->query->event);
+  if (profile->query->is_of_file) return 0;
+  bool counts_samples = (kind == EVENT_CPU || kind == EVENT_WALL) && profile->query->value == 0;
+  return counts_samples || kind == EVENT_LOCK || kind == EVENT_TIME
+             ? 1
+             : (double)profile->coverage.longest_interval;
+}
+
 static void add_side(struct pairing *pairing, const struct sides *sides, int side) {
   const struct profile *profile = &sides->each[side].profile;
+  pairing->intervals[side] = interval_of(profile);
   double unit = 0;
   for (size_t i = 0; i < profile->variances.count; i++) unit += profile->variances.items[i];
   pairing->variance_units[side] = unit /= VARIANCE_STEPS;
@@ -99,12 +109,22 @@ struct pairing pairing_create(const struct sides *sides) {
   return pairing;
 }
 
-double pairing_weight(const struct pairing *pairing, const uint64_t values[ROW_VALUES], int side) {
-  if (values[PAIRED_AMOUNT + side] == 0) values = pairing->stacks.nodes[TREE_ROOT].total;
-  if (values[PAIRED_AMOUNT + side] == 0) side = !side;
+static double mean_weight(const struct pairing *pairing, const uint64_t values[ROW_VALUES],
+                          int side) {
   if (values[PAIRED_AMOUNT + side] == 0) return 0;
   return (double)values[PAIRED_VARIANCE + side] * pairing->variance_units[side] /
          (double)values[PAIRED_AMOUNT + side];
+}
+
+double pairing_weight(const struct pairing *pairing, const uint64_t values[ROW_VALUES], int side) {
+  if (values[PAIRED_AMOUNT + side] > 0) return mean_weight(pairing, values, side);
+  const uint64_t *whole = pairing->stacks.nodes[TREE_ROOT].total;
+  double theirs = mean_weight(pairing, values, !side), usual = mean_weight(pairing, whole, side);
+  bool is_empty = whole[PAIRED_AMOUNT + side] == 0, is_exact = !is_empty && usual == 0;
+  if (!is_exact && theirs > 0 && pairing->intervals[side] > 0 && pairing->intervals[!side] > 0) {
+    return theirs * pairing->intervals[side] / pairing->intervals[!side];
+  }
+  return is_empty ? mean_weight(pairing, whole, !side) : usual;
 }
 
 void pairing_release(struct pairing *pairing) {

@@ -12,6 +12,7 @@ struct pairing {
   struct tree stacks;  // with totals, and linked. It has one group; a thread is a first frame
   uint32_t group;
   double variance_units[SIDES];
+  double intervals[SIDES];  // 1 for an event that has none, and 0 if it is unknown
   struct id_map by_name;
 };
 
@@ -21,7 +22,7 @@ struct pairing pairing_create(const struct sides *sides);
 uint32_t pairing_symbol(struct pairing *pairing, const struct symbol *symbol);
 
 // The weight of one of the samples behind a side's amount in `values`. Where it has none, that is
-// the side's usual one.
+// what the other side's would have weighed at its interval, or else its usual one.
 double pairing_weight(const struct pairing *pairing, const uint64_t values[ROW_VALUES], int side);
 
 void pairing_release(struct pairing *pairing);

@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "tools/dunlin/compare/noise.h"
 
@@ -24,6 +25,20 @@ static struct bounds bounds_of(const struct span_rows *rows, const struct span_r
   return bounds;
 }
 
+// With few spans a high percentile has no upper bound. It has still been passed if the other side's
+// is above all of them, along with more spans than chance would put there.
+static bool is_outrun(const struct comparison *comparison, const struct span_row *rows[SIDES],
+                      int side, int quantile) {
+  const struct side *sides = comparison->sides->each;
+  uint64_t ours = rows[side]->latency.count, theirs = rows[!side]->latency.count;
+  uint64_t longest = latencies_at(&sides[side].profile.spans.latencies, 0, rows[side]->name, ours);
+  double chance = erfc(comparison->deviations / M_SQRT2) / 2;
+  double enough = ceil(log(chance) / log((double)theirs / (double)(ours + theirs)));
+  if (enough > (double)theirs) return false;
+  uint64_t rank = MIN(theirs + 1 - (uint64_t)enough, quantile_rank(&quantiles[quantile], theirs));
+  return latencies_at(&sides[!side].profile.spans.latencies, 0, rows[!side]->name, rank) > longest;
+}
+
 static struct change judge(const struct comparison *comparison, const struct span_row *rows[SIDES],
                            int quantile) {
   struct change change = {.percent = NAN, .margin_percent = NAN};
@@ -39,8 +54,9 @@ static struct change judge(const struct comparison *comparison, const struct spa
   if (a == 0 || rows[SIDE_B] == NULL) return change;
   change.percent = 100 * (b - a) / a;
   change.margin_percent = 100 * fmax(bounds[SIDE_A].high - a + b - bounds[SIDE_B].low, 0) / a;
-  change.is_real =
-      bounds[SIDE_B].low > bounds[SIDE_A].high || bounds[SIDE_A].low > bounds[SIDE_B].high;
+  change.is_real = bounds[SIDE_B].low > bounds[SIDE_A].high ||
+                   bounds[SIDE_A].low > bounds[SIDE_B].high ||
+                   is_outrun(comparison, rows, b > a ? SIDE_A : SIDE_B, quantile);
   change.distance = fabs(change.percent);
   return change;
 }

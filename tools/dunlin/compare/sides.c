@@ -114,7 +114,7 @@ static enum status load_profiles(struct sides *sides, bool in_spans) {
     if (side->profile.query != NULL) profile_release(&side->profile);
     if (!in_spans) side->query.spans = (struct span_selectors){0};
     side->query.frames = 0;
-    side->query.wants_variances = true;
+    side->query.wants_variances = side->query.wants_libraries = true;
     side->query.wants_latency = sides_are_spans(sides);
     if (load_recorded(&side->profile, side, &side->query) != STATUS_DONE) return STATUS_FAILED;
   }
@@ -193,6 +193,20 @@ static enum status measure(struct sides *sides, struct side *side) {
   return STATUS_FAILED;
 }
 
+// These are collected about once a second, and each lot is wholly inside a range or outside it.
+static double slack_of(const struct sides *sides, const struct side *side) {
+  const struct recording *recording = &side->recording;
+  bool is_cut = recording->wanted.from_ns > recording->recorded.from_ns ||
+                recording->wanted.to_ns < recording->recorded.to_ns;
+  if (!is_cut || sides->per == PER_SHARE || query_is_of_state(&side->query)) return 0;
+  enum event_kind kind = kind_of(side->query.event);
+  bool comes_in_lots = kind == EVENT_TIME || kind == EVENT_COUNTER || kind == EVENT_NATIVE ||
+                       side->profile.exactness.was_counting || sides->per == PER_REQUEST;
+  struct range range = recording_range(recording);
+  if (!comes_in_lots || range.to_ns <= range.from_ns) return 0;
+  return (double)NS_PER_SECOND / (double)(range.to_ns - range.from_ns);
+}
+
 static enum status check_intervals(const struct sides *sides) {
   const struct profile *a = &sides->each[SIDE_A].profile, *b = &sides->each[SIDE_B].profile;
   enum event_kind kind = kind_of(sides->query.event);
@@ -215,7 +229,10 @@ enum status sides_load(struct sides *sides) {
   enum status status = settle_query(sides);
   if (status == STATUS_DONE) status = open_sides(sides);
   if (status == STATUS_DONE) status = load_stacks(sides);
-  for (int i = 0; i < SIDES && status == STATUS_DONE; i++) status = measure(sides, &sides->each[i]);
+  for (int i = 0; i < SIDES && status == STATUS_DONE; i++) {
+    status = measure(sides, &sides->each[i]);
+    sides->each[i].slack = slack_of(sides, &sides->each[i]);
+  }
   if (status == STATUS_DONE) status = check_intervals(sides);
   if (status == STATUS_DONE) remark_on_sides(sides);
   return status;

@@ -19,6 +19,7 @@ struct side {
   struct profile profile;  // of whole stacks
   uint64_t requests;       // with PER_REQUEST
   double exposure;         // above 0
+  double slack;            // the part of each rate that may be due to where its range was cut
 };
 
 // Start from zero, and set the selectors, `per` and the operands. It must stay where it is.

@@ -24,7 +24,7 @@ c_library(
         "-lprotobuf-c",
         "-lz",
     ],
-    visibility = ["//tools/dunlin:__pkg__"],
+    visibility = ["//tools/dunlin:__subpackages__"],
     deps = [
         "//agent/options",
         "//tools/dunlin/page",

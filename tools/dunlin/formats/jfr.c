@@ -65,6 +65,8 @@ static enum status stream_jfr(FILE *out, struct inquiry *inquiry) {
     say("the interval varies, so counts of samples are out of proportion; --from and --to can "
         "choose a time with one interval");
   }
+  if (outcome.lacks_exact_counts)
+    say("exact allocation counts are in no span, so they are left out");
   if (!outcome.has_samples) profile_explain_if_empty(&inquiry->profiles[0], &inquiry->scope);
   return outcome.status;
 }

@@ -20,6 +20,7 @@ struct writer {
   struct range rest;   // of the segment, from this chunk's start on
   bool has_segment, has_samples;
   struct coverage cpu, wall;
+  struct exactness allocations;  // only where requests are chosen
 };
 
 static bool wants(const struct writer *writer, enum event_kind kind) {
@@ -173,6 +174,10 @@ static void write_segment(void *state, const struct segment_entry *entry, struct
   write_periods(writer, segment, EVENT_WALL, type_of_wall(writer));
   coverage_add(&writer->cpu, segment, &events[EVENT_CPU], recording->wanted);
   coverage_add(&writer->wall, segment, &events[EVENT_WALL], recording->wanted);
+  if (requests != NULL && wants(writer, EVENT_ALLOC)) {
+    exactness_add(&writer->allocations, segment, &events[EVENT_ALLOC], recording->scope,
+                  recording->wanted);
+  }
   segment_rewind(segment);
   while (next_sample(writer, &sieve, ~(1U << EVENT_LOCK), &sample)) write_sample(writer, &sample);
   jfr_waits_write(&writer->waits);
@@ -203,6 +208,7 @@ struct jfr_outcome jfr_write_events(FILE *out, struct inquiry *inquiry, unsigned
       .has_samples = writer.has_samples,
       .is_skewed = (wants(&writer, EVENT_CPU) && coverage_is_uneven(&writer.cpu)) ||
                    (wants(&writer, EVENT_WALL) && coverage_is_uneven(&writer.wall)),
+      .lacks_exact_counts = writer.allocations.was_counting,
       .orphans = writer.requests.orphans,
   };
 }

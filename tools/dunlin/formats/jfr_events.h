@@ -7,8 +7,9 @@
 
 struct jfr_outcome {
   enum status status;
-  bool has_samples;  // other than pauses that nobody asked for
-  bool is_skewed;    // samples that count alike were taken at different intervals
+  bool has_samples;         // other than pauses that nobody asked for
+  bool is_skewed;           // samples that count alike were taken at different intervals
+  bool lacks_exact_counts;  // since requests were chosen
   uint64_t orphans;
 };
 

@@ -5,6 +5,9 @@
 
 #include "tools/dunlin/support/scale.h"
 
+// The agent reports a wait once it has lasted half a second, and then each second.
+static const uint64_t LONGEST_PIECE_NS = 3 * NS_PER_SECOND / 2;
+
 struct held_wait {
   struct jfr_place place;  // first, so that waits compare as places
   enum jfr_type type;
@@ -38,13 +41,19 @@ static int compare_places(const void *left, const void *right) {
   return memcmp(left, right, sizeof(struct jfr_place));
 }
 
-// Afterwards only the first sample of a thread and stack can have no count.
+// Its pieces may be those of any number of waits.
+static bool is_of_many_threads(const struct jfr_waits *waits, const struct sample *sample) {
+  return waits->constants->segment->threads[sample->thread].tid == 0;
+}
+
+// Afterwards only the first sample of a single thread and a stack can have no count.
 static void join_pieces(struct jfr_waits *waits) {
   if (waits->count == 0) return;
   qsort(waits->samples, waits->count, sizeof *waits->samples, compare_samples);
   struct sample *last = waits->samples;
   for (const struct sample *next = last + 1; next < waits->samples + waits->count; next++) {
-    if (next->values[LOCK_WAITS] == 0 && compare_sites(last, next) == 0) {
+    if (next->values[LOCK_WAITS] == 0 && compare_sites(last, next) == 0 &&
+        !is_of_many_threads(waits, next)) {
       last->values[LOCK_NS] += next->values[LOCK_NS];
       last->time_ns = next->time_ns;
     } else {
@@ -71,7 +80,7 @@ void jfr_waits_settle_held(struct jfr_waits *waits) {
   if (waits->held_count == 0) return;
   qsort(waits->held, waits->held_count, sizeof *waits->held, compare_places);
   for (struct sample *piece = waits->samples; piece < waits->samples + waits->count; piece++) {
-    if (piece->values[LOCK_WAITS] > 0) continue;
+    if (piece->values[LOCK_WAITS] > 0 || is_of_many_threads(waits, piece)) continue;
     struct jfr_place place = jfr_place_of(waits->constants, piece);
     struct held_wait *start =
         bsearch(&place, waits->held, waits->held_count, sizeof *waits->held, compare_places);
@@ -97,14 +106,16 @@ static enum jfr_type type_of(const struct segment *segment, uint32_t context) {
 }
 
 // A piece whose start was not chosen is a wait of its own.
-static uint64_t waits_in(const struct sample *sample) {
-  return MAX(sample->values[LOCK_WAITS], 1);
+static uint64_t waits_in(const struct jfr_waits *waits, const struct sample *sample) {
+  uint64_t pieces =
+      is_of_many_threads(waits, sample) ? sample->values[LOCK_NS] / LONGEST_PIECE_NS : 0;
+  return MAX(sample->values[LOCK_WAITS], pieces + 1);
 }
 
 // A sample's waits lie end to end, but they all ended within its last second.
 static struct held_wait wait_of(struct jfr_waits *waits, const struct sample *sample,
                                 uint64_t index) {
-  uint64_t ns = sample->values[LOCK_NS], count = waits_in(sample);
+  uint64_t ns = sample->values[LOCK_NS], count = waits_in(waits, sample);
   uint64_t before = scale(ns, index, count), through = scale(ns, index + 1, count);
   return (struct held_wait){
       .place = jfr_place_of(waits->constants, sample),
@@ -122,7 +133,7 @@ void jfr_waits_write(struct jfr_waits *waits) {
   struct jfr_file *file = waits->constants->file;
   for (size_t i = 0; i < waits->count; i++) {
     const struct sample *sample = &waits->samples[i];
-    uint64_t count = waits_in(sample) - is_last_of_site(waits, i);
+    uint64_t count = waits_in(waits, sample) - is_last_of_site(waits, i);
     for (uint64_t index = 0; index < count && !ferror(file->out); index++) {
       waits->make_room(waits->state, sample->time_ns);
       struct held_wait wait = wait_of(waits, sample, index);
@@ -135,7 +146,7 @@ void jfr_waits_write(struct jfr_waits *waits) {
     const struct sample *sample = &waits->samples[i];
     waits->held =
         reserve(waits->held, &waits->held_capacity, waits->held_count + 1, sizeof *waits->held);
-    waits->held[waits->held_count++] = wait_of(waits, sample, waits_in(sample) - 1);
+    waits->held[waits->held_count++] = wait_of(waits, sample, waits_in(waits, sample) - 1);
   }
   waits->count = 0;
 }

@@ -1,6 +1,7 @@
 // A recording's sample of a lock may be several short waits, or a piece of a long one that an
 // earlier sample has counted. The Flight Recorder has an event for each wait, so the pieces are
-// joined, also from one segment to the next, and the rest is divided evenly.
+// joined, also from one segment to the next, and the rest is divided evenly. Those of virtual
+// threads cannot be told apart, and stay pieces.
 #ifndef DUNLIN_TOOLS_DUNLIN_FORMATS_JFR_WAITS_H
 #define DUNLIN_TOOLS_DUNLIN_FORMATS_JFR_WAITS_H
 

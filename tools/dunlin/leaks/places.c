@@ -35,16 +35,16 @@ static bool is_application(const struct function *function, enum frame_kind kind
   return frame_is_java(kind) && !matches_any(platform, function->holder);
 }
 
-// Each tier has stubs of its own, and method handles and reflection change their ways when hot.
-static bool is_left_out(const struct segment *segment, const struct frame *frame,
-                        const struct query *query) {
+bool is_relay(enum frame_kind kind, struct text class_name) {
   static const char *const relays[] = {"java.lang.invoke.LambdaForm$*", "java.lang.invoke.*$Holder",
                                        "jdk.internal.reflect.*Accessor*", "sun.reflect.*Accessor*",
                                        NULL};
-  if (query->kinds) return false;
-  return frame->kind == FRAME_STUB ||
-         (frame_is_java(frame->kind) &&
-          matches_any(relays, segment->functions[frame->function].holder));
+  return kind == FRAME_STUB || (frame_is_java(kind) && matches_any(relays, class_name));
+}
+
+static bool is_left_out(const struct segment *segment, const struct frame *frame,
+                        const struct query *query) {
+  return !query->kinds && is_relay(frame->kind, segment->functions[frame->function].holder);
 }
 
 static struct text name_of(const struct segment *segment, const struct query *query, uint32_t id,

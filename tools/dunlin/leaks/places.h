@@ -24,6 +24,10 @@ struct places {
   struct context_facts *contexts;
 };
 
+// Such frames are no part of a site's stack: each tier has stubs of its own, and method handles and
+// reflection change their ways when hot.
+bool is_relay(enum frame_kind kind, struct text class_name);
+
 struct place place_of(struct places *places, uint32_t context);
 void places_release(struct places *places);
 

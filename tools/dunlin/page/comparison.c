@@ -10,9 +10,7 @@ static void copy_stacks(struct web_page *page, struct sheet *sheet, const struct
   uint32_t *frames = allocate(symbols->count, sizeof *frames);
   uint32_t *nodes = allocate(tree->count, sizeof *nodes);
   for (size_t id = 1; id < symbols->count; id++) {
-    struct symbol symbol = symbols->items[id];
-    symbol.file = text_of("");
-    frames[id] = symbols_add(&page->frames, &symbol);
+    frames[id] = symbols_add(&page->frames, &symbols->items[id]);
   }
   uint32_t thread = threads_find(&page->threads, text_of("all"), text_of(""));
   for (size_t id = TREE_ROOT + 1; id < tree->count; id++) {
@@ -27,8 +25,8 @@ static void copy_stacks(struct web_page *page, struct sheet *sheet, const struct
 }
 
 static json_t *describe_side(const struct page_side *side) {
-  return json_pack("{so sf sf}", "name", json_from_text(text_of(side->name)), "scale", side->scale,
-                   "squareUnit", side->square_unit);
+  return json_pack("{so sf sf sf}", "name", json_from_text(text_of(side->name)), "scale",
+                   side->scale, "squareUnit", side->square_unit, "slack", side->slack);
 }
 
 void page_write_comparison(FILE *out, const struct page_comparison *comparison) {

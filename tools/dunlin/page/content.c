@@ -29,6 +29,8 @@ struct web_page *page_create(const struct query *query, struct range range,
     }
     // The viewer rolls methods up by itself.
     layer->query.level = LEVEL_METHOD;
+    layer->query.wants_libraries = true;
+    layer->query.splits_overloads = query_is_exact_time(&layer->query);
     layer->stacks = sheet_create(query_value_count(&layer->query));
     layer->of_requests = sheet_create(event_amount_count(kind));
     layer->lengths = sheet_create(1);

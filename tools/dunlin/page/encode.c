@@ -121,7 +121,7 @@ static json_t *describe_event(struct encoder *encoder, const struct layer *layer
   const struct event *event = layer->query.event;
   struct order order = order_cells(sheet);
   json_t *types = json_array(), *values = json_array(), *cells = json_object();
-  int first = 0;
+  int first = encoder->page->is_comparison ? 1 : 0;  // the second side
   for (int value = 0; value < sheet->value_count; value++) {
     json_t *type = describe_column(encoder->page, &layer->query, value);
     if (type == NULL) continue;

@@ -91,23 +91,24 @@ static bool fold_one(struct web_page *page, const struct pile *pile, struct shee
   return false;
 }
 
+// Gives up the least useful detail that is left: first pools' threads, fine time and rare stacks,
+// and then more of each.
 static bool merge_cells(struct web_page *page, const struct pile *pile) {
-  bool has_many_threads = page->threads.symbols.count - 1 > FEW_THREADS;
-  if (has_many_threads && page->threads.detail == THREADS_EACH) {
+  size_t thread_count = page->threads.symbols.count - 1,
+         tree_nodes = page->limits.nodes / TREE_PART;
+  bool has_each = page->threads.detail == THREADS_EACH, has_many = thread_count > FEW_THREADS;
+  bool has_fine_time = steps_in(page, page->step) > FINE_STEPS;
+  bool has_large_tree = (double)pile->most_nodes->node_count * KEPT_IN_A_ROUND > (double)tree_nodes;
+  bool can_group = has_many || (has_each && thread_count > 1);
+  if ((has_many && has_each) || (can_group && !has_fine_time && !has_large_tree)) {
     group_threads(page, FEW_THREADS);
-  } else if (steps_in(page, page->step) > FINE_STEPS) {
-    coarsen_time(page);
-  } else if (pile->most_nodes->node_count > page->limits.nodes / TREE_PART / KEPT_IN_A_ROUND) {
-    return fold_one(page, pile, pile->most_nodes);
-  } else if (has_many_threads ||
-             (page->threads.detail == THREADS_EACH && page->threads.symbols.count > 2)) {
-    group_threads(page, FEW_THREADS);
-  } else if (steps_in(page, page->step) > COARSE_STEPS) {
-    coarsen_time(page);
-  } else {
-    return fold_one(page, pile, pile->most_cells);
+    return true;
   }
-  return true;
+  if (has_fine_time || (!has_large_tree && steps_in(page, page->step) > COARSE_STEPS)) {
+    coarsen_time(page);
+    return true;
+  }
+  return fold_one(page, pile, has_large_tree ? pile->most_nodes : pile->most_cells);
 }
 
 // Each of these takes one step, if one is needed and possible.

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "tools/dunlin/leaks/places.h"
 #include "tools/dunlin/query/naming.h"
 
 enum shown_kind { JAVA, INLINED, NATIVE, JVM, CLASS, LABEL, MARK };
@@ -61,12 +62,17 @@ json_t *frame_list_finish(struct frame_list *list, struct builder *columns) {
   for (size_t i = 0; i < list->count; i++) {
     column_add(&kinds, kind_shown(list->symbols->items[list->used[i] / 2].kind, list->used[i] % 2));
   }
+  struct column relays = column_begin(columns, COLUMN_IDS);
+  for (size_t i = 0; i < list->count; i++) {
+    const struct symbol *symbol = &list->symbols->items[list->used[i] / 2];
+    column_add(&relays, is_relay(symbol->kind, name_at(LEVEL_CLASS, symbol, &scratch)));
+  }
   json_t *texts = json_array();
   for (size_t id = 1; id < names.count; id++) {
     json_array_append_new(texts, json_from_text(names.items[id].name));
   }
-  json_object_update_new(frames,
-                         json_pack("{so so}", "kind", column_describe(&kinds), "names", texts));
+  json_object_update_new(frames, json_pack("{so so so}", "kind", column_describe(&kinds), "isRelay",
+                                           column_describe(&relays), "names", texts));
   symbols_release(&names);
   free(scratch.bytes);
   free(list->places);

@@ -8,6 +8,7 @@
 #include "tools/dunlin/page/fold.h"
 #include "tools/dunlin/page/levels.h"
 #include "tools/dunlin/page/requests.h"
+#include "tools/dunlin/query/overloads.h"
 #include "tools/dunlin/query/selection.h"
 
 struct load {
@@ -99,7 +100,7 @@ static void add_timed_lengths(struct load *load, struct placer *placer, struct s
   for (struct histogram each; segment_next_histogram(segment, &each);) {
     if (each.event != EVENT_TIME || !placer->is_in_scope[each.thread]) continue;
     if (!recording_wants_time(load->recording, each.time_ns)) continue;
-    lengths_add(&page->layers[EVENT_TIME].lengths, placer_frame(placer, each.frame),
+    lengths_add(&page->layers[EVENT_TIME].lengths, placer_timed_frame(placer, each.frame),
                 timeline_bucket(&page->timeline, each.time_ns), &each);
   }
 }
@@ -198,6 +199,7 @@ static enum status fill(struct load *load) {
   finish_spans(load);
   for (int kind = 0; kind < EVENT_KIND_COUNT; kind++) finish_layer(load, &page->layers[kind]);
   timeline_finish(&page->timeline);
+  overloads_tell_apart(&page->frames);
   bool has_levels = page->layers[EVENT_LIVE].is_recorded || page->layers[EVENT_NATIVE].is_recorded;
   if (status == STATUS_DONE && has_levels && page->has_time && !query_chooses_spans(load->query)) {
     status = facts_add_leaks(page, load->recording);

@@ -29,6 +29,7 @@ struct page_side {
   const char *name;
   double scale;        // makes its amounts comparable
   double square_unit;  // times a sum of its squares, that is the variance of the amount
+  double slack;        // the part of each amount that may be due to where its range was cut
 };
 
 struct page_comparison {

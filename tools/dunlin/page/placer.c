@@ -45,9 +45,10 @@ void placer_start(struct placer *placer, struct web_page *page, const struct sco
       .is_in_scope = scope_choose_threads(scope, segment),
       .threads = allocate(segment->thread_count, sizeof *placer->threads),
       .frames = allocate(segment->frame_count, sizeof *placer->frames),
+      .timed = allocate(segment->frame_count, sizeof *placer->timed),
       .functions = allocate(segment->function_count, sizeof *placer->functions),
       .path = allocate(segment->context_count, sizeof *placer->path),
-      .groups = {&page->frames, query->grouping},
+      .groups = {&page->frames, .grouping = query->grouping},
   };
   if (page->has_time) run_add_name(&placer->jvm, segment);
   if (query->grouping == BY_JVM) placer->groups.run = group_of_run(&page->frames, segment);
@@ -72,10 +73,10 @@ uint32_t placer_thread(struct placer *placer, uint32_t thread) {
   return placer->threads[thread] - 1;
 }
 
-static uint32_t name_anew(struct placer *placer, const struct frame *frame) {
+static uint32_t name_anew(struct placer *placer, const struct frame *frame,
+                          const struct query *query) {
   const struct function *function = &placer->segment->functions[frame->function];
-  struct symbol symbol = frame_symbol(function, frame, placer->query, &placer->scratch);
-  symbol.file = frame_is_java(frame->kind) ? text_of("") : function->holder;
+  struct symbol symbol = frame_symbol(function, frame, query, &placer->scratch);
   return symbols_add(&placer->page->frames, &symbol);
 }
 
@@ -83,10 +84,19 @@ uint32_t placer_frame(struct placer *placer, uint32_t frame) {
   uint32_t *symbol = &placer->frames[frame];
   if (*symbol != 0) return *symbol;
   struct frame simple = frame_simplify(placer->segment->frames[frame], placer->query);
-  if (simple.line != 0 || simple.kind != FRAME_JAVA) return *symbol = name_anew(placer, &simple);
+  if (simple.line != 0 || simple.kind != FRAME_JAVA)
+    return *symbol = name_anew(placer, &simple, placer->query);
   uint32_t *shared = &placer->functions[simple.function];
-  if (*shared == 0) *shared = name_anew(placer, &simple);
+  if (*shared == 0) *shared = name_anew(placer, &simple, placer->query);
   return *symbol = *shared;
+}
+
+uint32_t placer_timed_frame(struct placer *placer, uint32_t frame) {
+  if (placer->timed[frame] == 0) {
+    struct frame simple = frame_simplify(placer->segment->frames[frame], placer->query);
+    placer->timed[frame] = name_anew(placer, &simple, &placer->page->layers[EVENT_TIME].query);
+  }
+  return placer->timed[frame];
 }
 
 static void vote(const struct placer *placer, struct sheet_node *node, uint32_t context,
@@ -98,7 +108,9 @@ static void vote(const struct placer *placer, struct sheet_node *node, uint32_t 
 
 static uint32_t descend(struct placer *placer, struct sheet *sheet, uint32_t node,
                         uint32_t context) {
-  return sheet_child(sheet, node, placer_frame(placer, placer->segment->contexts[context].frame));
+  uint32_t frame = placer->segment->contexts[context].frame;
+  bool is_timed = sheet == &placer->page->layers[EVENT_TIME].stacks;
+  return sheet_child(sheet, node, (is_timed ? placer_timed_frame : placer_frame)(placer, frame));
 }
 
 // So that every sample has a node.
@@ -134,16 +146,21 @@ static uint32_t place_apart(struct placer *placer, struct placed_sheet *placed, 
   uint64_t key = (uint64_t)group << 32 | leaf;
   uint32_t node = id_map_get(&placed->grouped, key);
   if (node != TREE_ROOT) return node;
-  if (group != 0) node = sheet_child(placed->sheet, TREE_ROOT, group);
-  size_t depth = 0, most = placer->query->frames != 0 ? placer->query->frames : SIZE_MAX;
+  bool is_whole = placer->query->frames == 0;
+  size_t depth = 0, most = is_whole ? SIZE_MAX : placer->query->frames;
   for (uint32_t context = leaf; context != CONTEXT_ROOT && depth < most;
        context = placer->segment->contexts[context].parent) {
+    if (is_whole) node = id_map_get(&placed->grouped, (uint64_t)group << 32 | context);
+    if (node != TREE_ROOT) break;
     placer->path[depth++] = context;
   }
+  if (node == TREE_ROOT && group != 0) node = sheet_child(placed->sheet, TREE_ROOT, group);
   if (depth == 0) node = place_stackless(placer, placed->sheet, node);
   while (depth-- > 0) {
     node = descend(placer, placed->sheet, node, placer->path[depth]);
     vote(placer, &placed->sheet->nodes[node], placer->path[depth], 1);
+    if (is_whole && depth > 0)
+      map_put(&placed->grouped, (uint64_t)group << 32 | placer->path[depth], node);
   }
   map_put(&placed->grouped, key, node);
   return node;
@@ -190,7 +207,8 @@ void placer_finish(struct placer *placer) {
     free(each->contexts);
     id_map_release(&each->grouped);
   }
-  void *arrays[] = {placer->jvm.bytes, placer->scratch.bytes, placer->is_in_scope, placer->threads,
-                    placer->frames,    placer->functions,     placer->matches,     placer->path};
+  void *arrays[] = {placer->jvm.bytes, placer->scratch.bytes, placer->is_in_scope,
+                    placer->threads,   placer->frames,        placer->timed,
+                    placer->functions, placer->matches,       placer->path};
   for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++) free(arrays[i]);
 }

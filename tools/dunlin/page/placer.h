@@ -14,6 +14,7 @@ struct placer {
   bool *is_in_scope;    // for each thread
   uint32_t *threads;    // plus one; 0: not looked up yet
   uint32_t *frames;     // symbols; 0: not named yet
+  uint32_t *timed;      // the same, with overloads apart
   uint32_t *functions;  // the symbols of their plainest frames
   uint8_t *matches;     // for each context, if there are patterns
   uint32_t *path;
@@ -33,6 +34,7 @@ bool placer_chooses(const struct placer *placer, const struct sample *sample);
 
 uint32_t placer_thread(struct placer *placer, uint32_t thread);
 uint32_t placer_frame(struct placer *placer, uint32_t frame);
+uint32_t placer_timed_frame(struct placer *placer, uint32_t frame);
 
 // In the stacks of `layer`, or in those of its requests.
 uint32_t placer_node(struct placer *placer, struct layer *layer, bool of_request,

@@ -109,7 +109,11 @@ struct symbol frame_symbol(const struct function *function, const struct frame *
     symbol.method_size = scratch->size;
     if (query->splits_overloads) symbol.descriptor = function->signature;
     if (query->signatures) add_parameters(scratch, function->signature);
-    symbol.file = function->file;
+    if (!query->wants_libraries) {
+      symbol.file = function->file;
+    } else if (!frame_is_java(frame->kind)) {
+      symbol.file = function->holder;
+    }
   }
   if (scratch->size == 0) builder_add_string(scratch, "[unknown: unnamed]");
   symbol.function_size = scratch->size;

@@ -31,6 +31,7 @@ struct query {
 
   // What the command wants of the profile.
   bool splits_overloads;  // also without `signatures`, and then only their names grow
+  bool wants_libraries;   // a symbol's file is a native function's library, and empty for Java
   bool wants_latency;
   bool may_be_absent;    // an event that was not recorded gives an empty profile
   bool adds_live;        // allocations get the live event's values, from FIRST_LEVEL_VALUE on

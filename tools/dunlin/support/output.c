@@ -51,6 +51,11 @@ int output_screen_width(int descriptor) {
   return ioctl(descriptor, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
 }
 
+static void remove_file(const struct output *output) {
+  struct stat file;
+  if (lstat(output->path, &file) == 0 && S_ISREG(file.st_mode)) unlink(output->path);
+}
+
 enum status output_close(struct output *output) {
   fclose(output->stream);
   progress_clear();
@@ -59,7 +64,11 @@ enum status output_close(struct output *output) {
   }
   if (output->error == 0 || output->error == EPIPE) return STATUS_DONE;
   if (output->path == NULL) return FAIL("cannot write the output: %s", strerror(output->error));
-  struct stat file;
-  if (lstat(output->path, &file) == 0 && S_ISREG(file.st_mode)) unlink(output->path);
+  remove_file(output);
   return FAIL("cannot write %s: %s", output->path, strerror(output->error));
+}
+
+enum status output_discard(struct output *output) {
+  if (output_close(output) == STATUS_DONE && output->path != NULL) remove_file(output);
+  return STATUS_FAILED;
 }

@@ -25,4 +25,7 @@ int output_screen_width(int descriptor);
 // Leaves no half-written file. A reader that stops early, as `head` does, is no failure.
 enum status output_close(struct output *output);
 
+// Closes it after a failure that has been told, and removes the file. Gives STATUS_FAILED.
+enum status output_discard(struct output *output);
+
 #endif

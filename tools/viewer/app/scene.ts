@@ -54,7 +54,10 @@ export class Scene {
     return catalogue.remember("profile", inputs, () => {
       const shape = catalogue.shape(event, level);
       if (subject?.kind === "request") {
-        const places = this.data.requests?.slowest ?? [];
+        const { slowest: places = [], stacks = [] } = this.data.requests ?? {};
+        // No listed request has a sample, so the event is that of the whole program.
+        if (!stacks.includes(event))
+          return profileOf(shape, event, { first: 0, end: 0, threads: null, nodes: null });
         const threads = Uint8Array.from(places, (_, index) => Number(index === subject.index));
         return profileOf(shape, event, { ...TIMELESS, threads, nodes: null });
       }

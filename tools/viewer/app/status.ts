@@ -58,6 +58,9 @@ export function whyEmpty(scene: Scene): HTMLElement {
   const heading = `${event.title}: nothing to show`;
   if (subject?.kind === "request")
     return emptyState(heading, "No sample of this kind fell within this request.");
+  const { selectors } = scene.data;
+  if (event.cells.node.length === 0 && selectors !== "")
+    return emptyState(heading, "Nothing matches ", el("code", "", selectors), ".");
   if (event.cells.node.length === 0)
     return emptyState(heading, "This was being recorded, but none occurred.");
   const limits = [

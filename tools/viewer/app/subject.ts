@@ -35,7 +35,7 @@ export function subjectOf(catalogue: Catalogue, only: string): Subject | null {
   const stacks = (title: string, level: Level, end: string[]): Subject => ({
     kind: "stacks",
     title,
-    nodesIn: (event) => catalogue.shape(event, level).endingWith(end),
+    nodesIn: (event) => catalogue.shape(event, level).endingWith(end, kind === "leak"),
   });
 
   const index = numberIn(first);

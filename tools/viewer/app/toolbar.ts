@@ -90,6 +90,8 @@ export class Toolbar {
         ? options()
         : [];
     const sides = scene.data.comparison && ["Widths before", "Widths after"];
+    // The stacks of a comparison are rolled up already if the command was given a level.
+    const levels = sides === null || scene.data.first.level === "method" ? LEVELS : [];
     event.show(
       ifOffered("event", () => scene.events.map(({ name, title }) => ({ key: name, title }))),
       scene.event.name,
@@ -112,7 +114,7 @@ export class Toolbar {
       scene.thread,
     );
     level.show(
-      ifOffered("level", () => LEVELS.map((key) => ({ key, title: LEVEL_TITLES[key] }))),
+      ifOffered("level", () => levels.map((key) => ({ key, title: LEVEL_TITLES[key] }))),
       scene.level,
     );
     this.invert.hidden = !controls.includes("invert");

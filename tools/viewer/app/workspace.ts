@@ -90,12 +90,10 @@ export class Workspace {
     const { state } = this.store;
     const only = view.controls.includes("subject") ? state.only : "";
     const subject = catalogue.remember("subject", [only], () => subjectOf(catalogue, only));
-    const ofRequests = catalogue.data.requests?.stacks ?? [];
+    const ofRequests = subject?.kind === "request" ? (catalogue.data.requests?.stacks ?? []) : [];
     const level = view.controls.includes("level") ? undefined : "method";
-    if (subject?.kind !== "request")
-      return new Scene(catalogue, state, view.events(catalogue.data), subject, level);
-    if (ofRequests.length > 0) return new Scene(catalogue, state, ofRequests, subject, level);
-    return new Scene(catalogue, state, view.events(catalogue.data), null, level);
+    const events = ofRequests.length > 0 ? ofRequests : view.events(catalogue.data);
+    return new Scene(catalogue, state, events, subject, level);
   }
 
   private showEvent(view: EventView, scene: Scene): void {

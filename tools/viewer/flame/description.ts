@@ -35,7 +35,8 @@ function measured(scene: Scene, branch: Branch, isInverted: boolean): Fact[] {
   const percentiles = scene.latencies
     ?.get(branch.symbol)
     ?.map((ns, i) => `${PERCENTILES[i].title} ${duration(ns)}`);
-  pairs.push(["Calls", count(branch.self[valueNamed(event.values, "calls")])]);
+  const calls = valueNamed(event.values, "calls");
+  pairs.push(["Calls", calls >= 0 && count(branch.self[calls])]);
   pairs.push(["From any caller", percentiles?.join(", ") ?? null]);
   return pairs;
 }

@@ -14,6 +14,8 @@ export interface Difference {
 export function differenceOf(comparison: Comparison, amounts: readonly number[]): Difference {
   const before = amounts[0] * comparison.before.scale;
   const after = amounts[1] * comparison.after.scale;
-  const isNoise = Math.abs(after - before) <= noiseOf(comparison, amounts[2], amounts[3]);
+  const slack = before * comparison.before.slack + after * comparison.after.slack;
+  const noise = Math.max(noiseOf(comparison, amounts[2], amounts[3]), slack);
+  const isNoise = Math.abs(after - before) <= noise;
   return { before, after, trend: isNoise ? "noise" : after > before ? "grew" : "shrank" };
 }

@@ -15,6 +15,7 @@ export function healthOf({ jvms, damage }: Info): Health {
   for (const [cause, count] of jvms.flatMap((run) => Object.entries(run.lost))) {
     if (count > 0) lost.set(cause, (lost.get(cause) ?? 0) + count);
   }
+  if (damage.length > 0) lost.set("damaged_parts", damage.length);
   const notes = jvms.flatMap((run) => Object.values(run.notes)).filter((note) => note !== "");
   return {
     costNs: jvms.reduce((sum, { cost }) => sum + cost.total_ns, 0),

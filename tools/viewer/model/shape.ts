@@ -57,13 +57,14 @@ export class Shape {
   }
 
   /** 1 for each recorded node whose stack ends with these names, the innermost first. */
-  endingWith(names: readonly string[]): Uint8Array {
+  endingWith(names: readonly string[], skipsRelays: boolean): Uint8Array {
     const end = names.slice(0, LONGEST_END);
     return Uint8Array.from(this.placeOf, (leaf) => {
       let matched = 0;
       for (let node = leaf; node !== 0 && matched < end.length; node = this.parent[node]) {
-        if (this.symbols.names[this.symbol[node]] !== end[matched]) break;
-        matched++;
+        const symbol = this.symbol[node];
+        if (this.symbols.names[symbol] === end[matched]) matched++;
+        else if (!skipsRelays || !this.symbols.isRelay[symbol]) break;
       }
       return Number(matched === end.length);
     });

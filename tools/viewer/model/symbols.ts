@@ -10,12 +10,14 @@ export interface Symbols {
   readonly names: readonly string[];
   /** Never "inlined", which is said of a node and not of a name. */
   readonly kinds: readonly FrameKind[];
+  readonly isRelay: readonly boolean[];
   readonly ofFrame: Int32Array;
 }
 
 export function symbolsAt(frames: readonly Frame[], level: Level): Symbols {
   const names: string[] = [];
   const kinds: FrameKind[] = [];
+  const isRelay: boolean[] = [];
   const known = new Map<FrameKind, Map<string, number>>();
   const ofFrame = new Int32Array(frames.length);
   frames.forEach((frame, index) => {
@@ -27,9 +29,10 @@ export function symbolsAt(frames: readonly Frame[], level: Level): Symbols {
     if (symbol === undefined) {
       symbol = names.push(name) - 1;
       kinds.push(kind);
+      isRelay.push(frame.isRelay);
       ofKind.set(name, symbol);
     }
     ofFrame[index] = symbol;
   });
-  return { level, names, kinds, ofFrame };
+  return { level, names, kinds, isRelay, ofFrame };
 }

@@ -48,7 +48,7 @@ function growthOf(catalogue: Catalogue, run: LeakRun, site: LeakSite, period: Pe
   if (period.isWhole || event === undefined || value < 0) return site.growth_bytes;
   const shape = catalogue.shape(event, "method");
   const threads = chooseThreads(catalogue.data.threads, jvmOf(catalogue, run), "");
-  const chosen = { ...period, threads, nodes: shape.endingWith(site.stack) };
+  const chosen = { ...period, threads, nodes: shape.endingWith(site.stack, true) };
   return addCells(shape, event.cells, value, chosen).reduce((sum, change) => sum + change, 0);
 }
 
