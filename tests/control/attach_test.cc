@@ -20,7 +20,8 @@ TEST_P(Attach, CoversEarlierThreadsAndCodeAgainAndAgain) {
     jvm.obey("burn", 50);
 
     Profile cpu = recording.cpu_ns().under("Server.burn");
-    EXPECT_WITHIN_PERCENT(cpu.total(), used, 15) << recording.cpu_ns();
+    EXPECT_SAMPLED_WITHIN_PERCENT(cpu.total(), used, 15, recording.stalled_ns("main"))
+        << recording.cpu_ns();
     EXPECT_GT(cpu.share([](const Stack &stack) {
       return stack.has_calls({"Server.main", "Server.obey", "Server.burn", "Server.spin"});
     }),
@@ -105,8 +106,10 @@ TEST(Attaching, AnAlwaysOnRecordingCarriesOnAndOutGetsACopy) {
   Outcome outcome = command.finish();
   EXPECT_EQ(outcome.status, 0) << outcome;
   EXPECT_TRUE(outcome.err.contains("has ended")) << outcome;
-  EXPECT_WITHIN_PERCENT(copy.cpu_ns().under("Server.burn").total(), during, 15);
-  EXPECT_WITHIN_PERCENT(always.cpu_ns().under("Server.burn").total(), before + during, 15);
+  EXPECT_SAMPLED_WITHIN_PERCENT(copy.cpu_ns().under("Server.burn").total(), during, 15,
+                                copy.stalled_ns("main"));
+  EXPECT_SAMPLED_WITHIN_PERCENT(always.cpu_ns().under("Server.burn").total(), before + during, 15,
+                                always.stalled_ns("main"));
   EXPECT_EQ(Json(always.ask("info", {"--json"}))["jvms"].size(), 1);
 }
 

@@ -46,7 +46,8 @@ void expect_records_by_default(RunningJvm &jvm, const std::string &inner_folder)
   Recording recording = {jvm.status()["folder"].text()};
   EXPECT_EQ(jvm.status()["facts"]["folder"].text(), inner_folder);
   jvm.control("stop");
-  EXPECT_WITHIN_PERCENT(recording.cpu_ns().under("Server.burn").total(), used, 15);
+  EXPECT_SAMPLED_WITHIN_PERCENT(recording.cpu_ns().under("Server.burn").total(), used, 15,
+                                recording.stalled_ns("main"));
   for (const char *folder : {"/tmp", "/var/tmp"}) EXPECT_EQ(leftovers(jvm, folder), Strings());
 }
 

@@ -45,7 +45,8 @@ TEST_P(Set, ChangesOneSourceWithNoGapInTheOther) {
   cpu += jvm.obey("burn", 120);
   EXPECT_TRUE(jvm.is_unharmed());
 
-  EXPECT_WITHIN_PERCENT(recording.cpu_ns().under("Server.burn").total(), cpu, 10);
+  EXPECT_SAMPLED_WITHIN_PERCENT(recording.cpu_ns().under("Server.burn").total(), cpu, 10,
+                                recording.stalled_ns("main"));
   EXPECT_NEAR(arrays_in(recording), arrays + 100, 10);
   Json info(recording.ask("info", {"--json"}));
   EXPECT_EQ(info["jvms"].size(), 1);

@@ -63,10 +63,8 @@ void FaultTest::await_warning() const {
 void FaultTest::expect_sampled(const Step &step) const {
   Profile cpu = recording_.cpu_ns(step.thread);
   EXPECT_WITHIN_PERCENT(cpu.total(), step.cpu_ns, 5) << step.thread << cpu;
-  // A hypervisor can stall a thread for a tenth of a second, which its clock counts and no sample
-  // sees.
-  double least = std::max(0.25 * step.cpu_ns, 0.7 * (step.cpu_ns - 150e6));
-  EXPECT_GT(cpu.under("Trials.act").total(), std::max(least, 0.7 * cpu.sampled().total()))
+  EXPECT_GT(cpu.under("Trials.act").total(),
+            0.7 * (step.cpu_ns - recording_.stalled_ns(step.thread)))
       << step.thread << cpu;
 }
 

@@ -79,7 +79,9 @@ TEST_P(OtherTools, AsyncProfilerAndDunlinAreBothRight) {
     await_recorded(step("allocate", 100));  // by when the signals are shared out
     Step work = step("burn", 400);
     finish();
-    EXPECT_WITHIN_PERCENT(async_total(theirs, "Work.burn"), work.cpu_ns, 30) << recording_.jvm;
+    EXPECT_SAMPLED_WITHIN_PERCENT(async_total(theirs, "Work.burn"), work.cpu_ns, 30,
+                                  recording_.stalled_ns(work.thread))
+        << recording_.jvm;
     expect_sampled(work);
   }
 }
@@ -94,7 +96,9 @@ TEST_P(OtherTools, ABytecodeAgentMayRedefineAMethodThatIsOnTheStack) {
     EXPECT_EQ(recording_.property("walker"), "dunlin");
     expect_sampled(work);
     Profile cpu = recording_.cpu_ns(work.thread);
-    EXPECT_GT(cpu.under("Rewriter$Target.run").total(), 0.7 * work.cpu_ns) << cpu;
+    EXPECT_GT(cpu.under("Rewriter$Target.run").total(),
+              0.7 * (work.cpu_ns - recording_.stalled_ns(work.thread)))
+        << cpu;
   }
 }
 

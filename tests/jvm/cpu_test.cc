@@ -16,8 +16,10 @@ class Cpu : public JdkTest {
   // A call's samples are off by one at most, and the smallest method gets 300 in 20 calls.
   static void expect_method_totals(const Recording &recording) {
     Profile busy = recording.cpu_ns("busy*");
+    double stalled = recording.stalled_ns("busy*");
     for (const char *method : {"CpuMix.half", "CpuMix.third", "CpuMix.sixth"}) {
-      EXPECT_WITHIN_PERCENT(busy.under(method).total(), recording.jvm.fact(method), 5)
+      EXPECT_SAMPLED_WITHIN_PERCENT(busy.under(method).total(), recording.jvm.fact(method), 5,
+                                    stalled)
           << method << busy;
     }
   }
@@ -55,7 +57,8 @@ TEST_P(Cpu, TimersMatchEachThread) {
   expect_engine(recording, "timer");
   expect_thread_totals(recording);
   Profile busy = recording.cpu_ns("busy*");
-  EXPECT_GT(busy.under("CpuMix.mix").total(), 0.8 * busy.total()) << busy;
+  EXPECT_GT(busy.under("CpuMix.mix").total(), 0.8 * (busy.total() - recording.stalled_ns("busy*")))
+      << busy;
 }
 
 TEST_P(Cpu, TimersTakeOverAtTheDefaultsWherePerfIsForbidden) {
@@ -75,7 +78,9 @@ TEST_P(Cpu, TimersTakeOverBeforeDescriptorsRunOut) {
   EXPECT_TRUE(recording.property("cpu.engine").ends_with("timer"));
   Profile latecomer = recording.cpu_ns("latecomer");
   EXPECT_WITHIN_PERCENT(latecomer.total(), recording.jvm.fact("latecomer"), 5);
-  EXPECT_GT(latecomer.under("Work.burn").total(), 0.8 * latecomer.total()) << latecomer;
+  EXPECT_GT(latecomer.under("Work.burn").total(),
+            0.8 * (latecomer.total() - recording.stalled_ns("latecomer")))
+      << latecomer;
 }
 
 TEST_P(Cpu, ThreadsThatLiveAFewIntervalsMatchTheirClocks) {
@@ -95,8 +100,9 @@ TEST_P(Cpu, PerfSeesThreadsThatLiveLessThanAnInterval) {
       profile({.options = "engine=perf,cpu=3ms", .program = {"ShortThreads", "800"}});
   Profile threads = recording.cpu_ns("short");
   EXPECT_WITHIN_PERCENT(threads.total(), recording.jvm.fact("short"), 5);
-  EXPECT_WITHIN_PERCENT(threads.under("ShortThreads.brief").total(),
-                        recording.jvm.fact("ShortThreads.brief"), 15)
+  EXPECT_SAMPLED_WITHIN_PERCENT(threads.under("ShortThreads.brief").total(),
+                                recording.jvm.fact("ShortThreads.brief"), 15,
+                                recording.stalled_ns("short"))
       << threads;
 }
 

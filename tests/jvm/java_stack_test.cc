@@ -29,7 +29,7 @@ class JavaStack : public JdkTest {
       Profile astray = samples.where([&](const Stack &stack) {
         return !starts_at_thread_run(stack) || !stack.has("Stubs." + loop);
       });
-      EXPECT_GT(samples.total(), 500) << loop;
+      EXPECT_GT(samples.total(), 500 - recording.stalled_ns(loop) / 400e3) << loop;
       EXPECT_LE(astray.total(), 0.01 * samples.total()) << loop << astray;
     }
   }
@@ -61,7 +61,9 @@ class JavaStack : public JdkTest {
         recording.collapsed({"--thread", "lines", "--lines"}).where([](const Stack &stack) {
           return stack.has_frame_containing("Work.spin");
         });
-    EXPECT_GT(spinning.total(), 0.8 * recording.cpu_samples("lines").total()) << spinning;
+    EXPECT_GT(spinning.total(), 0.8 * (recording.cpu_samples("lines").total() -
+                                       recording.stalled_ns("lines") / 500e3))
+        << spinning;
     EXPECT_GE(spinning.share([&](const Stack &stack) {
       return stack.frames.front().starts_with("java.lang.Thread.run") && stack.has_calls(calls);
     }),

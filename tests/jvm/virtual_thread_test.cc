@@ -9,11 +9,13 @@ TEST_P(VirtualThread, KeepsItsOwnRootAfterSleeping) {
   Recording recording =
       profile({.options = "engine=perf,cpu=500us", .program = {"VirtualThreads", "split", "2000"}});
   Profile cpu = recording.cpu_ns();
+  double stalled = recording.stalled_ns("ForkJoinPool*");
   for (std::string side : {"major", "minor"}) {
     std::string root = "VirtualThreads." + side + "Root";
     Profile work = cpu.under("VirtualThreads." + side + "Work");
-    EXPECT_WITHIN_PERCENT(work.total(), recording.jvm.fact(side), 5) << side;
-    EXPECT_WITHIN_PERCENT(work.under(root).total(), recording.jvm.fact(side), 5) << side << work;
+    EXPECT_SAMPLED_WITHIN_PERCENT(work.total(), recording.jvm.fact(side), 5, stalled) << side;
+    EXPECT_SAMPLED_WITHIN_PERCENT(work.under(root).total(), recording.jvm.fact(side), 5, stalled)
+        << side << work;
     Profile cut_in_silence =
         work.where([&](const Stack &stack) { return !stack.has(root) && !stack.is_marked(); });
     EXPECT_EQ(cut_in_silence.total(), 0) << cut_in_silence;

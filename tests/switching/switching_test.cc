@@ -392,7 +392,8 @@ TEST_F(Live, SamplesMeanwhileAndLetsTheBudgetEndTiming) {
   jvm.control("set", kShop);
   double cpu = jvm.obey("sell-for", 400);
   jvm.control("set", {"--budget", "1%"});
-  EXPECT_WITHIN_PERCENT(recording.cpu_ns().under("Shopkeeper.sellFor").total(), cpu, 15);
+  EXPECT_SAMPLED_WITHIN_PERCENT(recording.cpu_ns().under("Shopkeeper.sellFor").total(), cpu, 15,
+                                recording.stalled_ns("main"));
   ASSERT_TRUE(eventually([&] { return jvm.obey("sell-for", 100) > 0 && has_settled_off(jvm); }));
   EXPECT_EQ(jvm.obey("checksum", 0), original);
   EXPECT_TRUE(jvm.status()["notes"]["time"].text().contains("breaks the budget"));

@@ -60,7 +60,7 @@ int command_view(char **words) {
   struct inquiry inquiry = {0};
   const struct syntax syntax = {
       .command = "view",
-      .operands = "DIR [options]",
+      .operands = "DIR|FILE [options]",
       .about =
           "Opens a recording in the browser: a timeline, flame graphs and tables of every event.\n"
           "It prints the path of the page, a private file. 'dunlin export -o FILE.html' writes one "

@@ -1,5 +1,9 @@
 #include "tests/jvm/harness/jvm.h"
 
+#include <unistd.h>
+
+#include <algorithm>
+#include <fstream>
 #include <sstream>
 #include <stdexcept>
 
@@ -53,6 +57,28 @@ Profile Recording::cpu_samples(const std::string &threads) const {
 
 Profile Recording::cpu_ns(const std::string &threads) const {
   return collapsed({"--event", "cpu", "--value", "ns", "--thread", threads});
+}
+
+static double stolen_ns() noexcept {
+  std::ifstream counters("/proc/stat");
+  std::string label;
+  double ticks = 0;
+  counters >> label;
+  for (int field = 0; field < 8; field++) counters >> ticks;
+  return ticks * 1e9 / static_cast<double>(sysconf(_SC_CLK_TCK));
+}
+
+static const double kStolenBeforeTheTests = stolen_ns();
+
+double Recording::stalled_ns(const std::string &threads) const {
+  Profile cpu = cpu_ns(threads);
+  return std::min({stolen_ns() - kStolenBeforeTheTests, cpu.total() - cpu.sampled().total(),
+                   cpu.total() * 2 / 3});
+}
+
+bool is_sampled_within_percent(double sampled, double clock, double percent, double stalled) {
+  double margin = clock * percent / 100;
+  return sampled <= clock + margin && sampled >= clock - margin - stalled;
 }
 
 Profile Recording::allocated_bytes() const {

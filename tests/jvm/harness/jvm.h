@@ -45,6 +45,10 @@ struct Recording {
   // Of the threads whose names match the pattern.
   Profile cpu_samples(const std::string &threads = "*") const;
   Profile cpu_ns(const std::string &threads = "*") const;
+  // A hypervisor can stop a core for a tenth of a second, and the kernel may then add that to the
+  // clock of the thread on it, where no sample sees it. This is the most of the threads' time that
+  // can have gone so: 0 unless the machine reports stolen time, and never over two thirds.
+  double stalled_ns(const std::string &threads = "*") const;
   Profile allocated_bytes() const;
   // What `dunlin info` says about the one JVM in the recording.
   std::string property(const std::string &name) const;
@@ -74,5 +78,10 @@ std::string jdk_name(const testing::TestParamInfo<int> &info);
 
 #define EXPECT_WITHIN_PERCENT(actual, expected, percent) \
   EXPECT_NEAR(actual, expected, (expected) * (percent) / 100)
+
+// For the samples of a method against the clock of its thread, of which they may lack `stalled`.
+#define EXPECT_SAMPLED_WITHIN_PERCENT(sampled, clock, percent, stalled) \
+  EXPECT_PRED4(is_sampled_within_percent, sampled, clock, percent, stalled)
+bool is_sampled_within_percent(double sampled, double clock, double percent, double stalled);
 
 #endif
