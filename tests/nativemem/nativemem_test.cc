@@ -343,14 +343,19 @@ TEST_P(NativeMemoryOnOneJdk, RecyclesSitesAndThinsWhenTooManyStayLive) {
   // Each time, several times as many sites as fit.
   const long rounds = sized(16, 2000);
   wander(rounds, -500);
-  EXPECT_EQ(jvm.read("calls").under("Java_Leaky_wander").total(), rounds * 500);
+  // At its fullest the table may turn a few away.
+  Profile calls = jvm.read("calls", {});
+  double missing = rounds * 500.0 - calls.under("Java_Leaky_wander").total();
+  EXPECT_GE(missing, 0);
+  EXPECT_LE(missing, std::min(calls.under("[overflow]").total(), rounds * 5.0));
   EXPECT_EQ(jvm.recording.property("nativemem.exact"), "true");
   wander(16, 500);
   jvm.take("hold", 20000);
   jvm.finish();
-  Profile live = jvm.read("live-bytes");
+  Profile live = jvm.read("live-bytes", {});
   EXPECT_WITHIN_PERCENT(live.under("Java_Leaky_wander").total(), 16 * 500 * FORM, 20);
-  EXPECT_WITHIN_PERCENT(live.under("Java_Leaky_hold").total(), 20000 * BLOCK, 15);
+  EXPECT_WITHIN_PERCENT(live.under("Java_Leaky_hold").total() + live.under("[overflow]").total(),
+                        20000 * BLOCK, 15);
   EXPECT_TRUE(jvm.recording.property("note.nativemem").contains("more native sites"));
 }
 

@@ -273,7 +273,10 @@ TEST_P(VirtualSpans, FollowTheirThreads) {
   // The agent asks for the JVM's events after the first span, and a reply follows a whole round.
   jvm.obey("virtual", 2);
   jvm.status();
-  uint64_t settled = Contents(recording).samples[EVENT_CPU].size();
+  Contents early(recording);
+  uint64_t settled_ns = 0;
+  for (const Seen &seen : early.samples[EVENT_CPU])
+    settled_ns = std::max(settled_ns, seen.row.time_ns);
   jvm.obey("virtual", 80);
   jvm.obey("linger", 0);
   jvm.control("set", {"--span", "off"});
@@ -283,9 +286,9 @@ TEST_P(VirtualSpans, FollowTheirThreads) {
   Contents all(recording);
   EXPECT_EQ(all.counts, (Counts{{"red", 41}, {"blue", 41}, {"lingering", 1}}));
   EXPECT_EQ(all.counters.at("lost.spans") + all.counters.at("lost.span_moves"), 0);
-  std::vector<Seen> &samples = all.samples[EVENT_CPU];
-  std::ranges::stable_sort(samples, {}, [](const Seen &seen) { return seen.row.time_ns; });
-  samples.erase(samples.begin(), samples.begin() + static_cast<ptrdiff_t>(settled));
+  // By time and not by number, since a thread that ends adds a record at its first sample's time.
+  std::erase_if(all.samples[EVENT_CPU],
+                [&](const Seen &seen) { return seen.row.time_ns <= settled_ns; });
   EXPECT_EQ(all.spans_under(EVENT_CPU, "workOfRed"), Names{"red"});
   EXPECT_EQ(all.spans_under(EVENT_CPU, "workOfBlue"), Names{"blue"});
   EXPECT_EQ(all.spans_under(EVENT_CPU, "workOfLingering"), Names{"lingering"});
