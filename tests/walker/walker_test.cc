@@ -43,10 +43,17 @@ TEST_P(Walker, AgreesWithGetStackTraceInEveryTier) {
 
 TEST_P(Walker, SurvivesCorruptedRegistersAndStacks) {
   long rounds = sized(60, 5000);
+  // The JVM's own walks would not survive the damage, so nothing may bring it to a safepoint.
+  const Strings flags = {"-XX:+UseSerialGC",
+                         "-XX:TieredStopAtLevel=1",
+                         "-Xbatch",
+                         "-XX:+IgnoreUnrecognizedVMOptions",
+                         "-XX:+UnlockDiagnosticVMOptions",
+                         "-XX:GuaranteedSafepointInterval=0",
+                         "-XX:-UseBiasedLocking",
+                         "-XX:-MethodFlushing"};
   // 200 walks a round. Damage must have stopped many of them, and must not have stopped all.
-  double marked =
-      probe({"-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-Xbatch"}, "corrupt", rounds)
-          .fact("marked");
+  double marked = probe(flags, "corrupt", rounds).fact("marked");
   EXPECT_GT(marked, rounds * 10);
   EXPECT_LT(marked, rounds * 190);
 }
