@@ -51,7 +51,7 @@ static struct change judge(const struct comparison *comparison, const struct spa
                           comparison->deviations);
   }
   double a = change.rates[SIDE_A], b = change.rates[SIDE_B];
-  if (a == 0 || rows[SIDE_B] == NULL) return change;
+  if (rows[SIDE_A] == NULL || rows[SIDE_B] == NULL || a == 0) return change;
   change.percent = 100 * (b - a) / a;
   change.margin_percent = 100 * fmax(bounds[SIDE_A].high - a + b - bounds[SIDE_B].low, 0) / a;
   change.is_real = bounds[SIDE_B].low > bounds[SIDE_A].high ||
