@@ -53,7 +53,10 @@ gtest(
 gtest(
     name = "page_test",
     size = "small",
-    srcs = ["page_test.cc"],
+    srcs = [
+        "page_reader.h",
+        "page_test.cc",
+    ],
     data = [
         "//tests/recording:memory_recording",
         "//tests/recording:requests_recording",

@@ -227,6 +227,15 @@ std::string DunlinPath() {
   return runfile("tools/dunlin/dunlin");
 }
 
+std::string KeptRecording(const std::string &name) {
+  return runfile("tests/recording/data/version1/" + name);
+}
+
+Strings With(Strings flags, const Strings &more) {
+  flags.insert(flags.end(), more.begin(), more.end());
+  return flags;
+}
+
 std::string JsonAt(const std::string &document, const std::string &path) {
   std::shared_ptr<json_t> root = ParseJson(document);
   json_t *value = root.get();

@@ -107,6 +107,11 @@ class Jvm {
 
 std::string DunlinPath();
 
+// A folder or file that a real JVM recorded.
+std::string KeptRecording(const std::string &name);
+
+Strings With(Strings flags, const Strings &more);
+
 // The value at `path` ("jvms.0.pid") as compact JSON, or a string's own text.
 std::string JsonAt(const std::string &document, const std::string &path);
 

@@ -279,7 +279,7 @@ TEST_F(Slow, NamesLabelsAndTracesStayText) {
 
 // A real JVM's, as first released. It must stay readable: never rewrite it.
 TEST_F(Slow, ARecordingOfFormatVersion1KeepsItsRequests) {
-  folder_ = runfile("tests/recording/data/version1/requests/a34afe198999c156-000001.dunlin");
+  folder_ = KeptRecording("requests/a34afe198999c156-000001.dunlin");
   std::string json = Spans();
   EXPECT_EQ(Fields(json, "rows.0", {"name", "count", "latency.p50_ns"}), "Till.sell 200 872");
   EXPECT_EQ(Fields(json, "slowest.0", {"ns", "thread", "trace", "span_id", "labels.zone"}),

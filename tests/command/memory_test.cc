@@ -40,11 +40,6 @@ Jvm &Keep(Jvm &jvm, const std::string &name, uint64_t bytes) {
   return jvm.Level(name, EVENT_LIVE, New("A." + name), {bytes, 1});
 }
 
-Strings With(Strings flags, const Strings &more) {
-  flags.insert(flags.end(), more.begin(), more.end());
-  return flags;
-}
-
 const Strings kOfLive = {"--event", "live"};
 const Strings kOfNative = {"--event", "nativemem"};
 const Strings kOfGc = {"--event", "gc"};
@@ -358,7 +353,7 @@ TEST_F(Memory, WhatWasNotRecordedNamesItsOption) {
 // five rounds the program kept 2,000 byte[1000], a direct buffer of 1 MiB and 50 Inflaters, dropped
 // 20,000 long[100], and failed to parse 30 numbers.
 TEST_F(Memory, AVersion1RecordingReadsAsItWasWritten) {
-  folder_ = runfile("tests/recording/data/version1/memory/1b9f911465cade9a-000001.dunlin");
+  folder_ = KeptRecording("memory/1b9f911465cade9a-000001.dunlin");
   EXPECT_THAT(
       Collapsed({"--value", "objects", "--include", "Shop.churn", "--include", "Shop.leak"}),
       ElementsAre("Shop.churn;long[] 100000", "Shop.leak;byte[] 10000"));

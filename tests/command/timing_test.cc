@@ -338,7 +338,7 @@ TEST_F(Time, PackagesShrinkOnlyInATerminalThatIsTooNarrow) {
 // The agent wrote this on JDK 8 when timing was first released: never rewrite it. Two threads each
 // served 50 carts, a third stayed parked, and `collect` called System.gc().
 TEST_F(Time, AVersion1RecordingReadsAsItWasWritten) {
-  folder_ = runfile("tests/recording/data/version1/timing/5120367b5586ca8e-000001.dunlin");
+  folder_ = KeptRecording("timing/5120367b5586ca8e-000001.dunlin");
   EXPECT_THAT(
       Rows({"--value", "calls"}),
       ElementsAre("shop.Shop$Cart.size 10000 10000", "shop.Shop$Tax.on 400 400",

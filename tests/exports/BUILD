@@ -30,7 +30,11 @@ java_jar(
 
 gtest(
     name = "exports_test",
-    srcs = ["exports_test.cc"],
+    srcs = [
+        "jfr_test.cc",
+        "made_up.h",
+        "sums_test.cc",
+    ],
     data = [
         "read_speedscope.mjs",
         ":readers",

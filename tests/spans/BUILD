@@ -7,7 +7,10 @@ package(default_testonly = True)
 gtest(
     name = "core_test",
     size = "small",
-    srcs = ["core_test.cc"],
+    srcs = [
+        "core_test.cc",
+        "name_table_test.cc",
+    ],
     tags = ["tsan"],
     deps = [
         "//agent/spans:core_with_race_windows",
