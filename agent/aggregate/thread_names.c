@@ -32,8 +32,9 @@ struct text thread_names_current(struct thread *thread) {
 
 static bool may_have_changed(struct thread *thread, int64_t time) {
   if (!java_threads_holds(thread)) return time > thread->name.read_at + TASK_NAME_LIFE;
-  bool is_stale = !thread->name.is_java || time > thread->name.read_at + JAVA_NAME_LIFE;
-  return is_stale && !jvm_is_collecting();
+  // So far it has its creator's name. That is worth waiting out a pause, as a first reading is.
+  if (!thread->name.is_java) return true;
+  return time > thread->name.read_at + JAVA_NAME_LIFE && !jvm_is_collecting();
 }
 
 uint32_t thread_names_id(struct recorder *recorder, uint32_t generation, struct thread *thread,
