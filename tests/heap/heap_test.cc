@@ -72,7 +72,8 @@ TEST_P(Heap, CountsEveryObjectExactlyAndByPause) {
 
 // 3,800 samples a site make one standard deviation 1.6%. JDK 11's sampler adds up to 7% here.
 TEST_P(Heap, FindsWhatStaysAliveAndNotItsTwins) {
-  const Strings all = {"G1", "Parallel", "Z", "Shenandoah"};
+  Strings all = {"G1", "Parallel", "Z"};
+  if (jdk() > 11) all.push_back("Shenandoah");  // the tests' JDK 11 is built without it
   const std::map<int, Strings> few = {
       {11, {"G1"}}, {17, {"Parallel"}}, {21, {"Z"}}, {25, {"G1", "Z"}}};
   for (const std::string &collector : sized(0, 1) ? all : few.at(jdk())) {

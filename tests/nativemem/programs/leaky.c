@@ -304,12 +304,18 @@ JNIEXPORT void Java_Leaky_bindDeeply(JNIEnv *env, jclass class) {
 static atomic_bool stopping;
 static pthread_t threads[3];
 static char bystander[PATH_MAX];
+// A child forked during dlclose inherits a lock of glibc's that its exit() would wait for.
+static pthread_mutex_t loading = PTHREAD_MUTEX_INITIALIZER;
 
 FRAME void *twin_until_stopped(void *loads) {
   for (size_t size = 1; !stopping; size = size * 7 % 20011) {
     for (int i = 0; i < 20; i++) free(realloc(malloc(size), 2 * size));
     munmap(map(NULL, size, PROT_READ), size);
-    if (loads) run_plugin(bystander, RTLD_NOW, true);
+    if (loads) {
+      pthread_mutex_lock(&loading);
+      run_plugin(bystander, RTLD_NOW, true);
+      pthread_mutex_unlock(&loading);
+    }
     usleep(2000);
   }
   return NULL;
@@ -334,8 +340,10 @@ FRAME void leak_in_child(void) {
 }
 
 JNIEXPORT jint Java_Leaky_forkAndExit(JNIEnv *env, jclass class) {
+  pthread_mutex_lock(&loading);
   pid_t child = fork();
   if (child == 0) leak_in_child();
+  pthread_mutex_unlock(&loading);
   int status;
   return waitpid(child, &status, 0) == child && WIFEXITED(status) ? WEXITSTATUS(status) : -1;
 }
