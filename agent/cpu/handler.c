@@ -103,6 +103,8 @@ static void on_signal(int signal, siginfo_t *info, void *context) {
                       .time = (uint64_t)start, .count = trigger_firings(info), .kind = kind});
       gate_leave(thread);
     }
+    // If perf took over meanwhile, its first signal may have merged with the timer's last.
+    if (kind == TRIGGER_TIMER) trigger_resume(thread);
   }
   if (thread) receive_guest(thread, context);
   errno = saved_errno;

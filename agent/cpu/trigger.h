@@ -38,7 +38,7 @@ enum trigger_kind trigger_kind_of(struct thread *thread);
 // `thread` is NULL when the thread has no record.
 enum trigger_kind trigger_that_sent(const siginfo_t *info, struct thread *thread);
 
-// A perf event stops after it first fires, until this gives it its period.
+// A perf event stops after it first fires, until this gives it its period. A timer is left alone.
 bool trigger_has_paused(const siginfo_t *info);
 void trigger_resume(struct thread *thread);
 

@@ -20,6 +20,12 @@ gtest(
 )
 
 gtest(
+    name = "handler_test",
+    srcs = ["handler_test.cc"],
+    deps = ["//agent/cpu"],
+)
+
+gtest(
     name = "registry_test",
     srcs = ["registry_test.cc"],
     tags = ["tsan"],

@@ -71,8 +71,9 @@ TEST_P(Threads, ThatDetachKeepTheirWholeName) {
 
 // Here a walk takes longer than the interval.
 TEST_P(Threads, UnderTwoThousandFramesStillGetOnAndInfoOwnsUpToTheCost) {
-  start(
-      {.options = "cpu=100us,alloc=off", .flags = {"-Xcheck:jni"}, .program = {"Depths", "2000"}});
+  start({.options = "engine=perf,cpu=100us,alloc=off",
+         .flags = {"-Xcheck:jni"},
+         .program = {"Depths", "2000"}});
   finish();
   double clock = fact("depth.2000");
   EXPECT_WITHIN_PERCENT(recording_.cpu_ns("depth.2000").total(), clock, 5);
