@@ -35,7 +35,9 @@ void engine_start(const struct options *options, bool from_jvm_start) {
   registry_each(forget_verdict);
   trigger_start();
   if (engine.choice == ENGINE_TIMER) return;
-  engine.perf_due = clock_now() + (from_jvm_start && engine.choice == ENGINE_AUTO ? PERF_DELAY : 0);
+  // Exact native tracking cannot spare the background thread while the JVM starts.
+  bool may_wait = from_jvm_start && engine.choice == ENGINE_AUTO && !options->native_is_exact;
+  engine.perf_due = clock_now() + (may_wait ? PERF_DELAY : 0);
 }
 
 static bool open_trigger(struct thread *thread, enum trigger_kind kind, int64_t clock) {

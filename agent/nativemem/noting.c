@@ -65,7 +65,7 @@ static void walk_and_find(void *argument) {
   capture_end(&stack);
 }
 
-// For a new site.
+// For a new stack, even one that found no room.
 static bool is_background_needed(struct tracker *tracker) {
   size_t added = atomic_fetch_add_explicit(&tracker->new_sites, 1, memory_order_relaxed);
   return added > call_sites_capacity(tracker->sites) / 8 || native_wants_refresh() ||
@@ -90,7 +90,8 @@ static struct call_site *hold_site(struct visit *visit, enum allocator allocator
   }
   if (stack) pool_give(tracker->walk_stacks, stack);
   tracker_count(tracker, TRACKER_SAMPLES, 1);
-  if (search.is_new && is_background_needed(tracker)) tracker_wake_background(tracker);
+  bool is_new = search.is_new || !search.site;
+  if (is_new && is_background_needed(tracker)) tracker_wake_background(tracker);
   if (search.site) return search.site;
   tracker_count(tracker, TRACKER_LOST_STACKS, 1);
   call_site_hold(call_sites_overflow(tracker->sites));

@@ -27,6 +27,7 @@ struct tracker *tracker_create(size_t memory, struct doorbell *background) {
   static uint64_t sessions;
   tracker->session = ++sessions;
   atomic_init(&tracker->mapping_stretch, 1);
+  atomic_init(&tracker->may_wake, true);
   if (tracker->blocks && tracker->sites && tracker->tallies && tracker->changes &&
       tracker->walk_stacks && tracker->ranges.ranges) {
     return tracker;
