@@ -23,6 +23,11 @@ bool poll_for(long seconds, const std::function<bool()> &condition) {
   return true;
 }
 
+// JDK 8 prints a line and its end separately.
+std::string whole_lines(const std::string &text) {
+  return text.substr(0, text.rfind('\n') + 1);
+}
+
 [[noreturn]] void fail(const std::string &what, const Outcome &outcome) {
   std::ostringstream message;
   message << what << outcome;
@@ -98,10 +103,10 @@ bool eventually(const std::function<bool()> &condition) {
 }
 
 double Outcome::fact(const std::string &name) const {
-  std::string whole_lines = "\n" + out.substr(0, out.rfind('\n') + 1);
-  size_t at = whole_lines.rfind("\n" + name + " ");
+  std::string lines = "\n" + whole_lines(out);
+  size_t at = lines.rfind("\n" + name + " ");
   if (at == std::string::npos) fail("the program did not print " + name, *this);
-  return std::stod(whole_lines.substr(at + name.size() + 2));
+  return std::stod(lines.substr(at + name.size() + 2));
 }
 
 Strings Outcome::warnings() const {
@@ -157,7 +162,7 @@ Outcome Process::so_far() const {
 }
 
 void Process::await_output(const std::string &text) const {
-  auto printed = [&] { return so_far().out.contains(text); };
+  auto printed = [&] { return whole_lines(so_far().out).contains(text); };
   eventually([&] { return printed() || has_ended(); });
   if (!printed()) fail("the program did not print " + text, so_far());
 }
