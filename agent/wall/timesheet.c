@@ -13,7 +13,9 @@ void timesheet_tick(struct timesheet *sheet, int64_t now, int64_t span_start) {
   bool is_in_same_span = span_start && span_start <= sheet->ticked_at;
   int64_t gap = now > sheet->ticked_at ? now - sheet->ticked_at : 0;
   int64_t earlier_half = sheet->latest == TICK_NONE ? 0 : gap / 2;
-  if (!is_in_same_span) keep_promise(sheet);
+  // A stack is taken after its tick, perhaps in a span that began in between.
+  bool may_be_in_span = span_start && span_start <= sheet->seen_by;
+  if (!is_in_same_span && !may_be_in_span) keep_promise(sheet);
   if (was_sampled(sheet)) {
     sheet->earned_ns += earlier_half;
   } else if (is_in_same_span) {

@@ -21,6 +21,7 @@ enum tick_use { TICK_NONE, TICK_PASSED_OVER, TICK_FOR_ITSELF, TICK_FOR_OWED };
 // Set `ticked_at` to the thread's start, and zero the rest.
 struct timesheet {
   int64_t ticked_at;
+  int64_t seen_by;    // the latest sample's stack was taken no later; for the caller to set
   int64_t earned_ns;  // by the latest sample; for the caller to take
   int64_t held_ns;    // of the latest tick, and of those before it in its span, that has no sample
   int64_t owed_ns, promised_ns;

@@ -47,7 +47,7 @@ static void take_answer(struct watch *watch, const struct tick *tick) {
   if (!watch->question.is_open) return;
   sighting.span = answer.span;
   switch_row(watch, &sighting, tick->now);
-  watch->rest_until = answer.rest_until;
+  watch->rest_until = watch->sheet.seen_by = answer.rest_until;
   watch->question.is_open = false;
 }
 
@@ -111,6 +111,7 @@ static bool sample(struct watch *watch, const struct tick *tick, enum tick_use u
     if (finding == FOUND_STACK) {
       switch_row(watch, &sighting, tick->now);
       watch->rest_until = 0;
+      watch->sheet.seen_by = clock_now();
     } else if (finding != FOUND_AS_BEFORE && tick->now >= watch->rest_until) {
       ask(watch, may_signal);
     }

@@ -67,6 +67,21 @@ int64_t Sum(const Outcome &outcome) {
   return std::accumulate(outcome.ns.begin(), outcome.ns.end(), int64_t{0});
 }
 
+TEST(Timesheet, GivesASlowSpanNoOwedTimeWhenItBeganBetweenATickAndItsStack) {
+  constexpr int64_t kTick = 25 * kPeriod;
+  for (int64_t span_start : {kTick + kMillisecond, kTick + 3 * kMillisecond}) {
+    timesheet sheet{};
+    for (int64_t now = kPeriod; now <= kTick; now += kPeriod) timesheet_tick(&sheet, now, 0);
+    timesheet_sample(&sheet, TICK_FOR_OWED);
+    sheet.seen_by = kTick + 2 * kMillisecond;
+    timesheet_tick(&sheet, kTick + kPeriod, span_start);
+    bool was_in_span = span_start < sheet.seen_by;
+    EXPECT_EQ(sheet.earned_ns, was_in_span ? kPeriod : kTick + kPeriod / 2);
+    timesheet_sample(&sheet, TICK_FOR_ITSELF);
+    EXPECT_EQ(sheet.owed_ns, was_in_span ? kTick - kPeriod / 2 : 0);
+  }
+}
+
 TEST(Timesheet, AddsUpExactlyAndFavoursNoPhase) {
   constexpr int64_t kCycles = 40'000;
   for (uint32_t stride : {1, 10}) {
