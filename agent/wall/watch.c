@@ -140,6 +140,8 @@ bool watch_sample(struct watch *watch, const struct tick *tick) {
 bool watch_tick(struct watch *watch, const struct tick *tick, int64_t span_start, bool is_slow) {
   advance(watch, tick, span_start);
   if (is_slow) return sample(watch, tick, TICK_FOR_ITSELF, true);
+  // A resting thread gives no new stack, and its last one may be a slow span's.
+  if (tick->stride > 1 && tick->now < watch->rest_until) return true;
   return !timesheet_is_due(&watch->sheet, tick->period, tick->stride) ||
          sample(watch, tick, TICK_FOR_OWED, true);
 }
