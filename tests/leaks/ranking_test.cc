@@ -189,6 +189,20 @@ TEST(Ranking, FollowsALeakThroughAChangeOfLevelAndOfRelay) {
   }
 }
 
+TEST(Ranking, BlamesNoFullCacheForAFewReadingsOfASawtoothAboveIt) {
+  Recorder recorder(kExact);
+  uint64_t second = 1;
+  for (uint64_t tenths : {152, 133, 173, 154, 189}) {
+    second++;
+    recorder.Native("A.twins;malloc", tenths * kMiB / 10, 0);
+    recorder.Native("A.leak;malloc", second * kMiB, 0);
+    recorder.Flush(second);
+  }
+  std::map<std::string, Json> blamed = Blamed(recorder.Findings());
+  EXPECT_TRUE(blamed.contains("native A.leak"));
+  EXPECT_FALSE(blamed.contains("native A.twins"));
+}
+
 TEST(Ranking, DoubtsWhatMayBeGarbageUntilTheOldGenerationIsCollected) {
   Shapes shapes(1);
   std::map<std::string, Lives> sites = {{"A.allKept", shapes.Born(100, 0, 1)}};

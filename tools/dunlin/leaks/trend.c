@@ -99,8 +99,10 @@ static bool troughs_rise_evenly(const struct curve *curve, double growth) {
 
 static bool outgrows_swings(const struct curve *curve, const struct evidence *evidence) {
   double growth = curve->top - lasting_at(curve, STARTED);
-  // A few looks at something that comes and goes may each find more by chance.
-  if (evidence->looks < SOME_LOOKS && evidence->freed > growth / 4) return false;
+  // A few looks at something that comes and goes may each find more by chance. Start-up's growth
+  // may be first seen after start-up, and does not excuse that.
+  double lasting_growth = fmin(growth, 2 * (curve->top - lasting_at(curve, LATE)));
+  if (evidence->looks < SOME_LOOKS && evidence->freed > lasting_growth / 4) return false;
   return growth >= curve->swing || (evidence->looks >= MANY_LOOKS && growth >= curve->swing / 2 &&
                                     troughs_rise_evenly(curve, growth));
 }
