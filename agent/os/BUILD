@@ -11,5 +11,6 @@ c_library(
         "//agent:__subpackages__",
         "//bench:__subpackages__",
         "//tests:__subpackages__",
+        "//tools/dunlin:__subpackages__",
     ],
 )

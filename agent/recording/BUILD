@@ -4,7 +4,10 @@ c_library(
     name = "format",
     srcs = ["format.c"],
     hdrs = ["format.h"],
-    visibility = ["//tests/recording:__pkg__"],
+    visibility = [
+        "//tests:__subpackages__",
+        "//tools/dunlin/follow:__pkg__",
+    ],
 )
 
 c_library(

@@ -141,6 +141,18 @@ static size_t next_marker(const struct block_scan *scan, size_t offset) {
   return marker ? (size_t)(marker - scan->bytes) : scan->size;
 }
 
+// The blocks of one flush end at the same time.
+static bool is_out_of_reach(const struct decoder *decoder, size_t offset,
+                            const struct block_header *block) {
+  const struct reach *reach = &decoder->reach;
+  const struct segment *segment = &decoder->segment;
+  if (reach->bytes && segment->finished_bytes + offset >= reach->bytes) return true;
+  uint64_t from_ns = MAX(reach->from_ns, segment->identity.start_ns);
+  uint64_t end_ns = segment->identity.end_ns;
+  return reach->length_ns && end_ns > from_ns && end_ns - from_ns >= reach->length_ns &&
+         block->end_ms * NS_PER_MS > end_ns;
+}
+
 // A block that is cut short is the unfinished tail, unless an intact one follows it.
 static void scan_blocks(struct block_scan *scan) {
   size_t offset = 0;
@@ -160,7 +172,9 @@ static void scan_blocks(struct block_scan *scan) {
     if (tail < offset) {
       decoder_note_damage(scan->decoder, (struct damage){tail, offset - tail, CUT_SHORT});
     }
+    if (is_out_of_reach(scan->decoder, offset, &block)) scan->size = offset;
     tail = scan->size;
+    if (offset == scan->size) break;
     admit_block(scan, offset, &block);
     decode_block(scan, offset, &block);
     offset += sizeof block + block.stored_bytes;

@@ -42,6 +42,7 @@ struct decoder {
   struct block_progress progress;
   bool is_followed;
   uint64_t keep_from_ns;
+  struct reach reach;
 
   struct buffer text;
   struct buffer strings;        // struct stored_text

@@ -227,7 +227,15 @@ static bool decode_growth(struct decoder *decoder, int fd, size_t growth) {
   return size >= 0 && !decoder->is_out_of_memory;
 }
 
-bool segment_follow(int fd, uint64_t keep_from_ns, struct segment **segment) {
+static void forget_before(struct decoder *decoder, uint64_t time_ns) {
+  history_forget_before(&decoder->sample_records, time_ns);
+  history_forget_before(&decoder->histogram_records, time_ns);
+  history_forget_before(&decoder->span_records, time_ns);
+  history_forget_before(&decoder->readings, time_ns);
+  segment_rewind(&decoder->segment);
+}
+
+static bool follow(int fd, uint64_t keep_from_ns, struct reach reach, struct segment **segment) {
   if (!*segment) *segment = start_following(fd);
   struct decoder *decoder = (struct decoder *)*segment;
   struct stat file;
@@ -235,11 +243,24 @@ bool segment_follow(int fd, uint64_t keep_from_ns, struct segment **segment) {
   uint64_t size = file.st_size;
   if (size < (*segment)->finished_bytes || size > MAX_SEGMENT_BYTES) return false;
   decoder->keep_from_ns = keep_from_ns;
-  history_forget_before(&decoder->sample_records, keep_from_ns);
-  history_forget_before(&decoder->histogram_records, keep_from_ns);
-  history_forget_before(&decoder->span_records, keep_from_ns);
-  history_forget_before(&decoder->readings, keep_from_ns);
-  segment_rewind(*segment);
+  decoder->reach = reach;
+  forget_before(decoder, keep_from_ns);
   return size == (*segment)->finished_bytes ||
          decode_growth(decoder, fd, size - (*segment)->finished_bytes);
+}
+
+bool segment_follow(int fd, uint64_t keep_from_ns, struct segment **segment) {
+  return follow(fd, keep_from_ns, (struct reach){0}, segment);
+}
+
+bool segment_advance(int fd, struct reach reach, struct segment **segment) {
+  return follow(fd, 0, reach, segment);
+}
+
+void segment_forget(struct segment *segment) {
+  struct decoder *decoder = (struct decoder *)segment;
+  struct buffer *const emptied[] = {&decoder->sample_records, &decoder->histogram_records,
+                                    &decoder->span_records, &decoder->readings, &decoder->batch};
+  for (size_t i = 0; i < sizeof emptied / sizeof *emptied; i++) buffer_release(emptied[i]);
+  segment_rewind(segment);
 }

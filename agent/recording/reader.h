@@ -166,6 +166,19 @@ struct segment *segment_assemble(const struct segment *tables, const struct samp
 // or is too large.
 bool segment_follow(int fd, uint64_t keep_from_ns, struct segment **segment);
 
+// Where to stop, always between two blocks. A limit of 0 is none.
+struct reach {
+  uint64_t bytes;      // once this much of the file is in
+  uint64_t length_ns;  // after the flush that covers this much time, counted from the later of
+  uint64_t from_ns;    // this and the segment's start
+};
+
+// As segment_follow, but only so far. The samples add up from call to call.
+bool segment_advance(int fd, struct reach reach, struct segment **segment);
+
+// Lets go of the samples, histograms and spans so far.
+void segment_forget(struct segment *segment);
+
 struct reading {
   uint64_t time_ns;  // 0: there is none
   uint64_t value;

@@ -27,6 +27,8 @@ _PATHS = """#pragma once
 #define DUNLIN_JDK_PREFIX {jdk_prefix}
 // What `go tool pprof` runs.
 #define DUNLIN_PPROF {pprof}
+// Where tools/dev puts the other tools, such as prometheus/promtool.
+#define DUNLIN_CACHE {cache}
 #define DUNLIN_NODE {node}
 #define DUNLIN_NODE_MODULES {node_modules}
 """
@@ -43,6 +45,7 @@ def _jdks(ctx):
     ctx.file("paths/dunlin_paths.h", _PATHS.format(
         jdk_prefix = repr(cache + "/jdk"),
         pprof = repr(cache + "/pprof"),
+        cache = repr(cache),
         node = repr(cache + "/viewer/node"),
         node_modules = repr(cache + "/viewer/node_modules"),
     ))

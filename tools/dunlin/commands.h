@@ -17,5 +17,7 @@ int command_leaks(char **words);
 int command_export(char **words);
 int command_save(char **words);
 int command_top(char **words);
+int command_serve(char **words);
+int command_push(char **words);
 
 #endif

@@ -26,6 +26,8 @@ static const struct command {
     {"leaks", "Show why the memory of a process grows", command_leaks},
     {"export", "Write a page for the browser, or a profile for other tools", command_export},
     {"save", "Copy part of a recording, to keep it", command_save},
+    {"serve", "Serve the viewer, Prometheus metrics and pprof over HTTP", command_serve},
+    {"push", "Send profiles to Pyroscope or OpenTelemetry", command_push},
     {.name = NULL},
 };
 

@@ -2,9 +2,9 @@
 # Installs what a machine lacks. Sourced by tools/dev, in the root of the checkout.
 
 BUILD_PACKAGES=(
-  binutils g++ gcc libc6-dev libck-dev libelf-dev libiberty-dev libjansson-dev libncurses-dev
-  libprotobuf-c-dev liburcu-dev libutf8proc-dev libxxhash-dev libzstd-dev protobuf-c-compiler
-  zlib1g-dev
+  binutils g++ gcc libc6-dev libck-dev libcurl4-openssl-dev libelf-dev libevent-dev libiberty-dev
+  libjansson-dev libncurses-dev libprotobuf-c-dev liburcu-dev libutf8proc-dev libxxhash-dev
+  libzstd-dev protobuf-c-compiler zlib1g-dev
 )
 TEST_PACKAGES=(
   clang fish git groff-base libclang-rt-dev libgmock-dev libgtest-dev libjemalloc2 spin tmux
@@ -145,6 +145,19 @@ need_pprof() {
   install "$(go tool -n pprof)" "$DUNLIN_CACHE/pprof"
 }
 
+# Unpacked and not installed, because the package would start a server on this machine.
+need_prometheus() {
+  [[ ! -x $DUNLIN_CACHE/prometheus/promtool ]] || return 0
+  local folder=${scratch:?}/prometheus
+  have dpkg-deb || die "put prometheus and promtool into $DUNLIN_CACHE/prometheus"
+  say "Unpacking Debian's Prometheus into $DUNLIN_CACHE/prometheus"
+  mkdir -p "$folder" "$DUNLIN_CACHE/prometheus"
+  (cd "$folder" && apt-get -qq -o APT::Sandbox::User="$(id -un)" download prometheus >&2) ||
+    die "apt-get could not download prometheus; try apt-get update"
+  dpkg-deb --extract "$folder"/prometheus_*.deb "$folder"
+  install "$folder"/usr/bin/{prometheus,promtool} "$DUNLIN_CACHE/prometheus"
+}
+
 # need_maven_jars GROUP:NAME:VERSION... fetches each NAME-VERSION.jar, without its dependencies.
 need_maven_jars() {
   local artifact group name version items='' missing=() folder=$DUNLIN_CACHE/maven
@@ -204,6 +217,7 @@ set_up_tests() {
   need_packages "${BUILD_PACKAGES[@]}" "${TEST_PACKAGES[@]}" "${BROWSER_PACKAGES[@]}" "$@"
   need_test_jars
   need_pprof
+  need_prometheus
   wait "$conda"
   wait "$npm"
   set_up_build "$@"

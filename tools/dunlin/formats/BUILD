@@ -19,6 +19,7 @@ c_library(
     hdrs = [
         "collapsed.h",
         "format.h",
+        "messages.h",
     ],
     linkopts = [
         "-lprotobuf-c",

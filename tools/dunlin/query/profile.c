@@ -262,20 +262,24 @@ static void finish_timing(struct profile *profile) {
   if (profile->tree.nodes[TREE_ROOT].total[TIME_CPU_NS] > 0) profile->timing.clocks |= CLOCKS_BOTH;
 }
 
-static enum status read_profile(struct profile *profile, struct recording *recording,
-                                const struct query *query, reducer *reduce) {
-  *profile = (struct profile){
+struct profile profile_create(const struct query *query) {
+  return (struct profile){
       .query = query,
       .symbols = symbols_create(),
       .tree = tree_create(),
-      .range = recording_range(recording),
       .runs = json_object(),
-      .chooses_threads = recording->scope->threads.count > 0,
       .engines = json_object(),
       .processes = json_object(),
       .timing = {.patterns = json_object()},
       .latencies = latencies_create(),
   };
+}
+
+static enum status read_profile(struct profile *profile, struct recording *recording,
+                                const struct query *query, reducer *reduce) {
+  *profile = profile_create(query);
+  profile->range = recording_range(recording);
+  profile->chooses_threads = recording->scope->threads.count > 0;
   struct load load = {
       .profile = profile,
       .recording = recording,

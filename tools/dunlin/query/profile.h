@@ -62,6 +62,9 @@ struct profile {
 // Sets the query's event, if it has none, to the first that the recording has.
 void profile_choose_event(const struct recording *recording, struct query *query);
 
+// With nothing in it. The query outlives it.
+struct profile profile_create(const struct query *query);
+
 // Release it whatever the result. With `reduce`, the whole stacks are let go as it has seen them,
 // so memory follows the size of the answer. Fails, and says why, if the event was not recorded.
 // Where samples differ in weight and the user named no value, it sets the query's to the measure.
