@@ -10,7 +10,7 @@ test_library(
         "-lgmock",
         "-ljansson",
     ],
-    visibility = ["//tests/exports:__pkg__"],
+    visibility = ["//tests:__subpackages__"],
     deps = [
         "//agent/recording:recorder",
         "//lockfree:log_buckets",

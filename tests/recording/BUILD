@@ -5,6 +5,7 @@ test_library(
     name = "support",
     srcs = ["support.cc"],
     hdrs = ["support.h"],
+    visibility = ["//tests:__subpackages__"],
     deps = [
         "//agent/recording:reader",
         "//agent/recording:recorder",
