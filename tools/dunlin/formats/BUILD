@@ -15,7 +15,13 @@ c_library(
     srcs = glob([
         "*.c",
         "jfr_*.h",
-    ]) + ["hprof_table.h"] + [":pprof_messages"],
+    ]) + [
+        "hprof_table.h",
+        "legend.h",
+        "packing.h",
+        "splitting.h",
+        ":pprof_messages",
+    ],
     hdrs = [
         "collapsed.h",
         "format.h",
@@ -25,7 +31,10 @@ c_library(
         "-lprotobuf-c",
         "-lz",
     ],
-    visibility = ["//tools/dunlin:__subpackages__"],
+    visibility = [
+        "//tests:__subpackages__",
+        "//tools/dunlin:__subpackages__",
+    ],
     deps = [
         "//agent/options",
         "//tools/dunlin/page",

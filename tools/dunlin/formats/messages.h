@@ -4,18 +4,23 @@
 
 #include "tools/dunlin/query/profile.h"
 
-// 0 is no limit.
+// A lower limit on the bytes counts as this one.
+enum { LEAST_MESSAGE_BYTES = 1024 };
+
+// 0 is no limit. To keep within `bytes`, huge names are cut short, and so is a stack that would not
+// fit a message of its own.
 struct message_limits {
   size_t bytes;    // before compression
   size_t stacks;   // in a message
-  uint32_t depth;  // a deeper stack keeps its innermost frames, under `[truncated]`
+  uint32_t depth;  // a deeper stack keeps its innermost frames, under `[truncated]` as the last
 };
 
 // Takes a gzipped message. False stops the rest.
 typedef bool message_sink(void *state, struct text message);
 
 // A profile has its totals and is linked. Its stacks go into as many messages as the limits ask
-// for, each stack into one. The same input gives the same messages. False if the sink was.
+// for, each stack into one, and there is one message even without stacks. The same input gives the
+// same messages. False if the sink was.
 bool pprof_messages(const struct profile *profile, const struct message_limits *limits,
                     message_sink *sink, void *state);
 

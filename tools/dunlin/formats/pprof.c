@@ -1,152 +1,89 @@
-// Gzipped pprof. Protobuf messages that follow each other read as one, so the profile is written as
-// many small ones and never held whole.
+// Gzipped pprof, packed in small parts, so that a file is never held whole.
 #include <stdlib.h>
-#include <zlib.h>
 
 #include "tools/dunlin/formats/format.h"
+#include "tools/dunlin/formats/legend.h"
+#include "tools/dunlin/formats/packing.h"
 #include "tools/dunlin/formats/pprof.pb-c.h"
-#include "tools/dunlin/support/printable.h"
+#include "tools/dunlin/formats/splitting.h"
 
-enum { CHUNK = 1 << 16, GZIP_WINDOW = 16 + MAX_WBITS, DEFAULT_MEMORY_LEVEL = 8 };
+enum { CHUNK = 1 << 16 };
 
 struct writer {
-  ProtobufCBuffer sink;  // first, so that protobuf-c's callback can find the rest
-  FILE *out;
+  struct encoder encoder;
   const struct profile *profile;
-  z_stream gzip;
-  struct builder pending;
-  int values[ROW_VALUES];  // the event's, in the order of the sample types
-  int value_count;
+  struct legend legend;
+  struct room room;
+  struct builder packed;
+  struct builder scratch;
   int64_t string_count;
-  int64_t *names;  // by symbol: its string, or 0 before it has been written
-  uint64_t *stack;
-  size_t stack_capacity;
+  int64_t group_key;
+  uint32_t *names;  // by symbol: its string, or 0 before it has been written
+  uint64_t *locations;
+  size_t location_capacity;
 };
 
-static void compress_pending(struct writer *writer, int flush) {
-  writer->gzip.next_in = (Bytef *)writer->pending.bytes;
-  writer->gzip.avail_in = (uInt)writer->pending.size;
-  do {
-    Bytef chunk[CHUNK];
-    writer->gzip.next_out = chunk;
-    writer->gzip.avail_out = sizeof chunk;
-    deflate(&writer->gzip, flush);
-    fwrite(chunk, 1, sizeof chunk - writer->gzip.avail_out, writer->out);
-  } while (writer->gzip.avail_out == 0);
-  writer->pending.size = 0;
-}
-
-static void append(ProtobufCBuffer *sink, size_t size, const uint8_t *bytes) {
-  struct writer *writer = (struct writer *)sink;
-  builder_add(&writer->pending, (struct text){(const char *)bytes, size});
-  if (writer->pending.size >= CHUNK) compress_pending(writer, Z_NO_FLUSH);
-}
-
-static void write_part(struct writer *writer, const Pprof__Profile *part) {
-  pprof__profile__pack_to_buffer(part, &writer->sink);
-}
-
-// pprof prints names as they are, so they are made safe for a terminal here.
-static int64_t write_text(struct writer *writer, struct text text) {
-  struct builder safe = {0};
-  printable_add(&safe, text, "");
-  builder_text(&safe);
+static int64_t write_text(struct writer *writer, struct text text, size_t longest) {
   Pprof__Profile part = PPROF__PROFILE__INIT;
   part.n_string_table = 1;
-  part.string_table = &safe.bytes;
-  write_part(writer, &part);
-  free(safe.bytes);
+  part.string_table = (char *[]){legend_spell(&writer->scratch, text, longest)};
+  pack_into(&writer->packed, &part.base);
   return writer->string_count++;
 }
 
-static Pprof__ValueType value_type(struct writer *writer, const char *type, const char *unit) {
-  Pprof__ValueType result = PPROF__VALUE_TYPE__INIT;
-  result.type = write_text(writer, text_of(type));
-  result.unit = write_text(writer, text_of(unit));
-  return result;
+static int64_t write_word(struct writer *writer, const char *word) {
+  return write_text(writer, text_of(word), SIZE_MAX);
 }
 
-// By pprof's custom the count comes first and the measure last.
-static void choose_values(struct writer *writer) {
-  const struct query *query = writer->profile->query;
-  if (query->event == &events[EVENT_WALL] && !query->is_of_file) {
-    // The states would only repeat the time, so one is there only when it is asked for.
-    writer->values[writer->value_count++] = WALL_SAMPLES;
-    if (query->value > WALL_NS) writer->values[writer->value_count++] = query->value;
-    writer->values[writer->value_count++] = WALL_NS;
-    return;
-  }
-  for (int place = 0; place < values_of(query->event); place++) {
-    int value = (query->event->measure + 1 + place) % values_of(query->event);
-    bool is_unread = query_is_exact_time(query) && value == TIME_CPU_NS &&
-                     !(writer->profile->timing.clocks & CLOCKS_BOTH);
-    if (!is_unread && query_has_value(query, value)) writer->values[writer->value_count++] = value;
-  }
+static Pprof__ValueType value_type(struct writer *writer, struct quantity_type type) {
+  Pprof__ValueType result = PPROF__VALUE_TYPE__INIT;
+  result.type = write_word(writer, type.name);
+  result.unit = write_word(writer, type.unit);
+  return result;
 }
 
 static void write_head(struct writer *writer) {
   const struct profile *profile = writer->profile;
   const struct query *query = profile->query;
-  const struct event *event = query->event;
+  const struct legend *legend = &writer->legend;
   Pprof__Profile head = PPROF__PROFILE__INIT;
-  write_text(writer, text_of(""));
+  write_word(writer, "");
   Pprof__ValueType types[ROW_VALUES], *type_list[ROW_VALUES];
-  for (int place = 0; place < writer->value_count; place++) {
-    int value = writer->values[place];
-    bool is_estimate = query->is_estimate && value == event->measure;
-    const struct value_type *type = query_value_type(query, value);
-    types[place] =
-        value_type(writer, is_estimate ? "estimated_time" : type->pprof_type, type->pprof_unit);
+  for (int place = 0; place < legend->count; place++) {
+    types[place] = value_type(writer, legend->types[place]);
     type_list[place] = &types[place];
-    if (query->value_name != NULL && value == query->value)
+    if (query->value_name != NULL && legend->values[place] == query->value)
       head.default_sample_type = types[place].type;
   }
-  // Each wait, request or pause is counted.
-  bool counts_each = event == &events[EVENT_LOCK] || event == &events[EVENT_SPAN] ||
-                     event_is_of_process(kind_of(event));
-  Pprof__ValueType period =
-      value_type(writer, event->pprof_period_type,
-                 counts_each ? "count" : event->values[event->measure].pprof_unit);
-  int64_t comment;
-  if (event == &events[EVENT_NATIVE] && query_has_value(query, NATIVE_ROW_PEAK_BYTES)) {
-    comment =
-        write_text(writer, text_of("peak_space adds up each site's own peak: an upper bound."));
-    head.n_comment = 1;
-    head.comment = &comment;
-  }
-  if (query->is_estimate) {
-    comment = write_text(writer, text_of("An estimate from CPU samples: nothing here was timed."));
-    head.n_comment = 1;
-    head.comment = &comment;
-  }
-  head.n_sample_type = writer->value_count;
+  Pprof__ValueType period = value_type(writer, legend->period_type);
+  int64_t comment = legend->comment != NULL ? write_word(writer, legend->comment) : 0;
+  head.n_comment = legend->comment != NULL;
+  head.comment = &comment;
+  head.n_sample_type = legend->count;
   head.sample_type = type_list;
   if (!query->is_of_file) {
     head.period_type = &period;
-    head.period = counts_each ? 1 : (int64_t)profile->coverage.shortest_interval;
+    head.period = legend->period;
     head.time_nanos = (int64_t)profile->range.from_ns;
     head.duration_nanos = (int64_t)(profile->range.to_ns - profile->range.from_ns);
   }
-  write_part(writer, &head);
+  pack_into(&writer->packed, &head.base);
+  const char *grouping = grouping_names[query->grouping];
+  if (grouping != NULL) writer->group_key = write_word(writer, grouping);
 }
 
 // Each symbol is one function and one location, with the symbol's id.
 static void write_symbol(struct writer *writer, uint32_t id) {
-  const struct symbol *symbol = &writer->profile->symbols.items[id];
-  struct text name = symbol->name;
-  if (!writer->profile->query->kinds) name.size = symbol->function_size;
-  // Pauses and stalls have only the mark of a missing stack.
-  const struct event *event = writer->profile->query->event;
-  if (event_is_of_process(kind_of(event)) && symbol->kind == FRAME_MARK) {
-    name = text_of(event->title);
-  }
+  if (id == 0 || writer->names[id] != 0) return;
+  struct symbol symbol = legend_symbol(writer->profile, id);
   Pprof__Function function = PPROF__FUNCTION__INIT;
   function.id = id;
-  function.name = writer->names[id] = write_text(writer, name);
-  if (symbol->file.size > 0) function.filename = write_text(writer, symbol->file);
+  function.name = write_text(writer, symbol.name, writer->room.name);
+  writer->names[id] = (uint32_t)function.name;
+  if (symbol.file.size > 0) function.filename = write_text(writer, symbol.file, writer->room.name);
   Pprof__Line line = PPROF__LINE__INIT;
   line.function_id = id;
-  line.line = symbol->line;
+  line.line = symbol.line;
   Pprof__Location location = PPROF__LOCATION__INIT;
   location.id = id;
   location.n_line = 1;
@@ -155,67 +92,112 @@ static void write_symbol(struct writer *writer, uint32_t id) {
   part.n_function = part.n_location = 1;
   part.function = (Pprof__Function *[]){&function};
   part.location = (Pprof__Location *[]){&location};
-  write_part(writer, &part);
+  pack_into(&writer->packed, &part.base);
 }
 
-// `label` is NULL without groups. With them, the group is a label and also the root frame.
-static void write_sample(struct writer *writer, const struct walk *walk, Pprof__Label *label) {
-  const struct node *nodes = writer->profile->tree.nodes;
+// Its symbols have been written. A group is a label as well as a frame.
+static void write_sample(struct writer *writer, const struct stack *stack) {
   Pprof__Sample sample = PPROF__SAMPLE__INIT;
-  writer->stack = reserve(writer->stack, &writer->stack_capacity, walk->depth, sizeof(uint64_t));
-  sample.location_id = writer->stack;
-  sample.n_location_id = walk->depth - (label == NULL);
-  for (uint32_t i = 0, node = walk->node; i < sample.n_location_id;
-       i++, node = nodes[node].parent) {
-    writer->stack[i] = nodes[node].symbol;
-  }
+  writer->locations =
+      reserve(writer->locations, &writer->location_capacity, stack->depth, sizeof(uint64_t));
+  for (uint32_t i = 0; i < stack->depth; i++) writer->locations[i] = stack->symbols[i];
+  sample.location_id = writer->locations;
+  sample.n_location_id = stack->depth;
   int64_t values[ROW_VALUES];
-  sample.n_value = writer->value_count;
+  sample.n_value = writer->legend.count;
   for (int place = 0; place < (int)sample.n_value; place++) {
-    values[place] = (int64_t)nodes[walk->node].self[writer->values[place]];
+    values[place] = (int64_t)stack->values[writer->legend.values[place]];
   }
   sample.value = values;
-  sample.n_label = label != NULL;
-  sample.label = &label;
+  Pprof__Label label = PPROF__LABEL__INIT;
+  label.key = writer->group_key;
+  label.str = writer->names[stack->group];
+  sample.n_label = stack->group != 0;
+  sample.label = (Pprof__Label *[]){&label};
   Pprof__Profile part = PPROF__PROFILE__INIT;
   part.n_sample = 1;
   part.sample = (Pprof__Sample *[]){&sample};
-  write_part(writer, &part);
+  pack_into(&writer->packed, &part.base);
 }
 
-static void write_stacks(struct writer *writer) {
-  const struct profile *profile = writer->profile;
-  const char *grouping = grouping_names[profile->query->grouping];
-  Pprof__Label label = PPROF__LABEL__INIT;
-  if (grouping != NULL) label.key = write_text(writer, text_of(grouping));
-  for (struct walk walk = {.tree = &profile->tree}; walk_next(&walk) && !ferror(writer->out);) {
-    const struct node *node = &profile->tree.nodes[walk.node];
-    if (node->symbol != 0 && writer->names[node->symbol] == 0) write_symbol(writer, node->symbol);
-    if (walk.depth == 1) label.str = writer->names[node->symbol];
-    if (values_any(node->self)) write_sample(writer, &walk, grouping != NULL ? &label : NULL);
+static void start_message(struct encoder *encoder) {
+  struct writer *writer = (struct writer *)encoder;
+  writer->packed.size = 0;
+  writer->string_count = 0;
+  memset(writer->names, 0, (writer->profile->symbols.count + 1) * sizeof *writer->names);
+  write_head(writer);
+}
+
+static bool add_stack(struct encoder *encoder, const struct stack *stack) {
+  struct writer *writer = (struct writer *)encoder;
+  size_t size_before = writer->packed.size;
+  write_symbol(writer, stack->group);
+  for (uint32_t i = stack->depth; i-- > 0 && writer->packed.size <= writer->room.message;) {
+    write_symbol(writer, stack->symbols[i]);
   }
+  write_sample(writer, stack);
+  if (writer->packed.size <= writer->room.message) return true;
+  writer->packed.size = size_before;
+  return false;
+}
+
+static struct text finish_message(struct encoder *encoder) {
+  return builder_text(&((struct writer *)encoder)->packed);
+}
+
+static struct writer writer_create(const struct profile *profile,
+                                   const struct message_limits *limits) {
+  return (struct writer){
+      .encoder = {start_message, add_stack, finish_message},
+      .profile = profile,
+      .legend = legend_of(profile),
+      .room = room_for(profile, 1, limits),
+      .names = allocate(profile->symbols.count + 1, sizeof(uint32_t)),
+  };
+}
+
+static void writer_release(struct writer *writer) {
+  free(writer->packed.bytes);
+  free(writer->scratch.bytes);
+  free(writer->names);
+  free(writer->locations);
+}
+
+bool pprof_messages(const struct profile *profile, const struct message_limits *limits,
+                    message_sink *sink, void *state) {
+  struct writer writer = writer_create(profile, limits);
+  bool is_done = split_into_messages(profile, 1, &writer.encoder, limits, sink, state);
+  writer_release(&writer);
+  return is_done;
+}
+
+static void drain(struct writer *writer, z_stream *gzip, int flush, FILE *out) {
+  writer->scratch.size = 0;
+  gzip_into(&writer->scratch, gzip, builder_text(&writer->packed), flush);
+  fwrite(writer->scratch.bytes, 1, writer->scratch.size, out);
+  writer->packed.size = 0;
 }
 
 static void write_pprof(FILE *out, const struct inquiry *inquiry) {
   const struct profile *profile = &inquiry->profiles[0];
-  struct writer writer = {
-      .sink = {append},
-      .out = out,
-      .profile = profile,
-      .names = allocate(profile->symbols.count, sizeof *writer.names),
-  };
-  if (deflateInit2(&writer.gzip, Z_BEST_SPEED, Z_DEFLATED, GZIP_WINDOW, DEFAULT_MEMORY_LEVEL,
-                   Z_DEFAULT_STRATEGY) != Z_OK) {
-    out_of_memory();
-  }
-  choose_values(&writer);
+  struct writer writer = writer_create(profile, &(struct message_limits){0});
+  struct stack stack = {0};
+  z_stream gzip;
+  gzip_start(&gzip);
   write_head(&writer);
-  write_stacks(&writer);
-  compress_pending(&writer, Z_FINISH);
-  deflateEnd(&writer.gzip);
-  free(writer.pending.bytes);
-  free(writer.names);
-  free(writer.stack);
+  for (struct walk walk = {.tree = &profile->tree}; walk_next(&walk) && !ferror(out);) {
+    const struct node *node = &profile->tree.nodes[walk.node];
+    write_symbol(&writer, node->symbol);
+    if (values_any(node->self)) {
+      stack_take(&stack, profile, &walk);
+      write_sample(&writer, &stack);
+    }
+    if (writer.packed.size >= CHUNK) drain(&writer, &gzip, Z_NO_FLUSH, out);
+  }
+  drain(&writer, &gzip, Z_FINISH, out);
+  deflateEnd(&gzip);
+  free(stack.symbols);
+  writer_release(&writer);
 }
 
 static enum status check_pprof(const struct query *query) {
