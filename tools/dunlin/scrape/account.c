@@ -1,0 +1,184 @@
+#include "tools/dunlin/scrape/account.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "agent/os/clock.h"
+#include "tools/dunlin/follow/sums.h"
+#include "tools/dunlin/scrape/piles.h"
+
+enum { BOOKS = 2, LISTS = 3 };
+static const enum event_kind KEPT_EVENTS[BOOKS] = {EVENT_ALLOC, EVENT_LOCK};
+
+struct member {
+  uint64_t run_id;
+  enum belonging belonging;
+  struct trail trail;
+  uint64_t counted[BOOKS][PILE_VALUES];
+};
+
+struct book {
+  struct piles piles;
+  uint64_t interval;
+};
+
+struct account {
+  const struct scope *served;
+  struct scope asked;
+  struct book books[BOOKS];
+  bool has_event[EVENT_KIND_COUNT];
+
+  struct member *members;  // by run id
+  size_t count;
+  size_t next;  // in a round over the members, or `count` between two
+  bool round_is_whole;
+  uint64_t round_ns;
+  uint64_t wanted_ns, covered_ns, reached_ns;  // by the requests, this round and the last whole one
+};
+
+static struct patterns *list_of(const struct scope *scope, int list) {
+  const struct patterns *lists[LISTS] = {&scope->jvms, &scope->services, &scope->labels};
+  return (struct patterns *)lists[list];
+}
+
+struct account *account_create(struct choice choice, size_t *room) {
+  struct account *account = allocate(1, sizeof *account);
+  account->served = choice.served;
+  for (int list = 0; list < LISTS; list++) {
+    const struct patterns *given = list_of(choice.asked, list);
+    for (size_t i = 0; i < given->count; i++) {
+      char *copy = strdup(given->items[i]);
+      if (copy == NULL) out_of_memory();
+      patterns_add(list_of(&account->asked, list), copy);
+    }
+  }
+  for (int book = 0; book < BOOKS; book++) account->books[book].piles = piles_create(room);
+  return account;
+}
+
+void account_free(struct account *account) {
+  for (int list = 0; list < LISTS; list++) {
+    const struct patterns *own = list_of(&account->asked, list);
+    for (size_t i = 0; i < own->count; i++) free((char *)own->items[i]);
+  }
+  scope_release(&account->asked);
+  for (int book = 0; book < BOOKS; book++) piles_release(&account->books[book].piles);
+  free(account->members);
+  free(account);
+}
+
+bool account_is_for(const struct account *account, const struct scope *asked) {
+  for (int list = 0; list < LISTS; list++) {
+    const struct patterns *own = list_of(&account->asked, list), *other = list_of(asked, list);
+    if (own->count != other->count) return false;
+    for (size_t i = 0; i < own->count; i++) {
+      if (strcmp(own->items[i], other->items[i]) != 0) return false;
+    }
+  }
+  return true;
+}
+
+bool account_reach(struct account *account, uint64_t time_ns) {
+  bool was_clock_set_back = account->reached_ns > (uint64_t)clock_read(CLOCK_REALTIME);
+  if (was_clock_set_back && account->reached_ns > time_ns) {
+    account->wanted_ns = account->reached_ns = 0;
+  }
+  account->wanted_ns = MAX(account->wanted_ns, time_ns);
+  return account->reached_ns >= time_ns;
+}
+
+// A segment's totals are from the start of the run, so they tell how much is not on disk.
+static void enter_stretch(struct book *book, enum event_kind event, const struct trail *trail,
+                          uint64_t counted[PILE_VALUES]) {
+  struct query query = {.event = &events[event]};
+  struct profile stretch = profile_create(&query);
+  sums_add_stretch(&stretch, trail, &(struct scope){0});
+  piles_add(&book->piles, &stretch, counted);
+  if (stretch.coverage.shortest_interval != 0) book->interval = stretch.coverage.shortest_interval;
+  profile_release(&stretch);
+
+  uint64_t missing[PILE_VALUES];
+  for (int i = 0; i < PILE_VALUES; i++) {
+    missing[i] = MAX(trail->segment->totals[event].values[i], counted[i]) - counted[i];
+    counted[i] += missing[i];
+  }
+  if (missing[0] | missing[1]) piles_add_mark(&book->piles, "[unknown: not on disk]", missing);
+}
+
+// Takes one segment, or the part of it that is new. True if the run may have more.
+static bool follow_member(struct account *account, struct member *member,
+                          const struct run_files *run) {
+  struct trail *trail = &member->trail;
+  if (run == NULL) return false;
+  if (!account->round_is_whole && last_file(run)->sequence <= MAX(trail->place.sequence, 1)) {
+    return false;
+  }
+  if (member->belonging == RUN_UNTOLD) {
+    member->belonging = choice_judge((struct choice){account->served, &account->asked}, run);
+  }
+  if (member->belonging != RUN_CHOSEN) return false;
+  struct read_error error;
+  enum trail_status status = trail_advance(trail, run, UINT64_MAX, &error);
+  if (trail_has_stretch(trail)) {
+    for (int book = 0; book < BOOKS; book++) {
+      enum event_kind event = KEPT_EVENTS[book];
+      enter_stretch(&account->books[book], event, trail, member->counted[book]);
+      account->has_event[event] |= segment_records(trail->segment, &events[event]);
+    }
+    account->has_event[EVENT_LIVE] |= segment_records(trail->segment, &events[EVENT_LIVE]);
+  }
+  trail_accept(trail);
+  trail_release(trail);
+  return status == TRAIL_FULL;
+}
+
+static void enrol(struct account *account, const struct roster *roster) {
+  struct member *members = allocate(roster->count + 1, sizeof *members);
+  const struct member *old = account->members;
+  for (size_t i = 0, at = 0; i < roster->count; i++) {
+    uint64_t id = roster->runs[i].id;
+    while (at < account->count && old[at].run_id < id) at++;
+    bool is_known = at < account->count && old[at].run_id == id;
+    members[i] = is_known ? old[at] : (struct member){.run_id = id};
+  }
+  free(account->members);
+  account->members = members;
+  account->count = roster->count;
+}
+
+static bool start_round(struct account *account, const struct roster *roster) {
+  uint64_t now_ns = clock_read(CLOCK_REALTIME);
+  bool is_wanted = account->wanted_ns > account->reached_ns;
+  if (!is_wanted && now_ns - account->round_ns < SECOND / 2) return false;
+  // A folder that is away for a moment must not make its runs count twice.
+  if (roster->error == 0) enrol(account, roster);
+  account->next = 0;
+  account->round_is_whole = is_wanted;
+  account->round_ns = now_ns;
+  account->covered_ns = account->wanted_ns;
+  return true;
+}
+
+bool account_follow(struct account *account, const struct roster *roster, int64_t deadline_ns) {
+  if (account->next == account->count && !start_round(account, roster)) return false;
+  while (account->next < account->count) {
+    struct member *member = &account->members[account->next];
+    account->next += !follow_member(account, member, roster_find(roster, member->run_id));
+    if (account->next < account->count && clock_now() > deadline_ns) return true;
+  }
+  if (account->round_is_whole) account->reached_ns = account->covered_ns;
+  return account->wanted_ns > account->reached_ns;
+}
+
+void account_copy(const struct account *account, struct profile *profile) {
+  for (int book = 0; book < BOOKS; book++) {
+    if (profile->query->event != &events[KEPT_EVENTS[book]]) continue;
+    piles_copy(&account->books[book].piles, profile);
+    profile->coverage.shortest_interval = account->books[book].interval;
+    profile->is_recorded = account->has_event[KEPT_EVENTS[book]];
+  }
+}
+
+bool account_has_event(const struct account *account, enum event_kind event) {
+  return account->has_event[event];
+}
