@@ -42,12 +42,18 @@ static bool (*const DECODERS[])(struct decoder *, struct cursor) = {
     [RECORD_LIST] = decode_list,
 };
 
+static bool is_wanted(const struct decoder *decoder, uint64_t kind) {
+  return !decoder->reach.only_facts ||
+         (kind > RECORD_SAMPLES && kind != RECORD_HISTOGRAMS && kind != RECORD_SPANS);
+}
+
 static bool decode_records(struct decoder *decoder, struct cursor payload) {
   bool are_valid = true;
   while (cursor_left(&payload) && !decoder->is_out_of_memory) {
     uint64_t kind = take_varint(&payload);
     struct cursor body = take_part(&payload);
     if (body.failed) return false;
+    if (!is_wanted(decoder, kind)) continue;
     if (kind < sizeof DECODERS / sizeof *DECODERS && DECODERS[kind]) {
       are_valid &= DECODERS[kind](decoder, body);
     } else {

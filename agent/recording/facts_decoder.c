@@ -84,7 +84,8 @@ bool decode_counters(struct decoder *decoder, struct cursor body) {
     struct counter_value value = {take_varint(&column), true};
     if (!column.failed) ((struct counter_value *)values->data)[id] = value;
   }
-  if (decoder->is_followed && values->size && !decoder_is_in_the_past(decoder)) {
+  bool keeps_readings = decoder->is_followed && !decoder->reach.only_facts;
+  if (keeps_readings && values->size && !decoder_is_in_the_past(decoder)) {
     size_t named = decoder->counter_names.size / sizeof(struct stored_text);
     history_add(decoder, &decoder->readings, values->data, named * sizeof(struct counter_value));
   }

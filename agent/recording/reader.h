@@ -171,6 +171,9 @@ struct reach {
   uint64_t bytes;      // once this much of the file is in
   uint64_t length_ns;  // after the flush that covers this much time, counted from the later of
   uint64_t from_ns;    // this and the segment's start
+  // Passes over the tables, samples, histograms and spans, at a small part of the cost. It must be
+  // the same in each call for a segment.
+  bool only_facts;
 };
 
 // As segment_follow, but only so far. The samples add up from call to call.

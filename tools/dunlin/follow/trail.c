@@ -64,12 +64,14 @@ static void take_levels(struct trail *trail) {
 static bool read_on(struct trail *trail, int fd, uint64_t length_ns) {
   const struct place *place = &trail->place;
   if (trail->segment == NULL && place->offset != 0) {
-    if (!segment_advance(fd, (struct reach){.bytes = place->offset}, &trail->segment)) return false;
+    struct reach to_place = {.bytes = place->offset, .only_facts = trail->only_facts};
+    if (!segment_advance(fd, to_place, &trail->segment)) return false;
     take_levels(trail);
     segment_forget(trail->segment);
   }
   uint64_t had = trail->segment != NULL ? trail->segment->finished_bytes : 0;
-  struct reach reach = {.from_ns = place->time_ns, .length_ns = MAX(length_ns, 1)};
+  struct reach reach = {
+      .from_ns = place->time_ns, .length_ns = MAX(length_ns, 1), .only_facts = trail->only_facts};
   if (!segment_advance(fd, reach, &trail->segment)) return false;
   if (trail->segment->finished_bytes > had) take_levels(trail);
   return true;

@@ -15,10 +15,11 @@ struct place {
   uint64_t time_ns;  // the end of the stretch before it
 };
 
-// Set the first two, and zero the rest.
+// Set the first three, and zero the rest.
 struct trail {
   struct place place;  // where the stretch starts
   bool keeps_levels;
+  bool only_facts;  // see `struct reach`
 
   // NULL before a stretch has begun. It has the tables and facts so far, and only the stretch's
   // samples, histograms and spans.
