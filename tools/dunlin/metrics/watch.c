@@ -1,0 +1,113 @@
+#include "tools/dunlin/metrics/watch.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/file.h>
+#include <sys/param.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "agent/os/clock.h"
+#include "tools/dunlin/metrics/jvm_labels.h"
+#include "tools/dunlin/support/memory.h"
+#include "tools/dunlin/support/messages.h"
+
+static const uint64_t LISTED_NS = 300 * SECOND;
+// An agent whose segment was deleted makes another well within this.
+static const uint64_t ABSENT_NS = 5 * SECOND;
+
+static bool is_past(uint64_t since_ns, uint64_t length_ns, uint64_t now_ns) {
+  return now_ns > since_ns && now_ns - since_ns > length_ns;
+}
+
+// A JVM that is stopped, or cannot write, still holds its lock.
+bool run_is_long_over(const struct run_files *run, uint64_t now_ns) {
+  const char *path = run->files[run->count - 1].path;
+  struct stat status;
+  if (stat(path, &status) != 0) return false;
+  uint64_t written_ns = (uint64_t)MAX(status.st_mtim.tv_sec, 0) * SECOND + status.st_mtim.tv_nsec;
+  if (!is_past(written_ns, LISTED_NS, now_ns)) return false;
+  int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+  if (fd < 0) return true;
+  bool is_held = flock(fd, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+  close(fd);
+  return !is_held;
+}
+
+static void start_at(struct watch *watch, uint32_t sequence, bool only_facts) {
+  trail_release(&watch->trail);
+  watch->trail = (struct trail){.place.sequence = sequence, .only_facts = only_facts};
+}
+
+struct watch *watch_create(const struct run_files *run) {
+  struct watch *watch = allocate(1, sizeof *watch);
+  start_at(watch, run->files[run->count - 1].sequence, true);
+  return watch;
+}
+
+void watch_free(struct watch *watch) {
+  if (watch == NULL) return;
+  trail_release(&watch->trail);
+  free(watch->labels);
+  free(watch->info_labels);
+  free(watch);
+}
+
+// Counters end a segment's first flush, so all else that it repeats is there too.
+static bool has_facts(const struct trail *trail) {
+  return trail_has_stretch(trail) && trail->segment->counter_count > 0;
+}
+
+// The newest segment may be only just begun, or damaged. The one before then has higher values.
+static bool step_back(struct watch *watch, const struct run_files *run) {
+  if (watch->labels != NULL || watch->has_stepped_back || run == NULL || run->count < 2 ||
+      (has_facts(&watch->trail) && watch->trail.segment->damage_count == 0)) {
+    return false;
+  }
+  watch->has_stepped_back = true;
+  start_at(watch, run->files[run->count - 2].sequence, true);
+  return true;
+}
+
+static void take(struct watch *watch, struct segment *segment) {
+  if (watch->labels == NULL) {
+    watch->labels = jvm_labels(segment);
+    watch->info_labels = jvm_info_labels(segment);
+    watch->start_ns = segment->run_start_ns;
+  }
+  watch->written_ns = MAX(watch->written_ns, segment->identity.end_ns);
+  figures_take(&watch->figures, segment);
+}
+
+static void note_life(struct watch *watch, enum trail_status status, uint64_t now_ns) {
+  if (watch->alive_ns == 0 || watch->written_ns <= now_ns) {
+    watch->alive_ns = MAX(watch->alive_ns, MIN(watch->written_ns, now_ns));
+  }
+  if (status == TRAIL_WAITING) watch->alive_ns = now_ns;
+  watch->is_running = status != TRAIL_ENDED && !is_past(watch->alive_ns, ABSENT_NS, now_ns);
+}
+
+enum watch_status watch_follow(struct watch *watch, const struct run_files *run,
+                               const struct scope *served, uint64_t now_ns) {
+  struct trail *trail = &watch->trail;
+  struct read_error error;
+  enum trail_status status = trail_advance(trail, run, UINT64_MAX, &error);
+  if (status == TRAIL_BLOCKED && !watch->is_unreadable) say("%s", error.message);
+  watch->is_unreadable = status == TRAIL_BLOCKED;
+  if (!watch->is_unreadable && step_back(watch, run)) return WATCH_BEHIND;
+  if (has_facts(trail)) {
+    if (watch->labels == NULL && !scope_has_run(served, trail->segment)) return WATCH_OUT_OF_SCOPE;
+    take(watch, trail->segment);
+  }
+  if (has_facts(trail) || status == TRAIL_FULL || status == TRAIL_ENDED) trail_accept(trail);
+  if (status == TRAIL_FULL) return WATCH_BEHIND;
+
+  if (watch->labels == NULL) {
+    return run == NULL || run_is_long_over(run, now_ns) ? WATCH_OVER : WATCH_CAUGHT_UP;
+  }
+  note_life(watch, status, now_ns);
+  bool is_over = is_past(watch->alive_ns, LISTED_NS, now_ns) &&
+                 (!watch->is_unreadable || run_is_long_over(run, now_ns));
+  return is_over ? WATCH_OVER : WATCH_CAUGHT_UP;
+}
