@@ -2,11 +2,38 @@ load("//tools/build:c.bzl", "c_library")
 
 c_library(
     name = "format",
-    srcs = ["format.c"],
-    hdrs = ["format.h"],
+    srcs = [
+        "format.c",
+        "ledger_layout.c",
+    ],
+    hdrs = [
+        "format.h",
+        "ledger_layout.h",
+    ],
     visibility = [
         "//tests:__subpackages__",
         "//tools/dunlin/follow:__pkg__",
+        "//tools/dunlin/metrics:__pkg__",
+    ],
+    deps = ["//agent/base"],
+)
+
+c_library(
+    name = "ledger",
+    srcs = [
+        "ledger_table.c",
+        "run_ledger.c",
+    ],
+    hdrs = [
+        "ledger_table.h",
+        "run_ledger.h",
+    ],
+    visibility = ["//tools/dunlin/metrics:__pkg__"],
+    deps = [
+        ":format",
+        "//agent/base",
+        "//agent/profile",
+        "//lockfree:log_buckets",
     ],
 )
 
@@ -50,6 +77,8 @@ c_library(
     srcs = [
         "dictionary_renewal.c",
         "dictionary_renewal.h",
+        "ledger_encoder.c",
+        "ledger_encoder.h",
         "levels.c",
         "levels.h",
         "pruner.c",
@@ -66,6 +95,7 @@ c_library(
         ":encoder",
         ":folder",
         ":format",
+        ":ledger",
         "//agent/base",
         "//agent/profile",
     ],
@@ -95,6 +125,7 @@ c_library(
         "facts_decoder.c",
         "histogram_decoder.c",
         "history.c",
+        "ledger_decoder.c",
         "level_state.c",
         "reader.c",
         "sample_decoder.c",

@@ -40,6 +40,7 @@ static bool (*const DECODERS[])(struct decoder *, struct cursor) = {
     [RECORD_HISTOGRAMS] = decode_histograms,
     [RECORD_SPANS] = decode_spans,
     [RECORD_LIST] = decode_list,
+    [RECORD_LEDGER] = decode_ledger,
 };
 
 static bool is_wanted(const struct decoder *decoder, uint64_t kind) {

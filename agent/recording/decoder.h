@@ -61,6 +61,8 @@ struct decoder {
   struct buffer counter_values;  // struct counter_value
   struct buffer readings;        // a history of the counters' values, when followed
   struct buffer note_rows;       // struct stored_note
+  struct buffer ledger_entries;  // struct stored_entry
+  struct buffer ledger_data;
 
   struct buffer sample_records;  // a history, kept encoded, which is a tenth of the size
   size_t sample_records_read;
@@ -127,6 +129,7 @@ bool decode_samples(struct decoder *decoder, struct cursor body);
 bool decode_histograms(struct decoder *decoder, struct cursor body);
 bool decode_spans(struct decoder *decoder, struct cursor body);
 bool decode_list(struct decoder *decoder, struct cursor body);
+bool decode_ledger(struct decoder *decoder, struct cursor body);
 bool decode_properties(struct decoder *decoder, struct cursor body);
 bool decode_counter_names(struct decoder *decoder, struct cursor body);
 bool decode_counters(struct decoder *decoder, struct cursor body);

@@ -53,6 +53,7 @@ enum record_kind {
   RECORD_HISTOGRAMS = 13,
   RECORD_LIST = 14,
   RECORD_SPANS = 15,
+  RECORD_LEDGER = 16,
 };
 
 // The first two ids of each table are never written.
@@ -71,6 +72,8 @@ enum {
   MAX_REVISIONS = 1 << 17,
   MAX_LEVELS = 1 << 20,
   MAX_NOTES = 1 << 20,
+  MAX_LEDGER_ENTRIES = 1 << 12,
+  MAX_LEDGER_CELLS = 1 << 8,
   MAX_RECORD_ROWS = 1 << 16,
   MAX_BLOCK_BYTES = 4 << 20,      // stored, and also decompressed
   MAX_SEGMENT_BYTES = 256 << 20,  // likewise

@@ -44,6 +44,8 @@ static void for_each_buffer(struct decoder *decoder,
                                     &decoder->histogram_records,
                                     &decoder->buckets,
                                     &decoder->span_records,
+                                    &decoder->ledger_entries,
+                                    &decoder->ledger_data,
                                     NULL};
   for (size_t i = 0; buffers[i]; i++) apply(decoder, buffers[i]);
 }

@@ -8,6 +8,7 @@
 #include <stdint.h>
 
 #include "agent/profile/model.h"
+#include "agent/recording/ledger_layout.h"
 
 // A sentence that names the path and the cause.
 struct read_error {
@@ -122,6 +123,8 @@ struct segment {
   struct event_totals totals[EVENT_KIND_COUNT];
   const struct property *lists;  // long properties, which are in no revision
   size_t list_count;
+  bool has_ledger;      // not from earlier releases, nor when it would be empty
+  size_t ledger_count;  // more than the highest id in it
 
   const struct revision *revisions;
   size_t revision_count;
@@ -201,6 +204,9 @@ bool segment_next_span(struct segment *segment, struct span *span);
 
 // Starts all three over.
 void segment_rewind(struct segment *segment);
+
+// As of the segment's end. False when damage took it, or it is from a later release.
+bool segment_ledger_entry(const struct segment *segment, uint32_t id, struct ledger_entry *entry);
 
 // NULL when absent.
 const struct property *segment_property(const struct segment *segment, const char *key);

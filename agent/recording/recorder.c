@@ -10,10 +10,12 @@
 #include "agent/recording/dictionary_encoder.h"
 #include "agent/recording/dictionary_renewal.h"
 #include "agent/recording/facts.h"
+#include "agent/recording/ledger_encoder.h"
 #include "agent/recording/levels.h"
 #include "agent/recording/lists.h"
 #include "agent/recording/notes.h"
 #include "agent/recording/pruner.h"
+#include "agent/recording/run_ledger.h"
 #include "agent/recording/sample_queue.h"
 
 enum {
@@ -50,6 +52,8 @@ struct recorder {
   uint64_t durations_in_segment;  // the sum of its histograms' counts
   uint64_t unwritten_durations;
   uint64_t spans_in_segment, unwritten_spans;
+  struct run_ledger ledger;
+  uint32_t ledger_rows_in_segment;
 
   struct segment_file file;
   struct block_writer writer;
@@ -68,6 +72,18 @@ struct recorder {
   char folder[];
 };
 
+static struct context_step context_for_ledger(const void *recorder, uint32_t context) {
+  if (context < ID_FIRST) return (struct context_step){CONTEXT_ROOT, ID_OVERFLOW};
+  const struct row_table *tables = ((const struct recorder *)recorder)->dictionary.tables;
+  const uint32_t *row = row_table_at(&tables[TABLE_CONTEXTS], context);
+  return (struct context_step){row[0], row[1]};
+}
+
+static struct function function_for_ledger(const void *recorder, uint32_t frame) {
+  if (frame < ID_FIRST) return (struct function){.name = text_of(LEDGER_OVERFLOW)};
+  return recorder_function_of(recorder, frame);
+}
+
 struct recorder *recorder_create(const struct recorder_config *config) {
   size_t folder_size = strlen(config->folder) + 1;
   struct recorder *recorder = calloc(1, sizeof *recorder + folder_size);
@@ -77,8 +93,13 @@ struct recorder *recorder_create(const struct recorder_config *config) {
   size_t memory = MAX(config->memory_bytes, MIN_MEMORY_BYTES);
   size_t queue_bytes = MIN(memory / 8, MAX_QUEUE_BYTES);
   size_t list_bytes = MIN(memory / 32, MAX_LIST_BYTES);
-  size_t fixed_bytes =
-      sizeof *recorder + PATH_MAX + BLOCK_WRITER_MEMORY + FACTS_MEMORY + list_bytes;
+  if (!ledger_table_init(&recorder->ledger.table, (memory - MIN_MEMORY_BYTES / 2) / 16)) {
+    free(recorder);
+    return NULL;
+  }
+  recorder->ledger.ids = (struct ledger_ids){recorder, context_for_ledger, function_for_ledger};
+  size_t fixed_bytes = sizeof *recorder + PATH_MAX + BLOCK_WRITER_MEMORY + FACTS_MEMORY +
+                       list_bytes + recorder->ledger.table.allowance.limit;
   dictionary_init(&recorder->dictionary,
                   MIN(memory - queue_bytes - fixed_bytes, MAX_DICTIONARY_BYTES));
   sample_queue_init(&recorder->queue, queue_bytes);
@@ -111,6 +132,7 @@ void recorder_destroy(struct recorder *recorder) {
   levels_release(&recorder->levels);
   facts_release(&recorder->facts);
   lists_release(&recorder->lists);
+  ledger_table_release(&recorder->ledger.table);
   free(recorder);
 }
 
@@ -160,6 +182,7 @@ void recorder_add(struct recorder *recorder, const struct sample *sample) {
   known.thread = ids.thread;
   known.context = ids.context;
   sample_queue_add(&recorder->queue, &known);
+  if (event_is_in_ledger(known.event)) run_ledger_add_sample(&recorder->ledger, &known);
 }
 
 uint32_t recorder_open_level(struct recorder *recorder, enum event_kind event, uint32_t thread,
@@ -189,6 +212,7 @@ void recorder_add_histogram(struct recorder *recorder, const struct histogram *h
   known.frame = known_frame(recorder, known.frame);
   known.thread = known_ids(recorder, known.thread, CONTEXT_ROOT).thread;
   histogram_queue_add(&recorder->queue.histograms, &known);
+  run_ledger_add_histogram(&recorder->ledger, &known);
 }
 
 void recorder_add_span(struct recorder *recorder, const struct span *span) {
@@ -233,7 +257,8 @@ bool recorder_is_crowded(const struct recorder *recorder) {
 size_t recorder_memory(const struct recorder *recorder) {
   return sizeof *recorder + recorder->dictionary.allowance.used + recorder->queue.allowance.used +
          recorder->facts.allowance.used + recorder->lists.allowance.used +
-         recorder->levels.allowance.used + block_writer_memory(&recorder->writer);
+         recorder->levels.allowance.used + recorder->ledger.table.used +
+         block_writer_memory(&recorder->writer);
 }
 
 static void report_failure(struct recorder *recorder, const char *cause) {
@@ -288,7 +313,7 @@ static void encode_status(struct recorder *recorder, bool last) {
 static void end_segment(struct recorder *recorder) {
   segment_file_close(&recorder->file);
   recorder->progress = (struct dictionary_progress){0};
-  recorder->segment_flushes = 0;
+  recorder->segment_flushes = recorder->ledger_rows_in_segment = 0;
   recorder->has_levels = false;
   recorder->durations_in_segment = recorder->spans_in_segment = 0;
   for (int i = 0; i < EVENT_KIND_COUNT; i++) recorder->accounts[i].in_segment = (struct tally){0};
@@ -336,13 +361,17 @@ static int append(struct recorder *recorder, struct flush *flush, bool with_samp
     sample_queue_encode(&recorder->queue, &recorder->writer);
     levels_encode(&recorder->levels, flush->now_ns,
                   recorder->has_levels ? NULL : &recorder->segment_start_ns, &recorder->writer);
+    ledger_encode(&recorder->ledger.table, flush->last ? 0 : recorder->ledger_rows_in_segment,
+                  &recorder->writer);
+  } else {
+    ledger_encode_mention(&recorder->ledger.table, &recorder->writer);
   }
   notes_encode(&recorder->notes, &recorder->writer);
   date_properties(recorder, flush->now_ns);
   encode_status(recorder, flush->last);
   error = block_writer_finish(&recorder->writer);
   if (error) {
-    recorder->segment_flushes = 0;
+    recorder->segment_flushes = recorder->ledger_rows_in_segment = 0;
     if (segment_file_roll_back(file) != 0) end_segment(recorder);
     return error;
   }
@@ -350,6 +379,7 @@ static int append(struct recorder *recorder, struct flush *flush, bool with_samp
   segment_file_commit(file, flush->now_ns);
   notes_clear(&recorder->notes);
   if (with_samples) levels_commit(&recorder->levels);
+  if (with_samples) recorder->ledger_rows_in_segment = recorder->ledger.table.count;
   recorder->has_levels |= with_samples;
   recorder->progress = progress;
   recorder->segment_flushes++;
@@ -403,6 +433,7 @@ static bool is_segment_full(const struct recorder *recorder, uint64_t now_ns) {
 void recorder_flush(struct recorder *recorder, uint64_t now_ns, bool last) {
   struct flush flush = {.since_ns = recorder->flushed_ns, .now_ns = now_ns, .last = last};
   recorder->flushed_ns = now_ns;
+  run_ledger_settle(&recorder->ledger);
   leave_broken_segment(recorder);
   if (recorder->failure[0]) report_resumption(recorder);
 

@@ -17,6 +17,8 @@ c_library(
     ],
     deps = [
         "//agent/os",
+        "//agent/recording:format",
+        "//agent/recording:ledger",
         "//agent/recording:reader",
         "//tools/dunlin/follow",
         "//tools/dunlin/query",

@@ -20,6 +20,7 @@ struct known_run {
 struct metrics {
   const struct scope *served;
   uint64_t (*now_ns)(void);
+  size_t spare_series;
   struct known_run *runs;  // by id
   size_t count;
   size_t next;  // in the round under way; `count` between rounds
@@ -31,7 +32,7 @@ static uint64_t real_time(void) {
 
 struct metrics *metrics_create(const struct scope *served) {
   struct metrics *metrics = allocate(1, sizeof *metrics);
-  *metrics = (struct metrics){.served = served, .now_ns = real_time};
+  *metrics = (struct metrics){.served = served, .now_ns = real_time, .spare_series = SHARED_SERIES};
   return metrics;
 }
 
@@ -72,7 +73,7 @@ static bool follow_run(struct metrics *metrics, struct known_run *known,
     known->seen_sequence = run->files[run->count - 1].sequence;
     if (known->watch == NULL && !known->is_out_of_scope &&
         !run_is_long_over(run, metrics->now_ns())) {
-      known->watch = watch_create(run);
+      known->watch = watch_create(run, &metrics->spare_series);
     }
   }
   if (known->watch == NULL) return true;
@@ -159,12 +160,16 @@ void metrics_write(struct metrics *metrics, FILE *out) {
   struct listing listing = list_jvms(metrics);
   size_t count = listing.counts[RUN_LISTED];
   struct labelled_figures *figures = allocate(count + 1, sizeof *figures);
+  struct labelled_named *named = allocate(count + 1, sizeof *named);
   for (size_t i = 0; i < count; i++) {
+    named[i] = (struct labelled_named){listing.jvms[i]->labels, &listing.jvms[i]->named};
     figures[i] = (struct labelled_figures){listing.jvms[i]->labels, &listing.jvms[i]->figures};
   }
   write_runs(out, &listing);
   write_states(out, listing.jvms, count);
   figures_write(out, figures, count);
+  named_write(out, named, count);
+  free(named);
   free(figures);
   free(listing.jvms);
 }

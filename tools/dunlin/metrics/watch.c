@@ -40,8 +40,9 @@ static void start_at(struct watch *watch, uint32_t sequence, bool only_facts) {
   watch->trail = (struct trail){.place.sequence = sequence, .only_facts = only_facts};
 }
 
-struct watch *watch_create(const struct run_files *run) {
+struct watch *watch_create(const struct run_files *run, size_t *spare_series) {
   struct watch *watch = allocate(1, sizeof *watch);
+  watch->named.spare_series = spare_series;
   start_at(watch, run->files[run->count - 1].sequence, true);
   return watch;
 }
@@ -49,6 +50,8 @@ struct watch *watch_create(const struct run_files *run) {
 void watch_free(struct watch *watch) {
   if (watch == NULL) return;
   trail_release(&watch->trail);
+  recount_free(watch->recount);
+  named_release(&watch->named);
   free(watch->labels);
   free(watch->info_labels);
   free(watch);
@@ -59,15 +62,29 @@ static bool has_facts(const struct trail *trail) {
   return trail_has_stretch(trail) && trail->segment->counter_count > 0;
 }
 
-// The newest segment may be only just begun, or damaged. The one before then has higher values.
-static bool step_back(struct watch *watch, const struct run_files *run) {
-  if (watch->labels != NULL || watch->has_stepped_back || run == NULL || run->count < 2 ||
-      (has_facts(&watch->trail) && watch->trail.segment->damage_count == 0)) {
-    return false;
+// A segment may be only just begun, or damaged, or from a time when the disk was full.
+static bool tells_all(const struct trail *trail) {
+  const struct segment *segment = trail->segment;
+  return has_facts(trail) && segment->damage_count == 0 &&
+         (!segment->has_ledger || segment->ledger_count > 0);
+}
+
+// Whether it starts over, further back than the newest segment.
+static bool go_back(struct watch *watch, const struct run_files *run) {
+  if (run == NULL || watch->recount != NULL) return false;
+  if (watch->labels == NULL && !watch->has_stepped_back && run->count > 1 &&
+      !tells_all(&watch->trail)) {
+    watch->has_stepped_back = true;
+    start_at(watch, run->files[run->count - 2].sequence, true);
+    return true;
   }
-  watch->has_stepped_back = true;
-  start_at(watch, run->files[run->count - 2].sequence, true);
-  return true;
+  if (has_facts(&watch->trail) && watch->named.entry_count == 0 &&
+      segment_lacks_ledger(watch->trail.segment)) {
+    watch->recount = recount_create();
+    start_at(watch, 0, false);
+    return true;
+  }
+  return false;
 }
 
 static void take(struct watch *watch, struct segment *segment) {
@@ -78,6 +95,15 @@ static void take(struct watch *watch, struct segment *segment) {
   }
   watch->written_ns = MAX(watch->written_ns, segment->identity.end_ns);
   figures_take(&watch->figures, segment);
+  named_take_pause_totals(&watch->named, segment);
+  if (watch->recount != NULL) {
+    recount_add(watch->recount, segment, &watch->named);
+    return;
+  }
+  for (uint32_t id = 0; id < segment->ledger_count; id++) {
+    struct ledger_entry entry;
+    if (segment_ledger_entry(segment, id, &entry)) named_take(&watch->named, &entry);
+  }
 }
 
 static void note_life(struct watch *watch, enum trail_status status, uint64_t now_ns) {
@@ -95,11 +121,11 @@ enum watch_status watch_follow(struct watch *watch, const struct run_files *run,
   enum trail_status status = trail_advance(trail, run, UINT64_MAX, &error);
   if (status == TRAIL_BLOCKED && !watch->is_unreadable) say("%s", error.message);
   watch->is_unreadable = status == TRAIL_BLOCKED;
-  if (!watch->is_unreadable && step_back(watch, run)) return WATCH_BEHIND;
-  if (has_facts(trail)) {
-    if (watch->labels == NULL && !scope_has_run(served, trail->segment)) return WATCH_OUT_OF_SCOPE;
-    take(watch, trail->segment);
+  if (watch->labels == NULL && has_facts(trail) && !scope_has_run(served, trail->segment)) {
+    return WATCH_OUT_OF_SCOPE;
   }
+  if (!watch->is_unreadable && go_back(watch, run)) return WATCH_BEHIND;
+  if (has_facts(trail)) take(watch, trail->segment);
   if (has_facts(trail) || status == TRAIL_FULL || status == TRAIL_ENDED) trail_accept(trail);
   if (status == TRAIL_FULL) return WATCH_BEHIND;
 

@@ -4,11 +4,13 @@
 
 #include "tools/dunlin/follow/trail.h"
 #include "tools/dunlin/metrics/figures.h"
+#include "tools/dunlin/metrics/recount.h"
 #include "tools/dunlin/query/scope.h"
 
 struct watch {
   struct trail trail;
   bool has_stepped_back;
+  struct run_ledger *recount;  // only for a run without a ledger
 
   char *labels;  // NULL until the run's facts have been read
   char *info_labels;
@@ -19,6 +21,7 @@ struct watch {
   bool is_unreadable;
   bool is_listed;
   struct figures figures;
+  struct named named;
 };
 
 enum watch_status {
@@ -31,7 +34,7 @@ enum watch_status {
 // Whether a run ended more than five minutes ago, as far as its last file tells without reading it.
 bool run_is_long_over(const struct run_files *run, uint64_t now_ns);
 
-struct watch *watch_create(const struct run_files *run);
+struct watch *watch_create(const struct run_files *run, size_t *spare_series);
 
 // Reads at most one segment. `run` is NULL when the folder no longer has it.
 enum watch_status watch_follow(struct watch *watch, const struct run_files *run,
