@@ -87,20 +87,6 @@ static bool is_all_empty(const struct inquiry *inquiry) {
   return true;
 }
 
-// A timed call's total has its GC pauses already, and its self time does not.
-static void add_pause_frames(struct profile *profile) {
-  struct symbol mark = {.name = text_of("[GC pause]"), .kind = FRAME_MARK};
-  mark.function_size = mark.name.size;
-  uint32_t symbol = symbols_add(&profile->symbols, &mark);
-  struct tree *tree = &profile->tree;
-  for (uint32_t id = 0, count = (uint32_t)tree->count; id < count; id++) {
-    uint64_t ns = tree->nodes[id].self[TIME_GC_NS];
-    if (ns == 0) continue;
-    uint32_t pause = tree_child(tree, id, symbol);
-    tree->nodes[pause].self[TIME_NS] = tree->nodes[pause].total[TIME_NS] = ns;
-  }
-}
-
 static bool load_stacks(struct inquiry *inquiry, const struct format *format) {
   profile_choose_event(&inquiry->recording, &inquiry->query);
   struct profile *profile = inquiry_load(inquiry, inquiry->query, NULL);
@@ -172,6 +158,7 @@ int command_export(char **words) {
           "  dunlin export rec --event wall --slower-than p99 -o slow.collapsed\n"
           "  dunlin export rec --last 10m -o recent.jfr && jfr view hot-methods recent.jfr\n"
           "  dunlin export rec --event wall --by thread -o threads.speedscope.json\n"
+          "  dunlin export rec --last 1m --format otlp -o recent.otlp\n"
           "  dunlin export rec --format hprof-text --frames 8 --cutoff 0.1%\n",
       .sets = {{"Output", flags, apply, &request},
                query_flags(&request.inquiry.query),

@@ -1,25 +1,30 @@
 load("//tools/build:c.bzl", "c_library")
 
-genrule(
-    name = "pprof_messages",
-    srcs = ["pprof.proto"],
+[genrule(
+    name = format + "_messages",
+    srcs = [format + ".proto"],
     outs = [
-        "pprof.pb-c.c",
-        "pprof.pb-c.h",
+        format + ".pb-c.c",
+        format + ".pb-c.h",
     ],
     cmd = "protoc-c --c_out=$(GENDIR) $<",
-)
+) for format in [
+    "otlp",
+    "pprof",
+]]
 
 c_library(
     name = "formats",
     srcs = glob([
         "*.c",
         "jfr_*.h",
+        "otlp_*.h",
     ]) + [
         "hprof_table.h",
         "legend.h",
         "packing.h",
         "splitting.h",
+        ":otlp_messages",
         ":pprof_messages",
     ],
     hdrs = [

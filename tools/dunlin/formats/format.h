@@ -22,10 +22,19 @@ struct format {
 };
 
 extern const struct format collapsed_format, pprof_format, hprof_text_format;
-extern const struct format jfr_format, speedscope_format, html_format;
+extern const struct format jfr_format, speedscope_format, html_format, otlp_format;
 
 // Refuses pauses and stalls.
 enum status check_has_stacks(const struct query *query);
+
+// Refuses them only by thread.
+enum status check_sums(const struct query *query);
+
+// For a profile that is loaded to find errors and totals.
+reducer keep_only_totals;
+
+// A timed call's total has its GC pauses already, and its self time does not.
+void add_pause_frames(struct profile *profile);
 
 // Ends with NULL.
 extern const struct format *const formats[];

@@ -38,11 +38,6 @@ static enum status check_jfr(const struct query *query) {
                    query->event->name);
 }
 
-static void keep_only_totals(const struct tree *stacks, uint32_t group, uint32_t frames,
-                             struct tree *result, uint32_t into) {
-  (void)stacks, (void)group, (void)frames, (void)result, (void)into;
-}
-
 // One event's profile finds all that can go wrong before anything is written, and surveys the
 // spans.
 static bool load_jfr(struct inquiry *inquiry) {

@@ -5,7 +5,7 @@
 #include "tools/dunlin/query/profile.h"
 
 // A lower limit on the bytes counts as this one.
-enum { LEAST_MESSAGE_BYTES = 1024 };
+enum { LEAST_MESSAGE_BYTES = 2048 };
 
 // 0 is no limit. To keep within `bytes`, huge names are cut short, and so is a stack that would not
 // fit a message of its own.

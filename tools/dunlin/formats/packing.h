@@ -7,6 +7,13 @@
 
 #include "tools/dunlin/support/memory.h"
 
+// The most that a field's number and length take.
+enum { FIELD_HEAD_BYTES = 6 };
+
+static inline ProtobufCBinaryData packed_bytes(struct text text) {
+  return (ProtobufCBinaryData){text.size, (uint8_t *)text.bytes};
+}
+
 // Messages of one type that follow each other read as one, so a large one can be packed in parts.
 void pack_into(struct builder *out, const ProtobufCMessage *message);
 

@@ -200,18 +200,11 @@ static void write_pprof(FILE *out, const struct inquiry *inquiry) {
   writer_release(&writer);
 }
 
-static enum status check_pprof(const struct query *query) {
-  bool is_of_process = query->event != NULL && event_is_of_process(kind_of(query->event));
-  if (!is_of_process || query->grouping != BY_THREAD) return STATUS_DONE;
-  return BAD_USAGE("--event %s belongs to no thread; try --by jvm or --by minute",
-                   query->event->name);
-}
-
 const struct format pprof_format = {
     .name = "pprof",
     .file_patterns = {"*.pprof", "*.pb.gz", "*.pprof.gz"},
     .is_binary = true,
     .has_pause_frames = true,
-    .check = check_pprof,
+    .check = check_sums,
     .write = write_pprof,
 };

@@ -30,6 +30,15 @@ void stack_take(struct stack *stack, const struct profile *profile, const struct
   stack->depth = walk->depth - !has_groups;
 }
 
+bool stack_next(struct stack *stack, const struct profile *profile, struct walk *walk) {
+  while (walk_next(walk)) {
+    if (!values_any(profile->tree.nodes[walk->node].self)) continue;
+    stack_take(stack, profile, walk);
+    return true;
+  }
+  return false;
+}
+
 static void truncate_stack(struct stack *stack, uint32_t depth) {
   stack->depth = depth;
   stack->symbols[depth - 1] = (uint32_t)stack->profile->symbols.count;
@@ -97,9 +106,8 @@ bool split_into_messages(const struct profile *profiles, size_t count, struct en
   gzip_start(&splitter.gzip);
   encoder->start(encoder);
   for (size_t i = 0; i < count; i++) {
-    for (struct walk walk = {.tree = &profiles[i].tree}; goes_on && walk_next(&walk);) {
-      if (!values_any(profiles[i].tree.nodes[walk.node].self)) continue;
-      stack_take(&stack, &profiles[i], &walk);
+    struct walk walk = {.tree = &profiles[i].tree};
+    while (goes_on && stack_next(&stack, &profiles[i], &walk)) {
       goes_on = place_stack(&splitter, &stack);
     }
   }

@@ -17,6 +17,9 @@ struct stack {
 // Takes the stack at which a walk of the profile's whole tree stands.
 void stack_take(struct stack *stack, const struct profile *profile, const struct walk *walk);
 
+// Walks on to the next stack that has values of its own, and takes it.
+bool stack_next(struct stack *stack, const struct profile *profile, struct walk *walk);
+
 // The first member of a format's writer.
 struct encoder {
   void (*start)(struct encoder *encoder);
