@@ -1,0 +1,259 @@
+#include "tools/dunlin/push/pusher.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <sys/param.h>
+
+#include "agent/os/clock.h"
+#include "tools/dunlin/push/journal.h"
+#include "tools/dunlin/push/pace.h"
+#include "tools/dunlin/push/sender.h"
+#include "tools/dunlin/push/state_file.h"
+
+static const int64_t SURVEY_NS = SECOND;
+
+struct pusher {
+  struct push_plan *plan;
+  struct ledger ledger;
+  struct queue queue;
+  struct sender sender;
+  struct journal journal;
+  struct backoff backoff;
+  int64_t surveyed_ns;
+  int folder_error;  // the last that was told
+  bool has_given_up;
+  bool has_unreadable_runs;
+
+  struct entry *busy;  // whose window is being sent, or NULL
+  struct window window;
+  bool is_window_rejected;
+  bool has_more;  // after that window
+};
+
+static uint64_t start_of(const struct scope *scope) {
+  struct segment_list list = {0};
+  struct range recorded = {UINT64_MAX, 0};
+  if (scope->from.kind == MOMENT_UNSET) return 0;
+  if (!segment_list_load(&list, scope->path, &(struct read_error){""})) list.count = 0;
+  for (size_t i = 0; i < list.count; i++) {
+    if (list.entries[i].identity.end_ns == 0) continue;
+    recorded.from_ns = MIN(recorded.from_ns, list.entries[i].identity.start_ns);
+    recorded.to_ns = MAX(recorded.to_ns, list.entries[i].identity.end_ns);
+  }
+  segment_list_release(&list);
+  if (recorded.to_ns == 0) recorded.from_ns = recorded.to_ns = clock_read(CLOCK_REALTIME);
+  return moments_resolve(&scope->from, &scope->to, recorded).from_ns;
+}
+
+static enum status open_ledger(struct pusher *pusher) {
+  const struct push_plan *plan = pusher->plan;
+  struct state_choice choice = {plan->scope.path, plan->state_folder, plan->destination.endpoint,
+                                credentials_tenant(&plan->credentials)};
+  bool is_first = pusher->ledger.path == NULL;
+  uint64_t from_ns = is_first ? start_of(&plan->scope) : pusher->ledger.from_ns;
+  ledger_release(&pusher->ledger);
+  if (state_file_open(&pusher->ledger, &choice, from_ns) != STATUS_DONE) return STATUS_FAILED;
+  if (is_first) {
+    say("sending %s to %s as %s, %s %s", plan->scope.path, plan->destination.endpoint,
+        plan->destination.protocol == PROTOCOL_OTLP ? "OTLP" : "pprof",
+        pusher->ledger.is_new ? "and keeping the place in" : "from the place in",
+        pusher->ledger.path);
+  }
+  return queue_adopt_ledger(&pusher->queue);
+}
+
+static enum status check_folder(struct pusher *pusher) {
+  const char *path = pusher->plan->scope.path;
+  int error = pusher->queue.roster.error;
+  bool is_new = error != pusher->folder_error;
+  pusher->folder_error = error;
+  if (error == 0 || !is_new) return STATUS_DONE;
+  if (error == ENOENT && !pusher->plan->is_once) {
+    say("waiting for the folder %s", path);
+    return STATUS_DONE;
+  }
+  say("cannot read the folder %s: %s%s", path, strerror(error),
+      error == EACCES ? "; the agent's option share=group lets its group in" : "");
+  return pusher->ledger.path == NULL || pusher->plan->is_once ? STATUS_FAILED : STATUS_DONE;
+}
+
+static enum status survey(struct pusher *pusher) {
+  pusher->surveyed_ns = clock_now();
+  roster_refresh(&pusher->queue.roster);
+  if (check_folder(pusher) != STATUS_DONE) return STATUS_FAILED;
+  bool needs_ledger = pusher->ledger.path == NULL || ledger_was_deleted(&pusher->ledger);
+  if (needs_ledger && pusher->folder_error == 0 && open_ledger(pusher) != STATUS_DONE) {
+    return STATUS_FAILED;
+  }
+  return pusher->ledger.path != NULL ? queue_survey(&pusher->queue, pusher->busy) : STATUS_DONE;
+}
+
+static void drop_window(struct pusher *pusher) {
+  window_release(&pusher->window);
+  pusher->busy = NULL;
+}
+
+static enum status pass_stretch(struct pusher *pusher, struct entry *entry, bool is_durable) {
+  entry->progress = (struct progress){0};
+  trail_accept(&entry->trail);
+  if (pusher->has_more) queue_put_back(&pusher->queue, entry);
+  return queue_save(&pusher->queue, entry, is_durable);
+}
+
+// The window's length is kept before anything is sent, so that a restart makes the same window.
+static enum status begin_window(struct pusher *pusher, struct entry *entry) {
+  const struct push_plan *plan = pusher->plan;
+  struct window *window = &pusher->window;
+  struct trail *trail = &entry->trail;
+  if (trail_range(trail).to_ns <= pusher->ledger.from_ns) return pass_stretch(pusher, entry, false);
+  if (trail->missed.to_ns > pusher->ledger.from_ns) journal_missed(&pusher->journal, entry);
+  trail->missed = (struct range){0};
+  trail->has_skipped = false;
+  window_create(window, trail, &plan->scope, plan->queries, plan->query_count);
+  if (entry->progress.fingerprint != window->fingerprint) entry->progress = (struct progress){0};
+  if (entry->progress.stacks >= window->stack_count) {
+    drop_window(pusher);
+    return pass_stretch(pusher, entry, false);
+  }
+  entry->progress.length_ns = MAX(window->range.to_ns - window->range.from_ns, 1);
+  entry->progress.fingerprint = window->fingerprint;
+  pusher->busy = entry;
+  pusher->is_window_rejected = false;
+  sender_begin_window(&pusher->sender);
+  journal_tick(&pusher->journal, &pusher->queue, window->range.to_ns);
+  return queue_save(&pusher->queue, entry, false);
+}
+
+static enum status read_entry(struct pusher *pusher, struct entry *entry) {
+  struct queue *queue = &pusher->queue;
+  struct trail *trail = &entry->trail;
+  struct read_error error;
+  bool was_begun = entry->progress.length_ns != 0, had_ended = trail->has_ended;
+  uint32_t sequence = trail->place.sequence;
+  enum trail_status status =
+      trail_advance(trail, roster_find(&queue->roster, entry->run_id),
+                    was_begun ? entry->progress.length_ns : queue->window_ns, &error);
+  if (trail_has_stretch(trail) && !scope_has_run(&pusher->plan->scope, trail->segment)) {
+    entry->is_unwanted = true;
+    trail_release(trail);
+    return STATUS_DONE;
+  }
+  if (status == TRAIL_BLOCKED && !entry->is_blocked) say("%s", error.message);
+  if (status == TRAIL_GONE && !entry->is_lost && !had_ended) journal_lost(&pusher->journal, entry);
+  entry->is_blocked = status == TRAIL_BLOCKED;
+  entry->is_lost = status == TRAIL_GONE;
+  pusher->has_unreadable_runs |= entry->is_blocked && queue->is_draining;
+  pusher->has_more = status == TRAIL_FULL;
+  entry->read_ns = pusher->has_more ? 0 : clock_now();
+
+  bool is_ready = status == TRAIL_FULL || status == TRAIL_ENDED || queue->is_draining;
+  if (is_ready && trail_has_stretch(trail)) return begin_window(pusher, entry);
+  if (status == TRAIL_ENDED) return pass_stretch(pusher, entry, false);
+  // A run that has nothing to send yet is noted too, so that it is missed if it is pruned.
+  bool has_moved = trail->place.sequence != sequence && trail_has_stretch(trail);
+  return has_moved && !trail->has_skipped ? queue_save(queue, entry, false) : STATUS_DONE;
+}
+
+static void retry_later(struct pusher *pusher, enum verdict verdict) {
+  const char *reason = pusher->sender.reason.bytes;
+  backoff_fail(&pusher->backoff, pusher->sender.wait_seconds);
+  int64_t patience_ns = pusher->backoff.since_ns + (int64_t)pusher->plan->retry_for_ns;
+  pusher->has_given_up = (pusher->queue.is_draining && verdict == VERDICT_REFUSED) ||
+                         (pusher->plan->is_once && !backoff_fit(&pusher->backoff, patience_ns)) ||
+                         (stop_is_asked() && !backoff_fit_stop(&pusher->backoff));
+  if (pusher->has_given_up) {
+    say("cannot send: %s", reason);
+  } else {
+    journal_failure(&pusher->journal, &pusher->queue, reason,
+                    pusher->backoff.until_ns - clock_now());
+  }
+}
+
+static enum status send_part(struct pusher *pusher) {
+  struct entry *entry = pusher->busy;
+  enum verdict verdict = sender_step(&pusher->sender, &pusher->window, &entry->progress);
+  const char *reason = pusher->sender.reason.bytes;
+  if (verdict == VERDICT_OUTAGE || verdict == VERDICT_REFUSED) {
+    retry_later(pusher, verdict);
+    return STATUS_DONE;
+  }
+  pusher->backoff = (struct backoff){0};
+  journal_answered(&pusher->journal);
+  if (verdict == VERDICT_WARNED) journal_remark(&pusher->journal, reason);
+  if (verdict == VERDICT_REJECTED && !pusher->is_window_rejected) {
+    pusher->is_window_rejected = true;
+    journal_rejected(&pusher->journal, &pusher->window, reason);
+  }
+  if (entry->progress.stacks < pusher->window.stack_count) {
+    return queue_save(&pusher->queue, entry, false);
+  }
+  pusher->journal.sent += !pusher->is_window_rejected;
+  drop_window(pusher);
+  return pass_stretch(pusher, entry, true);
+}
+
+// The window in hand goes back into the line, with its progress.
+static enum status begin_draining(struct pusher *pusher) {
+  if (survey(pusher) != STATUS_DONE) return STATUS_FAILED;
+  drop_window(pusher);
+  queue_drain(&pusher->queue);
+  return STATUS_DONE;
+}
+
+static enum status step(struct pusher *pusher) {
+  if (clock_now() >= pusher->surveyed_ns + SURVEY_NS) return survey(pusher);
+  if (pusher->busy != NULL && clock_now() >= pusher->backoff.until_ns) return send_part(pusher);
+  struct entry *entry = pusher->busy == NULL ? queue_take(&pusher->queue) : NULL;
+  if (entry != NULL) return read_entry(pusher, entry);
+  int64_t until_ns = pusher->surveyed_ns + SURVEY_NS;
+  if (pusher->busy != NULL) until_ns = MIN(until_ns, pusher->backoff.until_ns);
+  journal_tick(&pusher->journal, &pusher->queue,
+               pusher->busy != NULL ? pusher->window.range.to_ns : 0);
+  stop_sleep(until_ns - clock_now());
+  return STATUS_DONE;
+}
+
+static enum status work(struct pusher *pusher) {
+  struct queue *queue = &pusher->queue;
+  enum status status = STATUS_DONE;
+  while (status == STATUS_DONE && !pusher->has_given_up) {
+    if (!queue->is_draining && (pusher->plan->is_once || stop_is_asked())) {
+      status = begin_draining(pusher);
+    } else if (queue->is_draining && pusher->busy == NULL && queue->line_count == 0) {
+      return pusher->ledger.path != NULL ? queue_survey(queue, NULL) : STATUS_DONE;
+    } else if (stop_is_asked() && !backoff_fit_stop(&pusher->backoff)) {
+      pusher->has_given_up = true;
+    } else {
+      status = step(pusher);
+    }
+  }
+  return status;
+}
+
+enum status pusher_run(struct push_plan *plan) {
+  signal(SIGPIPE, SIG_IGN);
+  stop_listen();
+  plan->client.must_abort = stop_is_overdue;
+  struct pusher pusher = {
+      .plan = plan,
+      .queue = {{.folder = plan->scope.path}, &pusher.ledger, .window_ns = plan->window_ns},
+      .sender = {client_create(&plan->destination, &plan->client), &plan->destination,
+                 &plan->credentials, .limits = plan->limits},
+  };
+  for (size_t i = 0; i < plan->query_count; i++) {
+    pusher.queue.keeps_levels |= query_levels(&plan->queries[i]) != NULL;
+  }
+  enum status status = pusher.sender.client != NULL ? work(&pusher) : STATUS_FAILED;
+  if (status == STATUS_DONE) {
+    bool is_unfinished = pusher.has_given_up || pusher.has_unreadable_runs;
+    bool is_whole = journal_close(&pusher.journal, &pusher.queue, is_unfinished) && !is_unfinished;
+    // A service that was told to stop has done its duty, since the rest stays queued.
+    if (plan->is_once && !is_whole) status = STATUS_FAILED;
+  }
+  drop_window(&pusher);
+  client_free(pusher.sender.client);
+  sender_release(&pusher.sender);
+  queue_release(&pusher.queue);
+  ledger_release(&pusher.ledger);
+  return status;
+}
