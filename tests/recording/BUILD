@@ -49,6 +49,7 @@ test_library(
         "//lockfree:log_buckets",
     ],
 ) for name in [
+    "ledger",
     "spans",
     "timing",
 ]]

@@ -116,6 +116,21 @@ TEST_F(Faults, TheDiskFillsAtEveryOffset) {
   }
 }
 
+TEST_F(Faults, TheLedgerCountsWhatCouldNotBeWritten) {
+  for (size_t room = 0; room < 900; room += 7) {
+    SCOPED_TRACE(room);
+    run = TestRun();
+    for (int second = 0; second < 8; second++) {
+      if (second == 1 || second == 6) disk.room = second == 1 ? room : SIZE_MAX;
+      run.Add({{"f"}, 10, 1, EVENT_TIME});
+      run.Flush();
+    }
+    std::vector<Segment> segments = ReadAll(run.folder);
+    for (const Segment &segment : segments) ASSERT_TRUE(segment->has_ledger);
+    ASSERT_EQ(BookOf(segments.back(), BOOK_METHODS), (Book{{"app.Main.f", {8, 80, 80}}}));
+  }
+}
+
 TEST_F(Faults, AFlushOfManyBlocksIsTakenBackWhole) {
   Work(1);
   std::mt19937_64 random(1);

@@ -38,11 +38,22 @@ void CheckTables(const segment &read) {
   for (size_t i = 0; i < read.counter_count; i++) CheckText(read.counters[i].name);
 }
 
+void CheckLedger(const segment &read) {
+  Require(read.ledger_count <= MAX_LEDGER_ENTRIES);
+  for (uint32_t id = 0; id < read.ledger_count; id++) {
+    ledger_entry entry;
+    if (!segment_ledger_entry(&read, id, &entry)) continue;
+    Require(entry.book < BOOK_COUNT && entry.name.size <= LONGEST_LEDGER_NAME);
+    format_hash(entry.cells, book_cells(entry.book) * sizeof *entry.cells + entry.name.size, 0);
+  }
+}
+
 void Check(const std::string &bytes) {
   segment *read = nullptr;
   read_error error;
   if (segment_parse("fuzz", bytes.data(), bytes.size(), &read, &error) != READ_OK) return;
   CheckTables(*read);
+  CheckLedger(*read);
   for (size_t i = 0; i < read->damage_count; i++) {
     Require(read->damages[i].offset + read->damages[i].bytes <= bytes.size());
   }

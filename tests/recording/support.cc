@@ -154,6 +154,16 @@ std::map<std::string, std::string> Facts(const TestRun &run) {
   return facts;
 }
 
+Book BookOf(const Segment &segment, book wanted) {
+  Book entries;
+  for (uint32_t id = 0; id < segment->ledger_count; id++) {
+    ledger_entry entry;
+    if (!segment_ledger_entry(segment.get(), id, &entry) || entry.book != wanted) continue;
+    entries[Str(entry.name)].assign(entry.cells, entry.cells + book_cells(wanted));
+  }
+  return entries;
+}
+
 uint64_t Counter(const Segment &segment, const char *name) {
   const counter *found = segment_counter(segment.get(), name);
   if (!found) throw std::runtime_error(std::string("no counter ") + name);

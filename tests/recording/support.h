@@ -98,6 +98,10 @@ Notes NotesOf(const std::vector<Segment> &segments);
 // What recorder_each_fact gives.
 std::map<std::string, std::string> Facts(const TestRun &run);
 
+// The cells of a ledger's entries, by name.
+using Book = std::map<std::string, std::vector<uint64_t>>;
+Book BookOf(const Segment &segment, book wanted);
+
 uint64_t Counter(const Segment &segment, const char *name);
 
 // Checks that the totals are those of `added`, and that `read` is all but the unwritten part.

@@ -94,4 +94,23 @@ TEST(Version1, KeepsNotesAndWhenPropertiesChanged) {
   EXPECT_EQ(revisions[1].from_ns, change_ns);
 }
 
+// From a real JVM. Only its last flush has every entry whole, so it is also read without that.
+TEST(Version1, KeepsTheLedger) {
+  std::string whole = ReadFile(Files("tests/recording/data/version1/ledger").at(0));
+  Segment read = Parse(whole);
+  EXPECT_EQ(read->damage_count + read->skipped_records, 0U);
+  EXPECT_EQ(BookOf(read, BOOK_COUNTERS), (Book{{"items \"sold\"", {60}}, {"views", {71}}}));
+  EXPECT_EQ(BookOf(read, BOOK_CLASSES).at("bootstrap")[0], 581U);
+  EXPECT_EQ(BookOf(read, BOOK_THREADS).size(), 4U);
+  EXPECT_EQ(BookOf(read, BOOK_COMPILATIONS).at("whole methods")[0], 23U);
+  EXPECT_EQ(BookOf(read, BOOK_PAUSES).at("")[CELL_NS], read->totals[EVENT_GC].values[GC_NS]);
+  for (const Segment &each : {read, Parse(whole.substr(0, whole.size() - 1))}) {
+    EXPECT_EQ(BookOf(each, BOOK_EXCEPTIONS).at("Shop$SoldOut")[0], 20U);
+    EXPECT_EQ(BookOf(each, BOOK_METHODS).at("Shop.price")[CELL_CALLS], 1000U);
+    std::vector<uint64_t> checkout = BookOf(each, BOOK_SPANS).at("Shop.checkout");
+    EXPECT_EQ(checkout[CELL_COUNT], 20U);
+    EXPECT_EQ(checkout[CELL_FIRST_EDGE + 18], 19U);  // over 25 ms, and up to 35
+  }
+}
+
 }  // namespace
