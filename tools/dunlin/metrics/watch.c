@@ -106,6 +106,7 @@ static void take(struct watch *watch, struct segment *segment) {
   }
 }
 
+// A recording from a machine whose clock is ahead must not stay listed until this one gets there.
 static void note_life(struct watch *watch, enum trail_status status, uint64_t now_ns) {
   if (watch->alive_ns == 0 || watch->written_ns <= now_ns) {
     watch->alive_ns = MAX(watch->alive_ns, MIN(watch->written_ns, now_ns));

@@ -1,0 +1,31 @@
+load("//tools/build:c.bzl", "gtest", "test_library")
+
+package(default_testonly = True)
+
+test_library(
+    name = "scraper",
+    srcs = ["scraper.cc"],
+    hdrs = ["scraper.h"],
+    deps = [
+        "//tests/command:fixture",
+        "//tools/dunlin/metrics",
+        "@jdks//:paths",
+    ],
+)
+
+gtest(
+    name = "metrics_test",
+    srcs = [
+        "runs_test.cc",
+        "values_test.cc",
+    ],
+    data = [
+        "//tests/recording:memory_recording",
+        "//tests/recording:requests_recording",
+        "//tests/recording:timed_recording",
+    ],
+    deps = [
+        ":scraper",
+        "//agent/recording:format",
+    ],
+)
