@@ -96,9 +96,13 @@ static bool choose_format(struct request *request, const char *value, struct ref
   return true;
 }
 
-static bool choose_start(struct moment *from, const char *value, struct refusal *refusal) {
-  if (!word_is(word_trim(text_of(value)), "now")) return moment_parse(value, from, refusal);
+// A time that moves would leave a gap at each restart, so only a fixed one holds for a later push.
+static bool choose_start(struct push_plan *plan, const char *value, struct refusal *refusal) {
+  struct moment *from = &plan->scope.from;
+  bool is_now = word_is(word_trim(text_of(value)), "now");
   *from = (struct moment){MOMENT_ABSOLUTE, .ns = clock_read(CLOCK_REALTIME)};
+  if (!is_now && !moment_parse(value, from, refusal)) return false;
+  plan->skips_ahead = !is_now && from->kind == MOMENT_ABSOLUTE;
   return true;
 }
 
@@ -119,7 +123,7 @@ static bool apply(void *target, int index, const char *value, struct refusal *re
   }
   if (index == ONCE) return plan->is_once = true;
   if (index == FORMAT) return choose_format(request, value, refusal);
-  if (index == FROM) return choose_start(&plan->scope.from, value, refusal);
+  if (index == FROM) return choose_start(plan, value, refusal);
   if (index == EVENT) return choose_events(request, value, refusal);
   request->amounts[index] = 0;
   bool may_be_zero = index != WINDOW && index != TIMEOUT;

@@ -77,8 +77,6 @@ void journal_remark(struct journal *journal, const char *remark) {
 }
 
 void journal_missed(struct journal *journal, const struct entry *entry) {
-  // A first push answers only for what is in the folder.
-  if (entry->is_inherited && entry->trail.place.time_ns == 0) return;
   journal->gaps++;
   if (!may_tell_loss(journal, &journal->untold_gaps)) return;
   tell_skipped(entry->trail.segment, entry->trail.missed,

@@ -38,16 +38,19 @@ static uint64_t checksum_of(const struct record *record, size_t index) {
   return XXH3_64bits_withSeed(record, offsetof(struct record, checksum), index);
 }
 
-static enum status store(struct ledger *ledger, size_t index, struct record *record,
-                         bool is_durable) {
+static enum status fail_to_store(const struct ledger *ledger) {
+  return FAIL("cannot keep the place in %s: %s", ledger->path, strerror(errno));
+}
+
+static enum status synchronize(const struct ledger *ledger) {
+  return fdatasync(ledger->fd) == 0 ? STATUS_DONE : fail_to_store(ledger);
+}
+
+static enum status store(const struct ledger *ledger, size_t index, struct record *record) {
   record->checksum = checksum_of(record, index);
   errno = ENOSPC;
-  if (pwrite(ledger->fd, record, sizeof *record, (off_t)(index * sizeof *record)) ==
-          sizeof *record &&
-      (!is_durable || fdatasync(ledger->fd) == 0)) {
-    return STATUS_DONE;
-  }
-  return FAIL("cannot keep the place in %s: %s", ledger->path, strerror(errno));
+  ssize_t size = pwrite(ledger->fd, record, sizeof *record, (off_t)(index * sizeof *record));
+  return size == sizeof *record ? STATUS_DONE : fail_to_store(ledger);
 }
 
 static enum status store_head(struct ledger *ledger) {
@@ -55,18 +58,18 @@ static enum status store_head(struct ledger *ledger) {
   memset(&record, 0, sizeof record);
   memcpy(record.head.magic, MAGIC, sizeof MAGIC);
   record.head.version = VERSION;
-  record.head.count = ledger->count;
+  record.head.count = ledger->counted = ledger->count;
   record.head.from_ns = ledger->from_ns;
-  return store(ledger, 0, &record, true);
+  return store(ledger, 0, &record) == STATUS_DONE ? synchronize(ledger) : STATUS_FAILED;
 }
 
-static enum status store_slot(struct ledger *ledger, size_t slot, bool is_durable) {
+static enum status store_slot(const struct ledger *ledger, size_t slot) {
   const struct bookmark *mark = &ledger->slots[slot];
   struct record record = {.slot = {mark->run_id, mark->place.offset, mark->place.time_ns,
                                    mark->ended_bytes, mark->progress.length_ns,
                                    mark->place.sequence, mark->progress.fingerprint,
                                    mark->progress.stacks, mark->progress.requests}};
-  return store(ledger, slot, &record, is_durable);
+  return store(ledger, slot, &record);
 }
 
 static void append(struct ledger *ledger, struct bookmark bookmark) {
@@ -99,6 +102,7 @@ static enum status read_all(struct ledger *ledger) {
     return FAIL("the state file %s is in a later format; use a newer Dunlin", ledger->path);
   }
   ledger->from_ns = first.head.from_ns;
+  ledger->counted = first.head.count;
   while (ledger->count < first.head.count) {
     if (fetch(ledger, ledger->count + 1, &record) != STATUS_DONE) return STATUS_FAILED;
     append(ledger,
@@ -128,8 +132,7 @@ enum status ledger_load(struct ledger *ledger, int fd, const char *path, uint64_
   return ledger->is_new ? store_head(ledger) : read_all(ledger);
 }
 
-enum status ledger_write(struct ledger *ledger, size_t *slot, const struct bookmark *bookmark,
-                         bool is_durable) {
+enum status ledger_write(struct ledger *ledger, size_t *slot, const struct bookmark *bookmark) {
   if (*slot == 0) {
     size_t *free_slot = &ledger->first_free;
     while (*free_slot <= ledger->count && ledger->slots[*free_slot].place.sequence != 0) {
@@ -139,21 +142,28 @@ enum status ledger_write(struct ledger *ledger, size_t *slot, const struct bookm
   }
   if (*slot <= ledger->count) {
     ledger->slots[*slot] = *bookmark;
-    return store_slot(ledger, *slot, is_durable);
+  } else {
+    append(ledger, *bookmark);
   }
-  append(ledger, *bookmark);
-  return store_slot(ledger, *slot, true) == STATUS_DONE ? store_head(ledger) : STATUS_FAILED;
+  return store_slot(ledger, *slot);
+}
+
+enum status ledger_commit(struct ledger *ledger, bool is_durable) {
+  bool has_grown = ledger->count > ledger->counted;
+  if ((is_durable || has_grown) && synchronize(ledger) != STATUS_DONE) return STATUS_FAILED;
+  return has_grown ? store_head(ledger) : STATUS_DONE;
 }
 
 enum status ledger_erase(struct ledger *ledger, size_t slot) {
   ledger->slots[slot] = (struct bookmark){0};
   ledger->first_free = MIN(ledger->first_free, slot);
-  return store_slot(ledger, slot, false);
+  return store_slot(ledger, slot);
 }
 
-bool ledger_was_deleted(const struct ledger *ledger) {
-  struct stat status;
-  return fstat(ledger->fd, &status) == 0 && status.st_nlink == 0;
+bool ledger_is_lost(const struct ledger *ledger) {
+  struct stat held, named;
+  if (stat(ledger->path, &named) != 0) return errno == ENOENT;
+  return fstat(ledger->fd, &held) == 0 && held.st_ino != named.st_ino;
 }
 
 void ledger_release(struct ledger *ledger) {

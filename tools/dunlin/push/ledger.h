@@ -33,6 +33,7 @@ struct ledger {
   struct bookmark *slots;
   size_t count;
   size_t capacity;
+  size_t counted;     // by the head
   size_t first_free;  // no slot below it is
 };
 
@@ -40,13 +41,16 @@ struct ledger {
 // whatever the result.
 enum status ledger_load(struct ledger *ledger, int fd, const char *path, uint64_t from_ns);
 
-// `*slot` is 0 for a run that has none yet. What is not durable survives all but a power cut.
-enum status ledger_write(struct ledger *ledger, size_t *slot, const struct bookmark *bookmark,
-                         bool is_durable);
+// `*slot` is 0 for a run that has none yet.
+enum status ledger_write(struct ledger *ledger, size_t *slot, const struct bookmark *bookmark);
+
+// Makes what was written outlast the process and, if it is to be durable, a power cut too.
+enum status ledger_commit(struct ledger *ledger, bool is_durable);
 
 enum status ledger_erase(struct ledger *ledger, size_t slot);
 
-bool ledger_was_deleted(const struct ledger *ledger);
+// Whether its path no longer leads to it.
+bool ledger_is_lost(const struct ledger *ledger);
 
 void ledger_release(struct ledger *ledger);
 

@@ -53,6 +53,7 @@ static enum status open_ledger(struct pusher *pusher) {
   uint64_t from_ns = is_first ? start_of(&plan->scope) : pusher->ledger.from_ns;
   ledger_release(&pusher->ledger);
   if (state_file_open(&pusher->ledger, &choice, from_ns) != STATUS_DONE) return STATUS_FAILED;
+  if (plan->skips_ahead) pusher->ledger.from_ns = MAX(pusher->ledger.from_ns, from_ns);
   if (is_first) {
     say("sending %s to %s as %s, %s %s", plan->scope.path, plan->destination.endpoint,
         plan->destination.protocol == PROTOCOL_OTLP ? "OTLP" : "pprof",
@@ -81,7 +82,7 @@ static enum status survey(struct pusher *pusher) {
   pusher->surveyed_ns = clock_now();
   roster_refresh(&pusher->queue.roster);
   if (check_folder(pusher) != STATUS_DONE) return STATUS_FAILED;
-  bool needs_ledger = pusher->ledger.path == NULL || ledger_was_deleted(&pusher->ledger);
+  bool needs_ledger = pusher->ledger.path == NULL || ledger_is_lost(&pusher->ledger);
   if (needs_ledger && pusher->folder_error == 0 && open_ledger(pusher) != STATUS_DONE) {
     return STATUS_FAILED;
   }
@@ -149,7 +150,7 @@ static enum status read_entry(struct pusher *pusher, struct entry *entry) {
   bool is_ready = status == TRAIL_FULL || status == TRAIL_ENDED || queue->is_draining;
   if (is_ready && trail_has_stretch(trail)) return begin_window(pusher, entry);
   if (status == TRAIL_ENDED) return pass_stretch(pusher, entry, false);
-  // A run that has nothing to send yet is noted too, so that it is missed if it is pruned.
+  // The segment that was left may be pruned now, and must not be missed after a restart.
   bool has_moved = trail->place.sequence != sequence && trail_has_stretch(trail);
   return has_moved && !trail->has_skipped ? queue_save(queue, entry, false) : STATUS_DONE;
 }
@@ -236,7 +237,10 @@ enum status pusher_run(struct push_plan *plan) {
   plan->client.must_abort = stop_is_overdue;
   struct pusher pusher = {
       .plan = plan,
-      .queue = {{.folder = plan->scope.path}, &pusher.ledger, .window_ns = plan->window_ns},
+      .queue = {{.folder = plan->scope.path},
+                &pusher.ledger,
+                .window_ns = plan->window_ns,
+                .takes_every_run = !scope_chooses_runs(&plan->scope)},
       .sender = {client_create(&plan->destination, &plan->client), &plan->destination,
                  &plan->credentials, .limits = plan->limits},
   };

@@ -7,6 +7,7 @@
 
 struct push_plan {
   struct scope scope;  // its `from` is where a first push starts
+  bool skips_ahead;    // that holds for a later push too
   struct query queries[EVENT_KIND_COUNT];
   size_t query_count;
   struct destination destination;

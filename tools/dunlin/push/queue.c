@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 
 #include "agent/os/clock.h"
-#include "tools/dunlin/support/memory.h"
+#include "tools/dunlin/query/runs.h"
 
 // A run that is gone may be back: its agent starts a new file when the old one is deleted.
 static const int64_t FORGET_AFTER_NS = 60 * SECOND;
@@ -57,66 +57,96 @@ static struct range time_of(const struct run_file *file) {
   return range;
 }
 
-// Segments that are wholly before the start need not be read.
-static void find_start(struct entry *entry, const struct run_files *run, uint64_t from_ns) {
-  const struct run_file *file = run->files;
+// Segments that are wholly before the start need not be read. A first push answers only for those
+// that are in the folder.
+static void find_start(struct entry *entry, const struct run_files *run,
+                       const struct ledger *ledger) {
+  const struct run_file *file = run->files, *last = &run->files[run->count - 1];
   struct range range = time_of(file);
-  while (range.to_ns != 0 && range.to_ns <= from_ns && file < &run->files[run->count - 1]) {
-    range = time_of(++file);
-    entry->trail.place.sequence = file->sequence;
-  }
+  while (range.to_ns != 0 && range.to_ns <= ledger->from_ns && file < last) range = time_of(++file);
+  entry->trail.place.sequence = ledger->is_new || file > run->files ? file->sequence : 1;
   entry->begins_ns = range.from_ns;
+  if (ledger->is_new && file == run->files && file->sequence > 1 &&
+      range.from_ns > ledger->from_ns) {
+    say("run %.*s starts at %s, since what came before was pruned", SHORT_RUN_ID,
+        run_id_spell(run->id).text, human_moment(range.from_ns).text);
+  }
 }
 
-static void add_new_runs(struct queue *queue) {
-  size_t known = queue->count, capacity = queue->count, next = 0;
-  for (size_t i = 0; i < queue->roster.count; i++) {
-    const struct run_files *run = &queue->roster.runs[i];
-    while (next < known && queue->entries[next]->run_id < run->id) next++;
-    if (next < known && queue->entries[next]->run_id == run->id) continue;
-    struct entry *entry = add_entry(queue, &capacity, run->id);
-    entry->is_inherited = queue->ledger->is_new;
-    find_start(entry, run, queue->ledger->from_ns);
-  }
-  queue->ledger->is_new = false;
-  if (queue->count > known) sort_entries(queue);
+// A trail may have ended while its last window is still to be sent.
+static bool is_done(const struct entry *entry) {
+  return entry->trail.has_ended && !trail_has_stretch(&entry->trail);
+}
+
+static enum status write_bookmark(struct queue *queue, struct entry *entry) {
+  struct bookmark bookmark = {entry->run_id, entry->trail.place,
+                              is_done(entry) ? entry->trail.ended_bytes : 0, entry->progress};
+  return ledger_write(queue->ledger, &entry->slot, &bookmark);
 }
 
 enum status queue_save(struct queue *queue, struct entry *entry, bool is_durable) {
-  const struct trail *trail = &entry->trail;
-  // A trail may have ended while its last window is still to be sent.
-  bool is_done = trail->has_ended && !trail_has_stretch(trail);
-  struct bookmark bookmark = {entry->run_id, trail->place, is_done ? trail->ended_bytes : 0,
-                              entry->progress};
-  if (bookmark.place.sequence == 0) return STATUS_DONE;
-  return ledger_write(queue->ledger, &entry->slot, &bookmark, is_durable);
+  if (write_bookmark(queue, entry) != STATUS_DONE) return STATUS_FAILED;
+  return ledger_commit(queue->ledger, is_durable);
+}
+
+// Among the first `count`, which are in order.
+static struct entry *find_entry(const struct queue *queue, size_t count, uint64_t run_id) {
+  size_t low = 0, high = count;
+  while (low < high) {
+    size_t middle = low + (high - low) / 2;
+    if (queue->entries[middle]->run_id < run_id) {
+      low = middle + 1;
+    } else {
+      high = middle;
+    }
+  }
+  return low < count && queue->entries[low]->run_id == run_id ? queue->entries[low] : NULL;
+}
+
+// A run that is surely wanted goes into the ledger at once, so that it is missed if it is pruned.
+static enum status add_new_runs(struct queue *queue) {
+  enum status status = STATUS_DONE;
+  size_t known = queue->count, capacity = known;
+  for (size_t i = 0; i < queue->roster.count && status == STATUS_DONE; i++) {
+    const struct run_files *run = &queue->roster.runs[i];
+    if (find_entry(queue, known, run->id) != NULL) continue;
+    struct entry *entry = add_entry(queue, &capacity, run->id);
+    find_start(entry, run, queue->ledger);
+    if (queue->takes_every_run) status = write_bookmark(queue, entry);
+  }
+  queue->ledger->is_new = false;
+  if (queue->count > known) sort_entries(queue);
+  return status == STATUS_DONE ? ledger_commit(queue->ledger, false) : status;
+}
+
+static void resume(struct entry *entry, const struct bookmark *bookmark,
+                   const struct run_files *run) {
+  entry->progress = bookmark->progress;
+  entry->trail.place = bookmark->place;
+  entry->trail.has_ended = bookmark->ended_bytes != 0;
+  entry->trail.ended_bytes = bookmark->ended_bytes;
+  if (run != NULL && bookmark->place.time_ns == 0) entry->begins_ns = time_of(run->files).from_ns;
 }
 
 enum status queue_adopt_ledger(struct queue *queue) {
-  bool is_replacement = queue->count > 0;
-  for (size_t i = 0; i < queue->count; i++) {
-    struct entry *entry = queue->entries[i];
-    if (entry->slot == 0) continue;
-    entry->slot = 0;
-    if (queue_save(queue, entry, false) != STATUS_DONE) return STATUS_FAILED;
-  }
-  if (is_replacement) return STATUS_DONE;
-  for (size_t slot = 1, capacity = 0; slot <= queue->ledger->count; slot++) {
+  size_t known = queue->count, capacity = known;
+  for (size_t i = 0; i < known; i++) queue->entries[i]->slot = 0;
+  for (size_t slot = 1; slot <= queue->ledger->count; slot++) {
     const struct bookmark *bookmark = &queue->ledger->slots[slot];
     if (bookmark->place.sequence == 0) continue;
-    struct entry *entry = add_entry(queue, &capacity, bookmark->run_id);
+    struct entry *entry = find_entry(queue, known, bookmark->run_id);
+    if (entry == NULL) {
+      entry = add_entry(queue, &capacity, bookmark->run_id);
+      resume(entry, bookmark, roster_find(&queue->roster, entry->run_id));
+    }
     entry->slot = slot;
-    entry->progress = bookmark->progress;
-    entry->trail.place = bookmark->place;
-    entry->trail.has_ended = bookmark->ended_bytes != 0;
-    entry->trail.ended_bytes = bookmark->ended_bytes;
+  }
+  for (size_t i = 0; i < known; i++) {
+    if (queue->entries[i]->is_unwanted) continue;
+    if (write_bookmark(queue, queue->entries[i]) != STATUS_DONE) return STATUS_FAILED;
   }
   sort_entries(queue);
-  return STATUS_DONE;
-}
-
-static bool is_done(const struct entry *entry) {
-  return entry->trail.has_ended && !trail_has_stretch(&entry->trail);
+  return ledger_commit(queue->ledger, false);
 }
 
 // A live run is read once for each window, and sooner when its file stops growing.
@@ -146,7 +176,6 @@ static bool is_due(const struct queue *queue, struct entry *entry, const struct 
 static bool may_forget(const struct queue *queue, struct entry *entry) {
   if (queue->roster.error != 0) return false;
   if (entry->absent_ns == 0) entry->absent_ns = clock_now();
-  if (is_done(entry) && entry->trail.ended_bytes == UINT64_MAX) return true;
   return (entry->is_lost || entry->is_unwanted || is_done(entry)) &&
          (queue->is_draining || clock_now() - entry->absent_ns > FORGET_AFTER_NS);
 }
@@ -183,14 +212,13 @@ static void form_line(struct queue *queue, const struct entry *busy) {
 
 enum status queue_survey(struct queue *queue, const struct entry *busy) {
   if (queue->is_draining && (queue->line_count > 0 || busy != NULL)) return STATUS_DONE;
-  if (!queue->is_draining) add_new_runs(queue);
+  if (!queue->is_draining && add_new_runs(queue) != STATUS_DONE) return STATUS_FAILED;
   enum status status = forget_absent_runs(queue, busy);
   if (!queue->is_draining) form_line(queue, busy);
   return status;
 }
 
 void queue_drain(struct queue *queue) {
-  add_new_runs(queue);
   queue->is_draining = true;
   form_line(queue, NULL);
   for (size_t i = 0; i < queue->line_count; i++) {

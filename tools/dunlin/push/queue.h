@@ -14,19 +14,19 @@ struct entry {
   bool is_unwanted;     // by this push; another's selectors may differ
   bool is_blocked;      // and that has been told
   bool is_lost;         // likewise
-  bool is_inherited;    // it was in the folder before the first push
   int64_t absent_ns;    // since when it has had no file, on the monotonic clock; or 0
   int64_t read_ns;      // when its trail last had to wait
   uint64_t seen_bytes;  // the size of its last file at the last look
   struct place goal;    // while the queue drains, how far it must get
 };
 
-// Set the first four, and zero the rest.
+// Set the first five, and zero the rest.
 struct queue {
   struct roster roster;
   struct ledger *ledger;
   uint64_t window_ns;
   bool keeps_levels;
+  bool takes_every_run;
 
   bool is_draining;
   struct entry **entries;  // by run id
@@ -40,15 +40,14 @@ static inline uint64_t entry_time(const struct entry *entry) {
   return entry->trail.place.time_ns != 0 ? entry->trail.place.time_ns : entry->begins_ns;
 }
 
-// Takes in the ledger's runs, or else writes the queue's own into a ledger that replaces a lost
-// one.
+// Takes in a ledger's runs. One that replaces a lost ledger gets the queue's own too.
 enum status queue_adopt_ledger(struct queue *queue);
 
 // Takes in the roster's new runs, forgets those that are long gone, and forms the line anew. `busy`
 // may be NULL, and is left alone.
 enum status queue_survey(struct queue *queue, const struct entry *busy);
 
-// From now on the line has all that has been written by now, and nothing later.
+// After a survey: the line has all that has been written by now, and gets nothing later.
 void queue_drain(struct queue *queue);
 
 // NULL when the line is empty.

@@ -51,7 +51,8 @@ static struct part encode_next(struct sender *sender, const struct window *windo
   }
 }
 
-static void add_query(struct sender *sender, const struct window *window, struct builder *url) {
+static void add_query(struct sender *sender, const struct window *window, struct part part,
+                      struct builder *url) {
   struct builder name = {0};
   size_t left_out = series_add_name(&name, window->run);
   if (left_out > 0 && !sender->has_told_of_labels) {
@@ -61,16 +62,17 @@ static void add_query(struct sender *sender, const struct window *window, struct
   }
   builder_add_string(url, "?name=");
   client_escape(sender->client, url, builder_text(&name));
+  struct range range = window_range_of(window, part);
   builder_format(url, "&from=%" PRIu64 "&until=%" PRIu64 "&format=pprof&spyName=dunlin",
-                 window->range.from_ns / NS_PER_SECOND, window->range.to_ns / NS_PER_SECOND);
+                 range.from_ns, range.to_ns);
   free(name.bytes);
 }
 
-static enum verdict post(struct sender *sender, const struct window *window) {
+static enum verdict post(struct sender *sender, const struct window *window, struct part part) {
   enum protocol protocol = sender->destination->protocol;
   struct builder url = {0};
   builder_add_string(&url, sender->destination->endpoint);
-  if (protocol == PROTOCOL_PYROSCOPE) add_query(sender, window, &url);
+  if (protocol == PROTOCOL_PYROSCOPE) add_query(sender, window, part, &url);
   credentials_refresh(sender->credentials);
   struct reply reply = client_post(sender->client, builder_text(&url).bytes,
                                    &sender->credentials->headers, builder_text(&sender->message));
@@ -92,7 +94,7 @@ static void learn_ceiling(struct sender *sender) {
 enum verdict sender_step(struct sender *sender, const struct window *window,
                          struct progress *progress) {
   struct part part = encode_next(sender, window, progress);
-  enum verdict verdict = post(sender, window);
+  enum verdict verdict = post(sender, window, part);
   if (verdict == VERDICT_OUTAGE || verdict == VERDICT_REFUSED) return verdict;
   if (verdict == VERDICT_TOO_LARGE && stacks_in(part) > 1) {
     sender->refused_bytes = sender->message.size;

@@ -39,6 +39,10 @@ size_t window_profile_of(const struct window *window, uint32_t stack) {
   return index;
 }
 
+static uint32_t start_of(const struct window *window, size_t profile) {
+  return profile > 0 ? window->ends[profile - 1] : 0;
+}
+
 // Gives `profile`, a shallow copy whose first stack has the number `stack`, nodes of its own.
 static void keep_only(struct profile *profile, uint32_t stack, struct part part) {
   struct node *nodes = allocate(profile->tree.count, sizeof *nodes);
@@ -54,9 +58,12 @@ static void keep_only(struct profile *profile, uint32_t stack, struct part part)
 }
 
 // Pyroscope takes profiles of one series and one millisecond for copies, and keeps only one.
-static void set_apart(struct range *range, struct part part) {
-  range->from_ns += part.number * NS_PER_MS;
-  if (range->to_ns < range->from_ns) range->to_ns = range->from_ns;
+struct range window_range_of(const struct window *window, struct part part) {
+  struct range range = window->range;
+  if (part.first > start_of(window, window_profile_of(window, part.first)))
+    range.from_ns += part.number * NS_PER_MS;
+  if (range.to_ns < range.from_ns) range.to_ns = range.from_ns;
+  return range;
 }
 
 static bool take_only_message(void *state, struct text bytes) {
@@ -73,10 +80,10 @@ bool window_encode(const struct window *window, struct part part, enum protocol 
   struct profile *copies = allocate(count, sizeof *copies);
   for (size_t i = 0; i < count; i++) {
     copies[i] = window->profiles[first + i];
-    uint32_t start = first + i > 0 ? window->ends[first + i - 1] : 0;
+    uint32_t start = start_of(window, first + i);
     if (start < part.first || window->ends[first + i] > part.end)
       keep_only(&copies[i], start, part);
-    if (start < part.first) set_apart(&copies[i].range, part);
+    if (start < part.first) copies[i].range = window_range_of(window, part);
   }
   message->size = 0;
   bool fits = protocol == PROTOCOL_OTLP

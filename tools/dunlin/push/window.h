@@ -31,6 +31,9 @@ void window_create(struct window *window, const struct trail *trail, const struc
 // The profile that has this stack.
 size_t window_profile_of(const struct window *window, uint32_t stack);
 
+// The time that the part is said to cover.
+struct range window_range_of(const struct window *window, struct part part);
+
 // Sets `message`, unless the part is too large for one. For Pyroscope it is within one profile.
 bool window_encode(const struct window *window, struct part part, enum protocol protocol,
                    const struct message_limits *limits, struct builder *message);
