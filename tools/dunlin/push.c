@@ -46,7 +46,7 @@ static const struct flag flags[] = {
               .initial = "all that is in the folder"},
     [EVENT] = {"event", EVENT_CHOICES, .help = "What to send; repeatable",
                .initial = "cpu,alloc,live,wall,lock"},
-    [WINDOW] = {"window", "DURATION", .help = "How much time a profile covers", .initial = "10s"},
+    [WINDOW] = {"window", "DURATION", .help = "How much time a profile covers", .initial = "15s"},
     [MAX_SIZE] = {"max-size", "SIZE", .help = "Of a request before compression; 0 is no limit",
                   .initial = "1m"},
     [MAX_STACKS] = {"max-stacks", "N", .help = "In a request; 0 is no limit", .initial = "16000"},

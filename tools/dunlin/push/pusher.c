@@ -1,6 +1,7 @@
 #include "tools/dunlin/push/pusher.h"
 
 #include <errno.h>
+#include <malloc.h>
 #include <signal.h>
 #include <sys/param.h>
 
@@ -231,7 +232,14 @@ static enum status work(struct pusher *pusher) {
   return status;
 }
 
+// Each window takes megabytes and frees them. To hand them back each time is a quarter of the work.
+static void keep_freed_memory(void) {
+  mallopt(M_MMAP_THRESHOLD, 16 << 20);
+  mallopt(M_TRIM_THRESHOLD, 32 << 20);
+}
+
 enum status pusher_run(struct push_plan *plan) {
+  keep_freed_memory();
   signal(SIGPIPE, SIG_IGN);
   stop_listen();
   plan->client.must_abort = stop_is_overdue;
