@@ -73,7 +73,7 @@ void TryLedger(const std::string &input) {
   size_t slot = 0;
   Check(ledger_load(&written, dup(fd), "state", 9) == STATUS_DONE &&
         ledger_write(&written, &slot, &mark) == STATUS_DONE &&
-        ledger_commit(&written, false) == STATUS_DONE);
+        ledger_commit(&written) == STATUS_DONE);
   Check(pwrite(fd, input.data() + 1, input.size() - 1, static_cast<uint8_t>(input[0])) >= 0);
   FILE *loud = stderr;
   static FILE *quiet = fopen("/dev/null", "w");

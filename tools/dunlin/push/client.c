@@ -131,6 +131,8 @@ struct reply client_post(struct client *client, const char *url, const struct he
     return (struct reply){(int)status, builder_text(&client->body),
                           .wait_seconds = wait_asked(client)};
   }
+  if (code == CURLE_ABORTED_BY_CALLBACK)
+    return (struct reply){.body = text_of("it is time to stop")};
   return (struct reply){
       .body = text_of(client->error[0] != '\0' ? client->error : libcurl.easy_strerror(code)),
       .is_untrusted = code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_SSL_CACERT_BADFILE};

@@ -42,11 +42,14 @@ static enum status fail_to_store(const struct ledger *ledger) {
   return FAIL("cannot keep the place in %s: %s", ledger->path, strerror(errno));
 }
 
-static enum status synchronize(const struct ledger *ledger) {
-  return fdatasync(ledger->fd) == 0 ? STATUS_DONE : fail_to_store(ledger);
+static enum status synchronize(struct ledger *ledger) {
+  if (ledger->needs_sync && fdatasync(ledger->fd) != 0) return fail_to_store(ledger);
+  ledger->needs_sync = false;
+  return STATUS_DONE;
 }
 
-static enum status store(const struct ledger *ledger, size_t index, struct record *record) {
+static enum status store(struct ledger *ledger, size_t index, struct record *record) {
+  ledger->needs_sync = true;
   record->checksum = checksum_of(record, index);
   errno = ENOSPC;
   ssize_t size = pwrite(ledger->fd, record, sizeof *record, (off_t)(index * sizeof *record));
@@ -60,10 +63,10 @@ static enum status store_head(struct ledger *ledger) {
   record.head.version = VERSION;
   record.head.count = ledger->counted = ledger->count;
   record.head.from_ns = ledger->from_ns;
-  return store(ledger, 0, &record) == STATUS_DONE ? synchronize(ledger) : STATUS_FAILED;
+  return store(ledger, 0, &record);
 }
 
-static enum status store_slot(const struct ledger *ledger, size_t slot) {
+static enum status store_slot(struct ledger *ledger, size_t slot) {
   const struct bookmark *mark = &ledger->slots[slot];
   struct record record = {.slot = {mark->run_id, mark->place.offset, mark->place.time_ns,
                                    mark->ended_bytes, mark->progress.length_ns,
@@ -148,10 +151,13 @@ enum status ledger_write(struct ledger *ledger, size_t *slot, const struct bookm
   return store_slot(ledger, *slot);
 }
 
-enum status ledger_commit(struct ledger *ledger, bool is_durable) {
-  bool has_grown = ledger->count > ledger->counted;
-  if ((is_durable || has_grown) && synchronize(ledger) != STATUS_DONE) return STATUS_FAILED;
-  return has_grown ? store_head(ledger) : STATUS_DONE;
+enum status ledger_commit(struct ledger *ledger) {
+  if (ledger->count == ledger->counted) return STATUS_DONE;
+  return synchronize(ledger) == STATUS_DONE ? store_head(ledger) : STATUS_FAILED;
+}
+
+enum status ledger_sync(struct ledger *ledger) {
+  return ledger_commit(ledger) == STATUS_DONE ? synchronize(ledger) : STATUS_FAILED;
 }
 
 enum status ledger_erase(struct ledger *ledger, size_t slot) {

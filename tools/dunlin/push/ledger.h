@@ -29,6 +29,7 @@ struct ledger {
   char *path;
   int fd;
   bool is_new;
+  bool needs_sync;
   uint64_t from_ns;  // windows that end by then are not sent
   struct bookmark *slots;
   size_t count;
@@ -44,8 +45,11 @@ enum status ledger_load(struct ledger *ledger, int fd, const char *path, uint64_
 // `*slot` is 0 for a run that has none yet.
 enum status ledger_write(struct ledger *ledger, size_t *slot, const struct bookmark *bookmark);
 
-// Makes what was written outlast the process and, if it is to be durable, a power cut too.
-enum status ledger_commit(struct ledger *ledger, bool is_durable);
+// Makes what was written outlast the process.
+enum status ledger_commit(struct ledger *ledger);
+
+// And a power cut, which takes as long as the disk likes.
+enum status ledger_sync(struct ledger *ledger);
 
 enum status ledger_erase(struct ledger *ledger, size_t slot);
 

@@ -95,11 +95,11 @@ static void drop_window(struct pusher *pusher) {
   pusher->busy = NULL;
 }
 
-static enum status pass_stretch(struct pusher *pusher, struct entry *entry, bool is_durable) {
+static enum status pass_stretch(struct pusher *pusher, struct entry *entry) {
   entry->progress = (struct progress){0};
   trail_accept(&entry->trail);
   if (pusher->has_more) queue_put_back(&pusher->queue, entry);
-  return queue_save(&pusher->queue, entry, is_durable);
+  return queue_save(&pusher->queue, entry);
 }
 
 // The window's length is kept before anything is sent, so that a restart makes the same window.
@@ -107,7 +107,7 @@ static enum status begin_window(struct pusher *pusher, struct entry *entry) {
   const struct push_plan *plan = pusher->plan;
   struct window *window = &pusher->window;
   struct trail *trail = &entry->trail;
-  if (trail_range(trail).to_ns <= pusher->ledger.from_ns) return pass_stretch(pusher, entry, false);
+  if (trail_range(trail).to_ns <= pusher->ledger.from_ns) return pass_stretch(pusher, entry);
   if (trail->missed.to_ns > pusher->ledger.from_ns) journal_missed(&pusher->journal, entry);
   trail->missed = (struct range){0};
   trail->has_skipped = false;
@@ -115,7 +115,7 @@ static enum status begin_window(struct pusher *pusher, struct entry *entry) {
   if (entry->progress.fingerprint != window->fingerprint) entry->progress = (struct progress){0};
   if (entry->progress.stacks >= window->stack_count) {
     drop_window(pusher);
-    return pass_stretch(pusher, entry, false);
+    return pass_stretch(pusher, entry);
   }
   entry->progress.length_ns = MAX(window->range.to_ns - window->range.from_ns, 1);
   entry->progress.fingerprint = window->fingerprint;
@@ -123,7 +123,7 @@ static enum status begin_window(struct pusher *pusher, struct entry *entry) {
   pusher->is_window_rejected = false;
   sender_begin_window(&pusher->sender);
   journal_tick(&pusher->journal, &pusher->queue, window->range.to_ns);
-  return queue_save(&pusher->queue, entry, false);
+  return queue_save(&pusher->queue, entry);
 }
 
 static enum status read_entry(struct pusher *pusher, struct entry *entry) {
@@ -150,10 +150,10 @@ static enum status read_entry(struct pusher *pusher, struct entry *entry) {
 
   bool is_ready = status == TRAIL_FULL || status == TRAIL_ENDED || queue->is_draining;
   if (is_ready && trail_has_stretch(trail)) return begin_window(pusher, entry);
-  if (status == TRAIL_ENDED) return pass_stretch(pusher, entry, false);
+  if (status == TRAIL_ENDED) return pass_stretch(pusher, entry);
   // The segment that was left may be pruned now, and must not be missed after a restart.
   bool has_moved = trail->place.sequence != sequence && trail_has_stretch(trail);
-  return has_moved && !trail->has_skipped ? queue_save(queue, entry, false) : STATUS_DONE;
+  return has_moved && !trail->has_skipped ? queue_save(queue, entry) : STATUS_DONE;
 }
 
 static void retry_later(struct pusher *pusher, enum verdict verdict) {
@@ -187,11 +187,11 @@ static enum status send_part(struct pusher *pusher) {
     journal_rejected(&pusher->journal, &pusher->window, reason);
   }
   if (entry->progress.stacks < pusher->window.stack_count) {
-    return queue_save(&pusher->queue, entry, false);
+    return queue_save(&pusher->queue, entry);
   }
   pusher->journal.sent += !pusher->is_window_rejected;
   drop_window(pusher);
-  return pass_stretch(pusher, entry, true);
+  return pass_stretch(pusher, entry);
 }
 
 // The window in hand goes back into the line, with its progress.
@@ -256,6 +256,7 @@ enum status pusher_run(struct push_plan *plan) {
     pusher.queue.keeps_levels |= query_levels(&plan->queries[i]) != NULL;
   }
   enum status status = pusher.sender.client != NULL ? work(&pusher) : STATUS_FAILED;
+  if (status == STATUS_DONE) status = ledger_sync(&pusher.ledger);
   if (status == STATUS_DONE) {
     bool is_unfinished = pusher.has_given_up || pusher.has_unreadable_runs;
     bool is_whole = journal_close(&pusher.journal, &pusher.queue, is_unfinished) && !is_unfinished;

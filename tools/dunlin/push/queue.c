@@ -84,9 +84,9 @@ static enum status write_bookmark(struct queue *queue, struct entry *entry) {
   return ledger_write(queue->ledger, &entry->slot, &bookmark);
 }
 
-enum status queue_save(struct queue *queue, struct entry *entry, bool is_durable) {
+enum status queue_save(struct queue *queue, struct entry *entry) {
   if (write_bookmark(queue, entry) != STATUS_DONE) return STATUS_FAILED;
-  return ledger_commit(queue->ledger, is_durable);
+  return ledger_commit(queue->ledger);
 }
 
 // Among the first `count`, which are in order.
@@ -116,7 +116,7 @@ static enum status add_new_runs(struct queue *queue) {
   }
   queue->ledger->is_new = false;
   if (queue->count > known) sort_entries(queue);
-  return status == STATUS_DONE ? ledger_commit(queue->ledger, false) : status;
+  return status;
 }
 
 static void resume(struct entry *entry, const struct bookmark *bookmark,
@@ -146,7 +146,7 @@ enum status queue_adopt_ledger(struct queue *queue) {
     if (write_bookmark(queue, queue->entries[i]) != STATUS_DONE) return STATUS_FAILED;
   }
   sort_entries(queue);
-  return ledger_commit(queue->ledger, false);
+  return ledger_commit(queue->ledger);
 }
 
 // A live run is read once for each window, and sooner when its file stops growing.
@@ -211,11 +211,11 @@ static void form_line(struct queue *queue, const struct entry *busy) {
 }
 
 enum status queue_survey(struct queue *queue, const struct entry *busy) {
-  if (queue->is_draining && (queue->line_count > 0 || busy != NULL)) return STATUS_DONE;
-  if (!queue->is_draining && add_new_runs(queue) != STATUS_DONE) return STATUS_FAILED;
-  enum status status = forget_absent_runs(queue, busy);
+  bool keeps_line = queue->is_draining && (queue->line_count > 0 || busy != NULL);
+  enum status status = queue->is_draining ? STATUS_DONE : add_new_runs(queue);
+  if (status == STATUS_DONE && !keeps_line) status = forget_absent_runs(queue, busy);
   if (!queue->is_draining) form_line(queue, busy);
-  return status;
+  return status == STATUS_DONE ? ledger_sync(queue->ledger) : status;
 }
 
 void queue_drain(struct queue *queue) {

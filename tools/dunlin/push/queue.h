@@ -56,7 +56,8 @@ struct entry *queue_take(struct queue *queue);
 // For an entry that was taken and may have more.
 void queue_put_back(struct queue *queue, struct entry *entry);
 
-enum status queue_save(struct queue *queue, struct entry *entry, bool is_durable);
+// Outlasts the process at once, and a power cut from the next survey on.
+enum status queue_save(struct queue *queue, struct entry *entry);
 
 struct backlog {
   size_t runs;
