@@ -29,6 +29,12 @@ lint_shell() {
     -o -path ./bench/run | xargs -0 shellcheck --external-sources
 }
 
+lint_go() {
+  need_recent_go
+  diff -u /dev/null <(with_go gofmt -d "$DECODER_SOURCES" 2>&1) &&
+    with_go go -C "$DECODER_SOURCES" vet "${GO_BUILD_FLAGS[@]}"
+}
+
 lint_types() { run_module tsc --project tools/viewer; }
 
 lint_scripts() {
@@ -66,6 +72,7 @@ run_linters() {
   run_linter clang-format lint_c_format
   run_linter buildifier lint_bazel_files
   run_linter shellcheck lint_shell
+  run_linter "gofmt and go vet" lint_go
   run_linter tsc lint_types
   run_linter ESLint lint_scripts
   run_linter clang-tidy lint_c
