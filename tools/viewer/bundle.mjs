@@ -1,6 +1,7 @@
 // node bundle.mjs MODULES OUTPUT
 // Bundles the viewer into all of a page but its data. An OUTPUT that ends in .c gets that as a C
-// string. MODULES is the node_modules folder.
+// string, and the same for `dunlin serve`, which alone has code that makes requests.
+// MODULES is the node_modules folder.
 import { createHash } from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
@@ -29,30 +30,31 @@ function hashOf(text) {
   return `'sha256-${createHash("sha256").update(text).digest("base64")}'`;
 }
 
-function asC(text) {
+function asC(name, text) {
   const escape = (byte) => `\\${byte.charCodeAt(0).toString(8).padStart(3, "0")}`;
   const literal = Buffer.from(text).toString("latin1").replace(/[^ -~]|["?\\]/g, escape);
-  return `const char viewer_html[] = "${literal}";\n`;
+  return `const char ${name}[] = "${literal}";\n`;
 }
 
-const code = bundle("main.ts");
-const style = bundle("viewer.css");
-const policy = [
-  "default-src 'none'",
-  `script-src ${hashOf(code)}`,
-  `style-src ${hashOf(style)}`,
-  "base-uri 'none'",
-  "form-action 'none'",
-  "require-trusted-types-for 'script'",
-].join("; ");
+function pageOf(codeEntry, styleEntry, { allowed = [], head = "" } = {}) {
+  const [code, style] = [bundle(codeEntry), bundle(styleEntry)];
+  const policy = [
+    "default-src 'none'",
+    `script-src ${hashOf(code)}`,
+    `style-src ${hashOf(style)}`,
+    "base-uri 'none'",
+    "form-action 'none'",
+    "require-trusted-types-for 'script'",
+    ...allowed,
+  ].join("; ");
 
-// A module runs once the whole document has been read, so the data can follow it.
-const html = `<!doctype html>
+  // A module runs once the whole document has been read, so the data can follow it.
+  return `<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="${policy}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<title>Dunlin</title>
+<title>Dunlin</title>${head}
 <!-- This page includes uPlot.
 
 ${readFileSync(join(modules, "uplot/LICENSE"), "utf8").trim()}
@@ -62,4 +64,12 @@ ${readFileSync(join(modules, "uplot/LICENSE"), "utf8").trim()}
 <body>
 <noscript>This page draws its profile with JavaScript, which is switched off.</noscript>
 `;
-writeFileSync(output, output.endsWith(".c") ? asC(html) : html);
+}
+
+const exported = pageOf("main.ts", "viewer.css");
+const served = pageOf("live/main.ts", "live/live.css", {
+  allowed: ["connect-src 'self'", "img-src data:"],
+  head: '<link rel="icon" href="data:,">',
+});
+const asSource = asC("viewer_html", exported) + asC("served_viewer_html", served);
+writeFileSync(output, output.endsWith(".c") ? asSource : exported);

@@ -23,6 +23,10 @@ struct web_page *page_load(struct inquiry *inquiry, struct page_limits limits);
 // Says its notes on standard error. Write errors stay in `out`.
 void page_write(FILE *out, struct web_page *page);
 
+// The same in two steps, for `dunlin serve`. The page may go without its data.
+void page_write_served_start(FILE *out, const json_t *served);
+void page_write_data(FILE *out, struct web_page *page);
+
 void page_free(struct web_page *page);
 
 struct page_side {

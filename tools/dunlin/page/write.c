@@ -1,33 +1,12 @@
 // The viewer's HTML is fixed, and all else is in base64, so no name can become markup.
 #include <stdlib.h>
-#include <zlib.h>
 
 #include "tools/dunlin/page/encode.h"
 #include "tools/dunlin/page/fit.h"
+#include "tools/dunlin/page/gzip.h"
 
 // From tools/viewer/bundle.mjs.
-extern const char viewer_html[];
-
-// Higher levels take three times as long, for a page that is a tenth smaller.
-enum { COMPRESSION_LEVEL = 2, GZIP_WINDOW = 16 + MAX_WBITS, DEFAULT_MEMORY_LEVEL = 8 };
-
-// Releases `data`.
-static struct builder compressed(struct builder data) {
-  z_stream gzip = {.next_in = (Bytef *)data.bytes, .avail_in = (uInt)data.size};
-  if (deflateInit2(&gzip, COMPRESSION_LEVEL, Z_DEFLATED, GZIP_WINDOW, DEFAULT_MEMORY_LEVEL,
-                   Z_DEFAULT_STRATEGY) != Z_OK) {
-    out_of_memory();
-  }
-  struct builder packed = {.capacity = deflateBound(&gzip, data.size)};
-  packed.bytes = allocate(packed.capacity, 1);
-  gzip.next_out = (Bytef *)packed.bytes;
-  gzip.avail_out = (uInt)packed.capacity;
-  deflate(&gzip, Z_FINISH);
-  packed.size = gzip.total_out;
-  deflateEnd(&gzip);
-  free(data.bytes);
-  return packed;
-}
+extern const char viewer_html[], served_viewer_html[];
 
 static size_t base64_size(size_t size) {
   return (size + 2) / 3 * 4;
@@ -44,7 +23,14 @@ static void write_base64(FILE *out, const uint8_t *bytes, size_t size) {
   }
 }
 
-void page_write(FILE *out, struct web_page *page) {
+static void write_element(FILE *out, const char *id, struct builder packed) {
+  fprintf(out, "<script type=\"application/octet-stream\" id=\"%s\">", id);
+  write_base64(out, (const uint8_t *)packed.bytes, packed.size);
+  fputs("</script>\n", out);
+  free(packed.bytes);
+}
+
+void page_write_data(FILE *out, struct web_page *page) {
   struct builder packed = {0};
   json_t *notes = NULL;
   page_fit(page);
@@ -53,7 +39,9 @@ void page_write(FILE *out, struct web_page *page) {
     json_decref(notes);
     notes = json_copy(page->notes);
     page_tell_losses(page, notes);
-    packed = compressed(page_encode(page, notes));
+    struct builder data = page_encode(page, notes);
+    packed = gzipped((struct text){data.bytes, data.size});
+    free(data.bytes);
     double share = (double)page->limits.bytes / (double)base64_size(packed.size);
     // What is left compresses less well, so it aims lower.
     is_done = share >= 1 || !page_shrink(page, 0.9 * share);
@@ -63,10 +51,18 @@ void page_write(FILE *out, struct web_page *page) {
        i < json_array_size(notes); i++) {
     say("%s", json_string_value(json_array_get(notes, i)));
   }
-  fputs(viewer_html, out);
-  fputs("<script type=\"application/octet-stream\" id=\"dunlin-data\">", out);
-  write_base64(out, (const uint8_t *)packed.bytes, packed.size);
-  fputs("</script>\n", out);
+  write_element(out, "dunlin-data", packed);
   json_decref(notes);
-  free(packed.bytes);
+}
+
+void page_write(FILE *out, struct web_page *page) {
+  fputs(viewer_html, out);
+  page_write_data(out, page);
+}
+
+void page_write_served_start(FILE *out, const json_t *served) {
+  char *text = json_dumps(served, JSON_COMPACT);
+  fputs(served_viewer_html, out);
+  write_element(out, "dunlin-served", gzipped(text_of(text)));
+  free(text);
 }

@@ -74,7 +74,8 @@ enum status scope_set_path(struct scope *scope, const char *operand) {
 }
 
 bool scope_chooses_runs(const struct scope *scope) {
-  return scope->jvms.count + scope->services.count + scope->labels.count > 0 || scope->host != NULL;
+  return scope->jvms.count + scope->services.count + scope->labels.count > 0 ||
+         scope->host != NULL || (scope->within != NULL && scope_chooses_runs(scope->within));
 }
 
 static bool has_jvm(const struct patterns *jvms, const struct segment *segment) {
@@ -104,6 +105,7 @@ static bool has_label(const char *wanted, const struct segment *segment) {
 }
 
 bool scope_has_run(const struct scope *scope, const struct segment *segment) {
+  if (scope->within != NULL && !scope_has_run(scope->within, segment)) return false;
   if (scope->host != NULL && !text_equal(text_of(scope->host), run_property(segment, "host")))
     return false;
   for (size_t i = 0; i < scope->labels.count; i++) {

@@ -17,7 +17,8 @@ struct scope {
   struct patterns jvms;
   struct patterns services;
   struct patterns labels;
-  const char *host;  // NULL: any
+  const char *host;            // NULL: any
+  const struct scope *within;  // if not NULL, a run must be in that scope too
 };
 
 struct flag_set scope_flags(struct scope *scope);

@@ -30,6 +30,10 @@ function chips({ info, notes, selectors }: PageData, open: () => void): Child[] 
   ];
 }
 
+export function bareHeader(): HTMLElement {
+  return el("header", "", el("span", "brand", "dunlin"));
+}
+
 export function header(data: PageData, actions: HeaderActions): HTMLElement {
   const labelled = (label: string, act: () => void, sign: string): HTMLElement =>
     attributed(button("plain", act, sign), { "aria-label": label, title: label });

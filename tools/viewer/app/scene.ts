@@ -1,6 +1,7 @@
 // What the state means for the data: the choices, made valid, and the profile that they select.
 import type { EventData, Level, PageData, ValueType } from "../data";
 import { SIDES } from "../model/difference";
+import type { Keys } from "../model/keys";
 import { type Latencies, latenciesOf } from "../model/latency";
 import { type Period, TIMELESS, periodBetween } from "../model/period";
 import { type Profile, profileOf, valueNamed } from "../model/profile";
@@ -68,6 +69,10 @@ export class Scene {
         nodes: subject?.nodesIn(event) ?? null,
       });
     });
+  }
+
+  get keys(): Keys {
+    return this.catalogue.symbolKeys(this.level);
   }
 
   get total(): number {

@@ -1,5 +1,6 @@
 // What the user has chosen, and its spelling in the URL's fragment. All of it is text, and whoever
 // reads a field falls back to its default when it makes no sense, so no fragment can do harm.
+import type { Keys } from "../model/keys";
 import type { Period } from "../model/period";
 
 const DEFAULTS = {
@@ -51,21 +52,21 @@ export function numberIn(text: string): number {
 }
 
 /** Symbols parted by dots, with `7*300` for a recursion. */
-export function pathText(path: readonly number[]): string {
+export function pathText(path: readonly number[], keys: Keys): string {
   const steps: string[] = [];
   for (let start = 0, end = 0; start < path.length; start = end) {
     while (end < path.length && path[end] === path[start]) end++;
-    steps.push(String(path[start]) + (end - start > 1 ? `*${String(end - start)}` : ""));
+    steps.push(String(keys.of(path[start])) + (end - start > 1 ? `*${String(end - start)}` : ""));
   }
   return steps.join(".");
 }
 
-export function parsePath(text: string): number[] {
+export function parsePath(text: string, keys: Keys): number[] {
   const path: number[] = [];
   for (const step of text.split(".")) {
-    const [symbol, times = 1] = step.split("*").map(numberIn);
-    if (Number.isNaN(symbol)) break;
-    for (let i = 0; i < times && path.length < LONGEST_PATH; i++) path.push(symbol);
+    const [key, times = 1] = step.split("*").map(numberIn);
+    if (Number.isNaN(key)) break;
+    for (let i = 0; i < times && path.length < LONGEST_PATH; i++) path.push(keys.placeOf(key));
   }
   return path;
 }

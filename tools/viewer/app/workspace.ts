@@ -30,7 +30,7 @@ export class Workspace {
   >();
 
   constructor(
-    private readonly catalogue: Catalogue,
+    private catalogue: Catalogue,
     private readonly store: Store,
   ) {
     this.views = viewsOf(catalogue.data);
@@ -59,6 +59,23 @@ export class Workspace {
     const named = (key: string): View | undefined => this.views.find((view) => view.key === key);
     const first = this.catalogue.data.first.event === "span" ? named("requests") : undefined;
     return named(this.store.state.view) ?? first ?? this.views[0];
+  }
+
+  /** Goes on with newer data, if that has the same tabs. Focus and open rows then stay. */
+  adopt(catalogue: Catalogue): boolean {
+    const views = viewsOf(catalogue.data);
+    const fits = views.length === this.views.length && views.every((it) => this.views.includes(it));
+    if (fits) this.catalogue = catalogue;
+    return fits;
+  }
+
+  /** Gives what scrolls back to where the view is now. */
+  rememberScrolling(): () => void {
+    const scrollers = (): Element[] => [...this.stage.querySelectorAll("[tabindex='0'], .sheet")];
+    const tops = scrollers().map(({ scrollTop }) => scrollTop);
+    return () => {
+      scrollers().forEach((element, index) => (element.scrollTop = tops[index] ?? 0));
+    };
   }
 
   open(view: View): void {

@@ -23,6 +23,13 @@ export class Clock {
     return `${this.date(fromMs)} ${ends} ${this.zone} (${duration((toMs - fromMs) * 1e6)})`;
   }
 
+  /** As the command takes it, whatever its own zone: `2026-03-01T03:10:05+01:00`. */
+  instant(ms: number): string {
+    const offset = new Date(Math.abs(this.offsetMs)).toISOString().slice(11, 16);
+    const zone = this.offsetMs === 0 ? "Z" : (this.offsetMs < 0 ? "-" : "+") + offset;
+    return `${this.date(ms)}T${this.time(ms, ms % 1000 === 0 ? 1000 : 1)}${zone}`;
+  }
+
   private iso(ms: number): string {
     return new Date(ms + this.offsetMs).toISOString();
   }

@@ -1,3 +1,4 @@
+import type { Scene } from "../app/scene";
 import { pathText } from "../app/state";
 import { orderOf, orderText } from "../widgets/table";
 import { LEVEL_TITLES, amountColumns, countColumns } from "./columns";
@@ -12,6 +13,7 @@ export const callTreeView: EventView = {
   events: (data) => data.events,
 
   create(element, store) {
+    let shown: Scene;
     const outline = new Outline(
       "Call tree",
       {
@@ -19,13 +21,14 @@ export const callTreeView: EventView = {
           store.go({ sort: orderText(order) });
         },
         open: (branch) => {
-          store.go({ view: "flame", zoom: pathText(branch.path), sort: "" });
+          store.go({ view: "flame", zoom: pathText(branch.path, shown.keys), sort: "" });
         },
       },
       "Flame graph",
     );
     element.append(outline.element);
     return (scene) => {
+      shown = scene;
       const isInverted = scene.state.invert !== "";
       const hasSelf = !isInverted && scene.data.comparison === null;
       const columns = [

@@ -25,7 +25,7 @@ function card(scene: Scene, counter: Branch, store: Store): HTMLElement {
       shareBar(total[value], all),
     ]);
   const open = (): void => {
-    const zoom = pathText(counter.path);
+    const zoom = pathText(counter.path, scene.keys);
     store.go({ view: "flame", event: "counters", zoom, level: scene.level, only: "", invert: "" });
   };
   const more = parts.length > MOST_ROWS ? `and ${count(parts.length - MOST_ROWS)} more` : "";

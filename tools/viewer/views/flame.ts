@@ -1,3 +1,4 @@
+import type { Scene } from "../app/scene";
 import { parsePath, pathText } from "../app/state";
 import { colouring } from "../flame/colours";
 import { describe } from "../flame/description";
@@ -13,16 +14,19 @@ export const flameView: EventView = {
   events: (data) => data.events,
 
   create(element, store) {
+    let shown: Scene;
     const graph = new FlameGraph((branch) => {
       const start = performance.now();
-      store.go({ zoom: pathText(branch.path) });
+      store.go({ zoom: pathText(branch.path, shown.keys) });
       performance.measure("dunlin-zoom", { start });
     });
     element.append(graph.element);
     return (scene) => {
+      shown = scene;
+      const zoom = parsePath(scene.state.zoom, scene.keys);
       const isInverted = scene.state.invert !== "";
       graph.show({
-        zoomed: treeOf(scene, isInverted).descend(parsePath(scene.state.zoom), scene.value),
+        zoomed: treeOf(scene, isInverted).descend(zoom, scene.value),
         value: scene.value,
         name: (branch) => scene.nameOf(branch.symbol),
         colour: colouring(scene),

@@ -39,16 +39,17 @@ export const flatView: EventView = {
   events: (data) => data.events,
 
   create(element, store) {
+    let shown: Scene;
     const table = new Table<Amounts>("Flat profile", {
       sort: (order) => {
         store.go({ sort: orderText(order) });
       },
       pick: ({ symbol }) => {
-        store.amend({ row: String(symbol) });
+        store.amend({ row: String(shown.keys.of(symbol)) });
       },
     });
     const neighbours = new Neighbours((symbol) => {
-      store.go({ row: String(symbol), search: "" });
+      store.go({ row: String(shown.keys.of(symbol)), search: "" });
     });
     const both = el("div", "beside", table.element, neighbours.element);
     const nothing = emptyState(
@@ -57,13 +58,14 @@ export const flatView: EventView = {
     );
     element.append(both, nothing);
     return (scene) => {
+      shown = scene;
       const columns = columnsOf(scene);
       const order = orderOf(scene.state.sort, columns, "self");
       const rows = rowsOf(scene, columns, order);
       both.hidden = rows.length === 0;
       nothing.hidden = rows.length > 0;
       if (rows.length === 0) return;
-      const chosen = numberIn(scene.state.row);
+      const chosen = scene.keys.placeOf(numberIn(scene.state.row));
       const cursor = Math.max(
         0,
         rows.findIndex(({ symbol }) => symbol === chosen),

@@ -124,7 +124,7 @@ function runSection(
     .map(({ site, place, growth }, rank) =>
       siteCard(site, rank + 1, growth, period.isWhole, () => {
         const { event, value } = SOURCES[site.kind];
-        const [only, jvm] = [onlyLeak(index, place), jvmOf(catalogue, run)];
+        const [only, jvm] = [onlyLeak(catalogue, index, place), jvmOf(catalogue, run)];
         store.go({ view: "flame", event, value, only, jvm, thread: "", zoom: "" });
       }),
     );

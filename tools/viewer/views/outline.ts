@@ -58,15 +58,34 @@ export class Outline {
 
   show(outlined: Outlined): void {
     const { root, scene, opens } = outlined;
-    const isNew = root !== this.shown?.root;
+    const before = this.shown;
     this.shown = outlined;
-    if (isNew) {
+    if (before !== null && before.scene.data !== scene.data) {
+      this.carryOver(before, outlined);
+    } else if (root !== before?.root) {
       this.opened.clear();
       this.element.scrollTop = 0;
       if (opens === "hot path") this.openHotPath(root.largestFirst(scene.value)[0]);
       else for (const top of root.largestFirst(scene.value).slice(0, opens)) this.opened.add(top);
     }
     this.list();
+  }
+
+  /** Newer data has branches of its own for the same rows. */
+  private carryOver(before: Outlined, after: Outlined): void {
+    const [wasOpen, cursor] = [new Set(this.opened), this.cursor];
+    this.opened.clear();
+    const pairs = [[before.root, after.root]];
+    for (const [old, branch] of pairs) {
+      if (old === cursor) this.cursor = branch;
+      if (old !== before.root && !wasOpen.has(old)) continue;
+      this.opened.add(branch);
+      const heirs = new Map(branch.children.map((it) => [after.scene.keys.of(it.symbol), it]));
+      for (const child of old.children) {
+        const heir = heirs.get(before.scene.keys.of(child.symbol));
+        if (heir !== undefined) pairs.push([child, heir]);
+      }
+    }
   }
 
   private childrenOf(branch: Branch): readonly Branch[] {

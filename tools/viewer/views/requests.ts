@@ -90,10 +90,10 @@ function columnsOf({ catalogue }: Scene): Column<Row>[] {
   ];
 }
 
-function openFlameGraph(store: Store, { index }: Row): void {
+function openFlameGraph({ catalogue }: Scene, store: Store, { index }: Row): void {
   store.go({
     view: "flame",
-    only: onlyRequest(index),
+    only: onlyRequest(catalogue, index),
     event: "wall",
     value: "ns",
     zoom: "",
@@ -102,12 +102,12 @@ function openFlameGraph(store: Store, { index }: Row): void {
   });
 }
 
-function detailsOf({ data }: Scene, row: Row, store: Store): Child[] {
+function detailsOf(scene: Scene, row: Row, store: Store): Child[] {
   const { request } = row;
   const open = (): void => {
-    openFlameGraph(store, row);
+    openFlameGraph(scene, store, row);
   };
-  const slow = data.requests?.slow.find(({ name }) => name === request.name);
+  const slow = scene.data.requests?.slow.find(({ name }) => name === request.name);
   return [
     el(
       "div",
@@ -128,15 +128,16 @@ export const requestsView: EventView = {
   events: ({ requests }) => (requests === null ? [] : [requests.spans]),
 
   create(element, store) {
+    let shown: Scene;
     const table = new Table<Row>("Slowest requests", {
       sort: (order) => {
         store.go({ sort: orderText(order) });
       },
       pick: ({ index }) => {
-        store.amend({ row: String(index) });
+        store.amend({ row: String(shown.catalogue.requestKeys.of(index)) });
       },
       open: (row) => {
-        openFlameGraph(store, row);
+        openFlameGraph(shown, store, row);
       },
     });
     const names = el("div", "sheet flush summary");
@@ -148,6 +149,7 @@ export const requestsView: EventView = {
     );
     element.append(names, both, nothing);
     return (scene) => {
+      shown = scene;
       fill(names, percentilesByName(scene));
       const columns = columnsOf(scene);
       const order = orderOf(scene.state.sort, columns, "took");
@@ -155,9 +157,10 @@ export const requestsView: EventView = {
       both.hidden = rows.length === 0;
       nothing.hidden = rows.length > 0;
       if (rows.length === 0) return;
+      const chosen = scene.catalogue.requestKeys.placeOf(numberIn(scene.state.row));
       const cursor = Math.max(
         0,
-        rows.findIndex(({ index }) => index === numberIn(scene.state.row)),
+        rows.findIndex(({ index }) => index === chosen),
       );
       table.show(columns, order, rows, cursor);
       table.reveal();

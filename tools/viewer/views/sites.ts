@@ -30,7 +30,7 @@ export const sitesView: EventView = {
           store.go({ sort: orderText(order) });
         },
         open: ({ path }) => {
-          const only = onlySite(shown.level, path);
+          const only = onlySite(shown.catalogue, shown.level, path);
           store.go({
             view: "flame",
             event: shown.event.name,
