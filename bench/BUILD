@@ -56,5 +56,14 @@ c_binary(
     name = "busy_service",
     srcs = ["native/busy_service.c"],
     linkopts = ["-lm"],
-    deps = ["//agent/recording:recorder"],
+    deps = [
+        "//agent/recording:recorder",
+        "//lockfree:log_buckets",
+    ],
+)
+
+c_binary(
+    name = "mirror",
+    srcs = ["native/mirror.c"],
+    deps = ["//agent/recording:format"],
 )

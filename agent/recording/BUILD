@@ -11,6 +11,7 @@ c_library(
         "ledger_layout.h",
     ],
     visibility = [
+        "//bench:__pkg__",
         "//tests:__subpackages__",
         "//tools/dunlin/follow:__pkg__",
         "//tools/dunlin/metrics:__pkg__",

@@ -78,6 +78,12 @@ final class Child implements AutoCloseable {
         Double.parseDouble(usage[2]), output());
   }
 
+  /** Sends the process SIGTERM and waits for it to succeed. */
+  Result terminate() throws IOException, InterruptedException {
+    process.children().forEach(ProcessHandle::destroy);
+    return finish();
+  }
+
   @Override
   public void close() {
     if (process.isAlive())

@@ -42,6 +42,8 @@ public final class Main {
     BENCHMARKS.put("alloc-exact", ExactAllocationBenchmark::run);
     BENCHMARKS.put("latency-cost", LatencyBenchmarks::cost);
     BENCHMARKS.put("latency-tail", LatencyBenchmarks::tail);
+    BENCHMARKS.put("fleet", FleetBenchmarks::following);
+    BENCHMARKS.put("scrape-age", FleetBenchmarks::ageing);
     BENCHMARKS.put(Options.ONLY_BY_NAME, SoakBenchmark::run);
   }
 

@@ -1,4 +1,4 @@
-// busy_service FOLDER SECONDS
+// busy_service FOLDER SECONDS [spans]
 // Writes, as fast as it can, the recording of a made-up service that was busy for SECONDS. FOLDER
 // is absolute. Its stacks are a fixed set in which the n-th is drawn with a chance of about 1/n.
 #include <err.h>
@@ -8,6 +8,7 @@
 #include <time.h>
 
 #include "agent/recording/recorder.h"
+#include "lockfree/log_buckets.h"
 
 enum {
   CPU_SAMPLES_A_SECOND = 200,
@@ -22,6 +23,7 @@ enum {
   MIN_DEPTH = 85,
   MAX_DEPTH = 115,
   MAX_OWN_FRAMES = 12,
+  SPAN_NAMES = 20,
   RECORDER_MEMORY = 16 << 20,  // its share at the agent's defaults
 };
 
@@ -116,6 +118,21 @@ static void add_sample(uint64_t time_ns) {
   recorder_add(recorder, &sample);
 }
 
+static void add_spans(uint64_t time_ns) {
+  for (size_t name = 0; name < SPAN_NAMES; name++) {
+    uint64_t count = 1 + below(50), ns = (1 + below(100)) * (SECOND_NS / 1000);
+    struct bucket_count bucket = {log_bucket_of(ns), count};
+    struct histogram histogram = {time_ns, random_thread(), frame_of(name), EVENT_SPAN, &bucket, 1};
+    struct sample sample = {.time_ns = time_ns,
+                            .thread = histogram.thread,
+                            .context = recorder_context(recorder, CONTEXT_ROOT, histogram.frame),
+                            .event = EVENT_SPAN,
+                            .values = {count, count * ns}};
+    recorder_add_histogram(recorder, &histogram);
+    recorder_add(recorder, &sample);
+  }
+}
+
 static void fail(const char *message) {
   errx(1, "%s", message);
 }
@@ -127,7 +144,8 @@ static void set_number(const char *property, int value) {
 }
 
 int main(int argc, char **argv) {
-  if (argc != 3) errx(2, "usage: busy_service FOLDER SECONDS");
+  if (argc != 3 && argc != 4) errx(2, "usage: busy_service FOLDER SECONDS [spans]");
+  bool has_spans = argc == 4;
   uint64_t seconds = strtoull(argv[2], NULL, 10);
   uint64_t now_ns = ((uint64_t)time(NULL) - seconds) * SECOND_NS;
   recorder = recorder_create(&(struct recorder_config){.folder = argv[1],
@@ -140,11 +158,13 @@ int main(int argc, char **argv) {
   recorder_set_property(recorder, "service", "busy-service");
   set_number("cpu.interval_ns", CPU_INTERVAL_NS);
   set_number("alloc.interval_bytes", ALLOC_INTERVAL);
+  if (has_spans) set_number("span.enabled", 1);
 
   srand48(1);
   invent_stacks();
   for (uint64_t second = 1; second <= seconds; second++) {
     for (int i = 0; i < SAMPLES_A_SECOND; i++) add_sample(now_ns + below(SECOND_NS));
+    if (has_spans) add_spans(now_ns);
     now_ns += SECOND_NS;
     recorder_flush(recorder, now_ns, second == seconds);
   }

@@ -7,7 +7,7 @@ set -euo pipefail
 prefix=$1 modules=$2 folder=$3
 # Debian's notice for liburcu adds the copyright holders, which liburcu's LICENSE leaves out.
 PACKAGES=(
-  libck-dev libiberty-dev libjansson-dev libncurses-dev libprotobuf-c-dev liburcu-dev
+  libck-dev libevent-dev libiberty-dev libjansson-dev libncurses-dev libprotobuf-c-dev liburcu-dev
   libutf8proc-dev libxxhash-dev libzstd-dev zlib1g-dev
 )
 

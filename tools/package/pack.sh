@@ -36,6 +36,7 @@ Architecture: amd64
 Maintainer: $maintainer
 Installed-Size: $(du -sk --apparent-size usr | cut -f1)
 Depends: libc6 (>= 2.28)
+Recommends: libcurl4, ca-certificates
 Section: java
 Priority: optional
 Description: always-on profiler for the JVM

@@ -10,7 +10,7 @@ shopt -s inherit_errexit
 
 prefix=$1
 here=$(dirname "$0")
-ARCHIVES=(iberty jansson ncursesw protobuf-c tinfo utf8proc z zstd)
+ARCHIVES=(event_core event_extra iberty jansson ncursesw protobuf-c tinfo utf8proc z zstd)
 
 find_archive() {
   realpath -e "$(gcc -print-file-name="lib$1.a")"
