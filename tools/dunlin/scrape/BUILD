@@ -2,14 +2,8 @@ load("//tools/build:c.bzl", "c_library")
 
 c_library(
     name = "scrape",
-    srcs = glob(
-        [
-            "*.c",
-            "*.h",
-        ],
-        exclude = ["scrape.h"],
-    ),
-    hdrs = ["scrape.h"],
+    srcs = glob(["*.c"]),
+    hdrs = glob(["*.h"]),
     visibility = [
         "//tests:__subpackages__",
         "//tools/dunlin:__subpackages__",
