@@ -1,5 +1,8 @@
 #include "tests/jvm/harness/jvm.h"
 
+#include <csignal>
+#include <regex>
+
 #include "tests/scrape/fetched.h"
 
 namespace {
@@ -30,18 +33,18 @@ TEST_P(Scraping, GivesTheCpuTimeOfItsOwnSeconds) {
   jvm.await_output("progress");
   Served served(recording.folder);
   Fetched fetched(served, "profile?seconds=2");
-
-  size_t at = fetched.text.find("\nTime: ");
-  ASSERT_NE(at, std::string::npos) << fetched.text;
-  Strings words = split(fetched.text.substr(at + 7, 60), ' ');
-  std::string from = words.at(0) + "T" + words.at(1) + words.at(2);
   jvm.signal(SIGTERM);
   jvm.finish();
-  Profile recorded =
-      recording.collapsed({"--value", "ns", "--from", from, "--include", "Work.burn"});
+
+  std::smatch time;
+  ASSERT_TRUE(std::regex_search(fetched.text, time, std::regex(R"(Time: (\S+ \S+ \S+))")));
+  std::string end = output_of({"date", "-u", "-d", time.str(1) + " 2 seconds", "+%FT%T.%NZ"});
+  end.pop_back();
+  double recorded = recording.collapsed({"--value", "ns", "--to", end, "--last", "2s"}).total();
   EXPECT_GT(fetched.total(1, "Work.burn"), 0);
-  EXPECT_LT(fetched.total(1, "Work.burn"), 2.5e9);
-  EXPECT_LE(fetched.total(1, "Work.burn"), recorded.total());
+  // On a loaded machine, the window's last flush may come too late for the answer.
+  EXPECT_GE(fetched.total(1), recorded / 2);
+  EXPECT_LE(fetched.total(1), recorded);
 }
 
 }  // namespace

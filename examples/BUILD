@@ -1,0 +1,5 @@
+exports_files([
+    "kubernetes/sidecar.yaml",
+    "systemd/dunlin-push.service",
+    "systemd/dunlin-serve.service",
+])
