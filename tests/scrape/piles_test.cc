@@ -3,6 +3,7 @@
 #include <map>
 #include <random>
 
+#undef FAIL  // the command has its own
 extern "C" {
 #include "tools/dunlin/scrape/piles.h"
 }

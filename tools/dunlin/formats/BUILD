@@ -21,7 +21,6 @@ c_library(
         "otlp_*.h",
     ]) + [
         "hprof_table.h",
-        "legend.h",
         "packing.h",
         "splitting.h",
         ":otlp_messages",
@@ -30,7 +29,9 @@ c_library(
     hdrs = [
         "collapsed.h",
         "format.h",
+        "legend.h",
         "messages.h",
+        "pprof.h",
     ],
     linkopts = [
         "-lprotobuf-c",

@@ -37,6 +37,9 @@ struct legend legend_of(const struct profile *profile) {
     bool is_estimate = query->is_estimate && legend.values[place] == event->measure;
     legend.types[place] =
         (struct quantity_type){is_estimate ? "estimated_time" : type->pprof_type, type->pprof_unit};
+    if (query->value_name != NULL && legend.values[place] == query->value) {
+      legend.shown_first = legend.types[place].name;
+    }
   }
   if (event == &events[EVENT_NATIVE] && query_has_value(query, NATIVE_ROW_PEAK_BYTES)) {
     legend.comment = "peak_space adds up each site's own peak: an upper bound.";

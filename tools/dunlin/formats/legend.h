@@ -15,7 +15,9 @@ struct legend {
   struct quantity_type types[ROW_VALUES];
   struct quantity_type period_type;
   int64_t period;
-  const char *comment;  // or NULL
+  const char *shown_first;  // the name of a type, or NULL for the last
+  const char *comment;      // or NULL
+  bool has_addresses;       // made up for each frame, and the same in every profile
 };
 
 struct legend legend_of(const struct profile *profile);

@@ -1,13 +1,18 @@
 // Gzipped pprof, packed in small parts, so that a file is never held whole.
+#include "tools/dunlin/formats/pprof.h"
+
 #include <stdlib.h>
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 #include "tools/dunlin/formats/format.h"
-#include "tools/dunlin/formats/legend.h"
 #include "tools/dunlin/formats/packing.h"
 #include "tools/dunlin/formats/pprof.pb-c.h"
 #include "tools/dunlin/formats/splitting.h"
 
-enum { CHUNK = 1 << 16 };
+enum { CHUNK = 1 << 16, MAPPING_ID = 1 };
+static const uint64_t ADDRESS_LIMIT = UINT64_C(1) << 52;
 
 struct writer {
   struct encoder encoder;
@@ -42,6 +47,19 @@ static Pprof__ValueType value_type(struct writer *writer, struct quantity_type t
   return result;
 }
 
+// It tells readers that there is nothing to look up at the addresses.
+static void write_mapping(struct writer *writer) {
+  Pprof__Mapping mapping = PPROF__MAPPING__INIT;
+  mapping.id = MAPPING_ID;
+  mapping.memory_limit = ADDRESS_LIMIT;
+  mapping.filename = write_word(writer, "jvm");
+  mapping.has_functions = true;
+  Pprof__Profile part = PPROF__PROFILE__INIT;
+  part.n_mapping = 1;
+  part.mapping = (Pprof__Mapping *[]){&mapping};
+  pack_into(&writer->packed, &part.base);
+}
+
 static void write_head(struct writer *writer) {
   const struct profile *profile = writer->profile;
   const struct query *query = profile->query;
@@ -52,7 +70,7 @@ static void write_head(struct writer *writer) {
   for (int place = 0; place < legend->count; place++) {
     types[place] = value_type(writer, legend->types[place]);
     type_list[place] = &types[place];
-    if (query->value_name != NULL && legend->values[place] == query->value)
+    if (legend->shown_first != NULL && strcmp(legend->shown_first, legend->types[place].name) == 0)
       head.default_sample_type = types[place].type;
   }
   Pprof__ValueType period = value_type(writer, legend->period_type);
@@ -68,6 +86,7 @@ static void write_head(struct writer *writer) {
     head.duration_nanos = (int64_t)(profile->range.to_ns - profile->range.from_ns);
   }
   pack_into(&writer->packed, &head.base);
+  if (legend->has_addresses) write_mapping(writer);
   const char *grouping = grouping_names[query->grouping];
   if (grouping != NULL) writer->group_key = write_word(writer, grouping);
 }
@@ -86,6 +105,10 @@ static void write_symbol(struct writer *writer, uint32_t id) {
   line.line = symbol.line;
   Pprof__Location location = PPROF__LOCATION__INIT;
   location.id = id;
+  if (writer->legend.has_addresses) {
+    location.mapping_id = MAPPING_ID;
+    location.address = XXH3_64bits(symbol.name.bytes, symbol.name.size) % ADDRESS_LIMIT;
+  }
   location.n_line = 1;
   location.line = (Pprof__Line *[]){&line};
   Pprof__Profile part = PPROF__PROFILE__INIT;
@@ -145,12 +168,12 @@ static struct text finish_message(struct encoder *encoder) {
   return builder_text(&((struct writer *)encoder)->packed);
 }
 
-static struct writer writer_create(const struct profile *profile,
+static struct writer writer_create(const struct profile *profile, struct legend legend,
                                    const struct message_limits *limits) {
   return (struct writer){
       .encoder = {start_message, add_stack, finish_message},
       .profile = profile,
-      .legend = legend_of(profile),
+      .legend = legend,
       .room = room_for(profile, 1, limits),
       .names = allocate(profile->symbols.count + 1, sizeof(uint32_t)),
   };
@@ -165,7 +188,7 @@ static void writer_release(struct writer *writer) {
 
 bool pprof_messages(const struct profile *profile, const struct message_limits *limits,
                     message_sink *sink, void *state) {
-  struct writer writer = writer_create(profile, limits);
+  struct writer writer = writer_create(profile, legend_of(profile), limits);
   bool is_done = split_into_messages(profile, 1, &writer.encoder, limits, sink, state);
   writer_release(&writer);
   return is_done;
@@ -178,9 +201,8 @@ static void drain(struct writer *writer, z_stream *gzip, int flush, FILE *out) {
   writer->packed.size = 0;
 }
 
-static void write_pprof(FILE *out, const struct inquiry *inquiry) {
-  const struct profile *profile = &inquiry->profiles[0];
-  struct writer writer = writer_create(profile, &(struct message_limits){0});
+void pprof_write(FILE *out, const struct profile *profile, const struct legend *legend) {
+  struct writer writer = writer_create(profile, *legend, &(struct message_limits){0});
   struct stack stack = {0};
   z_stream gzip;
   gzip_start(&gzip);
@@ -198,6 +220,11 @@ static void write_pprof(FILE *out, const struct inquiry *inquiry) {
   deflateEnd(&gzip);
   free(stack.symbols);
   writer_release(&writer);
+}
+
+static void write_pprof(FILE *out, const struct inquiry *inquiry) {
+  struct legend legend = legend_of(&inquiry->profiles[0]);
+  pprof_write(out, &inquiry->profiles[0], &legend);
 }
 
 const struct format pprof_format = {

@@ -7,17 +7,17 @@
 #include "tools/dunlin/follow/sums.h"
 #include "tools/dunlin/scrape/piles.h"
 
-enum { BOOKS = 2, LISTS = 3 };
-static const enum event_kind KEPT_EVENTS[BOOKS] = {EVENT_ALLOC, EVENT_LOCK};
+enum { TABS = 2, LISTS = 3 };
+static const enum event_kind KEPT_EVENTS[TABS] = {EVENT_ALLOC, EVENT_LOCK};
 
 struct member {
   uint64_t run_id;
   enum belonging belonging;
   struct trail trail;
-  uint64_t counted[BOOKS][PILE_VALUES];
+  uint64_t counted[TABS][PILE_VALUES];
 };
 
-struct book {
+struct tab {
   struct piles piles;
   uint64_t interval;
 };
@@ -25,7 +25,7 @@ struct book {
 struct account {
   const struct scope *served;
   struct scope asked;
-  struct book books[BOOKS];
+  struct tab tabs[TABS];
   bool has_event[EVENT_KIND_COUNT];
 
   struct member *members;  // by run id
@@ -52,7 +52,7 @@ struct account *account_create(struct choice choice, size_t *room) {
       patterns_add(list_of(&account->asked, list), copy);
     }
   }
-  for (int book = 0; book < BOOKS; book++) account->books[book].piles = piles_create(room);
+  for (int tab = 0; tab < TABS; tab++) account->tabs[tab].piles = piles_create(room);
   return account;
 }
 
@@ -62,7 +62,7 @@ void account_free(struct account *account) {
     for (size_t i = 0; i < own->count; i++) free((char *)own->items[i]);
   }
   scope_release(&account->asked);
-  for (int book = 0; book < BOOKS; book++) piles_release(&account->books[book].piles);
+  for (int tab = 0; tab < TABS; tab++) piles_release(&account->tabs[tab].piles);
   free(account->members);
   free(account);
 }
@@ -88,13 +88,13 @@ bool account_reach(struct account *account, uint64_t time_ns) {
 }
 
 // A segment's totals are from the start of the run, so they tell how much is not on disk.
-static void enter_stretch(struct book *book, enum event_kind event, const struct trail *trail,
+static void enter_stretch(struct tab *tab, enum event_kind event, const struct trail *trail,
                           uint64_t counted[PILE_VALUES]) {
   struct query query = {.event = &events[event]};
   struct profile stretch = profile_create(&query);
   sums_add_stretch(&stretch, trail, &(struct scope){0});
-  piles_add(&book->piles, &stretch, counted);
-  if (stretch.coverage.shortest_interval != 0) book->interval = stretch.coverage.shortest_interval;
+  piles_add(&tab->piles, &stretch, counted);
+  if (stretch.coverage.shortest_interval != 0) tab->interval = stretch.coverage.shortest_interval;
   profile_release(&stretch);
 
   uint64_t missing[PILE_VALUES];
@@ -102,7 +102,7 @@ static void enter_stretch(struct book *book, enum event_kind event, const struct
     missing[i] = MAX(trail->segment->totals[event].values[i], counted[i]) - counted[i];
     counted[i] += missing[i];
   }
-  if (missing[0] | missing[1]) piles_add_mark(&book->piles, "[unknown: not on disk]", missing);
+  if (missing[0] | missing[1]) piles_add_mark(&tab->piles, "[unknown: not on disk]", missing);
 }
 
 // Takes one segment, or the part of it that is new. True if the run may have more.
@@ -120,9 +120,9 @@ static bool follow_member(struct account *account, struct member *member,
   struct read_error error;
   enum trail_status status = trail_advance(trail, run, UINT64_MAX, &error);
   if (trail_has_stretch(trail)) {
-    for (int book = 0; book < BOOKS; book++) {
-      enum event_kind event = KEPT_EVENTS[book];
-      enter_stretch(&account->books[book], event, trail, member->counted[book]);
+    for (int tab = 0; tab < TABS; tab++) {
+      enum event_kind event = KEPT_EVENTS[tab];
+      enter_stretch(&account->tabs[tab], event, trail, member->counted[tab]);
       account->has_event[event] |= segment_records(trail->segment, &events[event]);
     }
     account->has_event[EVENT_LIVE] |= segment_records(trail->segment, &events[EVENT_LIVE]);
@@ -171,11 +171,11 @@ bool account_follow(struct account *account, const struct roster *roster, int64_
 }
 
 void account_copy(const struct account *account, struct profile *profile) {
-  for (int book = 0; book < BOOKS; book++) {
-    if (profile->query->event != &events[KEPT_EVENTS[book]]) continue;
-    piles_copy(&account->books[book].piles, profile);
-    profile->coverage.shortest_interval = account->books[book].interval;
-    profile->is_recorded = account->has_event[KEPT_EVENTS[book]];
+  for (int tab = 0; tab < TABS; tab++) {
+    if (profile->query->event != &events[KEPT_EVENTS[tab]]) continue;
+    piles_copy(&account->tabs[tab].piles, profile);
+    profile->coverage.shortest_interval = account->tabs[tab].interval;
+    profile->is_recorded = account->has_event[KEPT_EVENTS[tab]];
   }
 }
 

@@ -5,8 +5,8 @@
 
 #include "agent/os/clock.h"
 #include "tools/dunlin/follow/sums.h"
+#include "tools/dunlin/formats/pprof.h"
 #include "tools/dunlin/scrape/account.h"
-#include "tools/dunlin/scrape/go_profile.h"
 #include "tools/dunlin/scrape/recent.h"
 
 enum { MOST_ACCOUNTS = 1024, ROOM_BYTES = 96 << 20 };
@@ -15,8 +15,8 @@ static const int64_t UNUSED_NS = 3600 * SECOND;
 
 struct scrape_kind {
   const struct event *event;
-  const char *shown_first;  // NULL: the last sample type
-  bool is_empty;            // Go has it and a JVM does not, but scrapers ask for it by default
+  bool is_about_use;
+  bool is_empty;  // Go has it and a JVM does not, but scrapers ask for it by default
 };
 
 const char *const scrape_names[] = {"profile", "allocs",    "heap", "mutex",
@@ -24,8 +24,8 @@ const char *const scrape_names[] = {"profile", "allocs",    "heap", "mutex",
 
 static const struct scrape_kind kinds[] = {
     {.event = &events[EVENT_CPU]},
-    {.event = &events[EVENT_ALLOC], .shown_first = "alloc_space"},
     {.event = &events[EVENT_ALLOC]},
+    {.event = &events[EVENT_ALLOC], .is_about_use = true},
     {.event = &events[EVENT_LOCK]},
     {.event = &events[EVENT_LOCK], .is_empty = true},
     {.is_empty = true},
@@ -130,6 +130,22 @@ static enum status fill(struct profile *profile, struct scrapes *scrapes,
   return STATUS_DONE;
 }
 
+// Scrapers match these types by name.
+static struct legend legend_as_in_go(const struct profile *profile) {
+  static const struct quantity_type goroutines = {"goroutine", "count"};
+  struct legend legend = {1, .types = {goroutines}, goroutines, 1};
+  if (profile->query->event != NULL) legend = legend_of(profile);
+  if (profile->query->adds_live) {
+    legend.values[legend.count] = FIRST_LEVEL_VALUE + LIVE_OBJECTS;
+    legend.types[legend.count++] = (struct quantity_type){"inuse_objects", "count"};
+    legend.values[legend.count] = FIRST_LEVEL_VALUE + LIVE_BYTES;
+    legend.types[legend.count++] = (struct quantity_type){"inuse_space", "bytes"};
+  }
+  // Alloy tells stacks apart by nothing else.
+  legend.has_addresses = true;
+  return legend;
+}
+
 enum status scrapes_write(struct scrapes *scrapes, const struct scrape *scrape, FILE *out) {
   const struct scrape_kind *kind = scrape->kind;
   struct query query = {.event = kind->event, .adds_live = kind->event == &events[EVENT_ALLOC]};
@@ -139,18 +155,18 @@ enum status scrapes_write(struct scrapes *scrapes, const struct scrape *scrape, 
   enum status status = kind->is_empty ? STATUS_DONE : fill(&profile, scrapes, scrape, &has_live);
   sums_finish(&profile);
 
-  struct go_profile go = {&profile, .shown_first = kind->shown_first};
-  struct builder comment = {0};
-  if (!kind->is_empty && !profile.is_recorded) {
-    builder_format(&comment, "No JVM here recorded %s; the agent option %s does.",
-                   kind->event->missing, kind->event->name);
-  } else if (query.adds_live && !has_live && go.shown_first == NULL) {
-    builder_add_string(&comment, "What is in use is not known; the agent option live records it.");
+  struct legend legend = legend_as_in_go(&profile);
+  if (query.adds_live && !(kind->is_about_use && has_live)) legend.shown_first = "alloc_space";
+  if (kind->is_about_use && !has_live) {
+    legend.comment = "What is in use is not known; the agent option live records it.";
   }
-  if (query.adds_live && !has_live) go.shown_first = "alloc_space";
-  go.comment = builder_text(&comment);
-  if (status == STATUS_DONE) pprof_write_as_go(out, &go);
-  free(comment.bytes);
+  char absence[128];
+  if (!kind->is_empty && !profile.is_recorded) {
+    snprintf(absence, sizeof absence, "No JVM here recorded %s; the agent option %s does.",
+             kind->event->missing, kind->event->name);
+    legend.comment = absence;
+  }
+  if (status == STATUS_DONE) pprof_write(out, &profile, &legend);
   profile_release(&profile);
   return status;
 }
