@@ -40,5 +40,6 @@ c_library(
         "//tools/dunlin/follow",
         "//tools/dunlin/metrics",
         "//tools/dunlin/page",
+        "//tools/dunlin/scrape",
     ],
 )

@@ -5,11 +5,15 @@
 #include <unistd.h>
 
 struct follower follower_create(const struct scope *served) {
-  return (struct follower){served, {.folder = served->path}, .metrics = metrics_create(served)};
+  return (struct follower){served,
+                           {.folder = served->path},
+                           .metrics = metrics_create(served),
+                           .scrapes = scrapes_create(served)};
 }
 
 void follower_release(struct follower *follower) {
   metrics_free(follower->metrics);
+  scrapes_free(follower->scrapes);
   roster_release(&follower->roster);
   free(follower->fault.bytes);
 }
@@ -41,5 +45,8 @@ bool follower_step(struct follower *follower) {
   if (follower->metrics_are_behind) {
     follower->metrics_are_behind = metrics_follow(follower->metrics, &follower->roster);
   }
-  return follower->metrics_are_behind;
+  if (follower->scrapes_are_behind) {
+    follower->scrapes_are_behind = scrapes_follow(follower->scrapes, &follower->roster);
+  }
+  return follower->metrics_are_behind || follower->scrapes_are_behind;
 }

@@ -4,12 +4,14 @@
 
 #include "tools/dunlin/follow/roster.h"
 #include "tools/dunlin/metrics/metrics.h"
+#include "tools/dunlin/scrape/scrape.h"
 #include "tools/dunlin/support/memory.h"
 
 struct follower {
   const struct scope *served;
   struct roster roster;
   struct metrics *metrics;
+  struct scrapes *scrapes;
   bool metrics_are_behind, scrapes_are_behind;
   struct builder fault;  // why nothing can be read; empty when something can, or nothing is there
   bool was_missing;

@@ -23,6 +23,7 @@ struct task_kind {
 struct task {
   const struct task_kind *kind;
   struct parameters parameters;  // it waits for their length first
+  struct scrape scrape;
   struct follower *follower;
 
   TAILQ_ENTRY(task) links;

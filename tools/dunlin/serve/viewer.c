@@ -9,18 +9,10 @@
 
 #include "tools/dunlin/page/page.h"
 #include "tools/dunlin/query/runs.h"
+#include "tools/dunlin/scrape/choice.h"
 #include "tools/dunlin/serve/worker.h"
 
 enum { USUAL_MINUTES = 15, MOST_JVMS_LISTED = 300 };
-
-static const struct run_file *last_file(const struct run_files *run) {
-  return &run->files[run->count - 1];
-}
-
-static uint64_t file_written_ns(const struct run_file *file) {
-  struct stat status;
-  return stat(file->path, &status) == 0 ? status.st_mtime * NS_PER_SECOND : 0;
-}
 
 struct phrase viewer_version(const struct follower *follower) {
   const struct roster *roster = &follower->roster;
