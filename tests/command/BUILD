@@ -1,6 +1,11 @@
 load("//tools/build:c.bzl", "c_library", "gtest", "test_library")
 load("//tools/build:fuzz.bzl", "fuzz_test")
 
+exports_files(
+    ["page_reader.h"],
+    visibility = ["//tests/serve:__pkg__"],
+)
+
 test_library(
     name = "fixture",
     srcs = ["fixture.cc"],
