@@ -1,6 +1,4 @@
-load("//tests/jvm:jvm_test.bzl", "jvm_test")
 load("//tools/build:c.bzl", "gtest", "test_library")
-load("//tools/build:java.bzl", "java_jar")
 
 package(default_testonly = True)
 
@@ -8,6 +6,7 @@ test_library(
     name = "scrape",
     srcs = ["scrape.cc"],
     hdrs = ["scrape.h"],
+    visibility = ["//tests:__subpackages__"],
     deps = [
         "//tests/jvm/harness",
         "@jdks//:paths",
@@ -39,23 +38,5 @@ gtest(
     deps = [
         ":scraper",
         "//agent/recording:format",
-    ],
-)
-
-java_jar(
-    name = "programs",
-    srcs = ["Shop.java"],
-    deps = ["//tools/api:dunlin-api.jar"],
-)
-
-jvm_test(
-    name = "prometheus_test",
-    data = [
-        ":programs",
-        "//examples/grafana:dunlin.json",
-    ],
-    deps = [
-        ":scrape",
-        "//tests/serve:served",
     ],
 )

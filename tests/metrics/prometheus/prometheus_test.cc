@@ -1,4 +1,5 @@
 // Debian's Prometheus scrapes `dunlin serve` of real JVMs.
+#include <algorithm>
 #include <csignal>
 #include <regex>
 
@@ -107,9 +108,10 @@ TEST_P(RealPrometheus, ItsQueriesGiveTheKnownValuesOfAPrunedRecording) {
           "service=shop,label=env:prod,keep=1s,counters,lock,"
           "span=Shop.checkout,time=Shop.*",
       .flags = {"-XX:+UseSerialGC", "-XX:+UsePerfData", "-XX:+PerfDisableSharedMem", "-cp",
-                runfile("tests/metrics/programs.jar") + ":" + runfile("tools/api/dunlin-api.jar")},
+                runfile("tests/metrics/prometheus/programs.jar") + ":" +
+                    runfile("tools/api/dunlin-api.jar")},
       .program = {"Shop"},
-      .jar = "tests/metrics/programs.jar"};
+      .jar = "tests/metrics/prometheus/programs.jar"};
   Process shop(command(launch, recording));
   shop.await_output("ready");
   Strings early;
