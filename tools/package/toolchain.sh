@@ -26,6 +26,14 @@ copy_archive() {
   objcopy --redefine-syms="$kit/renames" "$1" "$kit/lib/${1##*/}"
 }
 
+# Only libevent's DNS client, which is not linked, needs the random numbers of glibc 2.36.
+drop_random_numbers() {
+  local name
+  for name in arc4random arc4random_buf; do
+    objcopy --redefine-sym "$name=abort" "$kit/lib/libevent_core.a"
+  done
+}
+
 # liburcu stays a shared library, as its licence asks. Under its own file and symbol names, it and
 # a copy in the application could each be taken for the other.
 make_private_liburcu() {
@@ -54,6 +62,7 @@ if [[ ! -e $kit/complete ]]; then
   mkdir -p "$kit/include" "$kit/lib"
   install "$here/cc.sh" "$kit/cc"
   for archive in "${archives[@]}"; do copy_archive "$archive"; done
+  drop_random_numbers
   make_private_liburcu
   touch "$kit/complete"
 fi
