@@ -18,6 +18,9 @@ class Content : public PushTest {
     jvm.Sample(EVENT_WALL, Calls("a.A.nap"), {3, 3000, WALL_SLEEPING});
     jvm.Sample(EVENT_LOCK, Calls("a.A.wait"), {500, 2});
     jvm.Sample(EVENT_COUNTER, Calls("a.A.fail"), {9});
+    jvm.Took(Calls("a.A.handle")[0], {{40, 3}}, EVENT_SPAN);
+    jvm.Sample(EVENT_NATIVE, Calls("a.A.map"), {4096, 1});
+    jvm.Time(Calls("a.A.timed"), {.calls = 2, .ns = 77});
     Work(jvm, 0, 25);
   }
 
@@ -176,7 +179,11 @@ TEST_F(Content, EventsAndThreadsCanBeChosen) {
   Deliver({"--thread", "pool-*", "--event", "CPU, lock", "--state", scratch_folder()});
   EXPECT_EQ(backend_.Stacks(kSamples), (Amounts{{"a.A.task", 4}}));
   EXPECT_EQ(backend_.Requests().size(), 1);
-  Deliver({"--event", "counters"});
+  Deliver({"--event", "nativemem,time", "--format", "otlp"});
+  EXPECT_EQ(backend_.Total("native_alloc_space/bytes"), 4096);
+  EXPECT_EQ(backend_.Total("timed_wall/nanoseconds"), 77);
+  Deliver({"--event", "counters", "--event", "span"});
+  EXPECT_EQ(backend_.Stacks("latency:latency/nanoseconds"), (Amounts{{"a.A.handle", 120}}));
   EXPECT_EQ(backend_.Total("events:events/count"), 9);
 }
 

@@ -38,15 +38,55 @@ TEST_F(Outage, PassingFailuresLoseAndRepeatNothing) {
   EXPECT_EQ(backend_.Requests().size(), 9);
 }
 
+TEST_F(Outage, AJvmThatMakesTheServerFailHoldsUpNoOtherAndIsKept) {
+  Record(0, 15, {{"service", "poison"}});
+  Record(5, 30);
+  backend_.SetGate([](int, const HttpRequest &request) {
+    return request.query.at("name").starts_with("poison") ? std::optional(HttpAnswer{500})
+                                                          : std::nullopt;
+  });
+  Process push(Push());
+  ASSERT_TRUE(eventually([&] { return backend_.Total(kAllocated) == 2500; }));
+  backend_.SetGate({});
+  ASSERT_TRUE(Says(push, "up to date"));
+  ExpectAllOnce(backend_);
+}
+
+TEST_F(Outage, ASegmentThatIsPrunedDuringAPushIsPassedOver) {
+  Record(0, 700);
+  std::string second = FilesEndingIn(".dunlin").at(1);
+  backend_.SetGate([&](int number, const HttpRequest &) {
+    if (number == 0) fs::remove(second);
+    return std::nullopt;
+  });
+  Outcome outcome = Once({"--window", "5m"});
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.err, HasSubstr("left 1 gap"));
+  EXPECT_EQ(backend_.Total(kSamples), 400);
+}
+
 TEST_F(Outage, AServerThatHangsIsDown) {
   Record(0, 15);
-  backend_.SetGate([](int number, const HttpRequest &) {
-    return number > 0 ? std::optional(HttpAnswer{HttpAnswer::kHang}) : std::nullopt;
-  });
+  backend_.SetGate(Always({HttpAnswer::kHang}));
   Outcome outcome = Once({"--timeout", "1s", "--retry-for", "0"});
   EXPECT_EQ(outcome.status, 1);
   EXPECT_THAT(outcome.err, HasSubstr("timed out"));
+  ASSERT_TRUE(eventually([&] { return !backend_.Requests().empty(); }));
   backend_.SetGate({});
+  Deliver();
+  ExpectAllOnce(backend_);
+}
+
+TEST_F(Outage, AServerThatHangsDoesNotKeepPushFromStopping) {
+  Record(0, 5);
+  backend_.SetGate(OnlyAt(0, {HttpAnswer::kHang}));
+  Process push(Push({"--timeout", "1h"}));
+  ASSERT_TRUE(eventually([&] { return !backend_.Requests().empty(); }));
+  push.signal(SIGTERM);
+  push.signal(SIGINT);
+  Outcome outcome = push.finish();
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_THAT(outcome.err, HasSubstr("behind"));
   Deliver();
   ExpectAllOnce(backend_);
 }
@@ -151,7 +191,7 @@ TEST_F(Outage, WhatWasPrunedMeanwhileIsReported) {
   Outcome outcome = Once();
   EXPECT_EQ(outcome.status, 1);
   EXPECT_THAT(outcome.err, testing::ContainsRegex("skipped .*03:00:10.*03:10:00.* pruned"));
-  EXPECT_THAT(outcome.err, testing::ContainsRegex("skipped run .* pruned"));
+  EXPECT_THAT(outcome.err, testing::ContainsRegex("skipped whatever run .* pruned"));
   EXPECT_EQ(backend_.Total(kSamples), 110);
   EXPECT_THAT(Deliver().err, Not(HasSubstr("pruned")));
 }

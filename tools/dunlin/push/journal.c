@@ -86,19 +86,19 @@ void journal_missed(struct journal *journal, const struct entry *entry) {
 void journal_lost(struct journal *journal, const struct entry *entry) {
   journal->gaps++;
   if (!may_tell_loss(journal, &journal->untold_gaps)) return;
-  say("skipped run %.*s from %s on, which was pruned before it could be sent", SHORT_RUN_ID,
-      run_id_spell(entry->run_id).text,
+  say("skipped whatever run %.*s recorded from %s on, which was pruned before it could be sent",
+      SHORT_RUN_ID, run_id_spell(entry->run_id).text,
       entry_time(entry) != 0 ? human_moment(entry_time(entry)).text : "its start");
 }
 
 void journal_failure(struct journal *journal, const struct queue *queue, const char *reason,
                      int64_t wait_ns) {
   // The rest of a reason tends to have times and ids, which are no news.
-  bool is_same = journal->is_failing && strncmp(reason, journal->failure, strlen("HTTP 500")) == 0;
-  if (is_same && clock_now() - journal->status_ns < WHILE_BEHIND_NS) return;
+  bool is_same = strncmp(reason, journal->failure, strlen("HTTP 500")) == 0;
+  if (is_same && clock_now() - journal->failure_ns < WHILE_BEHIND_NS) return;
   snprintf(journal->failure, sizeof journal->failure, "%s", reason);
   journal->is_failing = journal->is_behind = true;
-  journal->status_ns = clock_now();
+  journal->status_ns = journal->failure_ns = clock_now();
   say("cannot send: %s; %s; retrying in %s", reason, lag_of(queue).text,
       human_duration(wait_ns > 0 ? wait_ns : 0).text);
 }
@@ -112,12 +112,15 @@ void journal_tick(struct journal *journal, const struct queue *queue, uint64_t o
   end_period_if_due(journal);
   bool is_behind = oldest_ns != 0 && (journal->is_behind || age_of(oldest_ns) > (uint64_t)LATE_NS);
   if (journal->status_ns == 0) journal->status_ns = clock_now();
+  // During an outage, the failures tell.
+  if (journal->is_failing && is_behind) return;
   int64_t pause_ns = is_behind ? WHILE_BEHIND_NS : WHILE_WELL_NS;
   if (is_behind == journal->is_behind && clock_now() - journal->status_ns < pause_ns) return;
   journal->is_behind = is_behind;
   journal->status_ns = clock_now();
   if (!is_behind) tell_untold(journal);
-  say("%s; sent %s so far", is_behind ? lag_of(queue).text : "up to date",
+  bool is_late = is_behind || queue_backlog(queue).unreadable_runs > 0;
+  say("%s; sent %s so far", is_late ? lag_of(queue).text : "up to date",
       human_counted(journal->sent, "window").text);
 }
 

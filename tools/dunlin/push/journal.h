@@ -12,10 +12,11 @@ struct journal {
   uint64_t gaps;      // parts of runs that were pruned first
 
   bool is_behind;
-  bool is_failing;
+  bool is_failing;    // as far as has been told
   int64_t status_ns;  // when a line last said how things stand
   int64_t remark_ns;
-  char failure[16];  // how the last one that was told began
+  int64_t failure_ns;
+  char failure[16];  // how the last that was told began
 
   int64_t period_ns;  // since when losses have been counted against the limit
   int losses_told;

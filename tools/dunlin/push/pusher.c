@@ -13,6 +13,8 @@
 
 static const int64_t SURVEY_NS = SECOND;
 
+enum { MOST_SERVER_ERRORS = 3 };
+
 struct pusher {
   struct push_plan *plan;
   struct ledger ledger;
@@ -31,27 +33,12 @@ struct pusher {
   bool has_more;  // after that window
 };
 
-static uint64_t start_of(const struct scope *scope) {
-  struct segment_list list = {0};
-  struct range recorded = {UINT64_MAX, 0};
-  if (scope->from.kind == MOMENT_UNSET) return 0;
-  if (!segment_list_load(&list, scope->path, &(struct read_error){""})) list.count = 0;
-  for (size_t i = 0; i < list.count; i++) {
-    if (list.entries[i].identity.end_ns == 0) continue;
-    recorded.from_ns = MIN(recorded.from_ns, list.entries[i].identity.start_ns);
-    recorded.to_ns = MAX(recorded.to_ns, list.entries[i].identity.end_ns);
-  }
-  segment_list_release(&list);
-  if (recorded.to_ns == 0) recorded.from_ns = recorded.to_ns = clock_read(CLOCK_REALTIME);
-  return moments_resolve(&scope->from, &scope->to, recorded).from_ns;
-}
-
 static enum status open_ledger(struct pusher *pusher) {
   const struct push_plan *plan = pusher->plan;
   struct state_choice choice = {plan->scope.path, plan->state_folder, plan->destination.endpoint,
                                 credentials_tenant(&plan->credentials)};
   bool is_first = pusher->ledger.path == NULL;
-  uint64_t from_ns = is_first ? start_of(&plan->scope) : pusher->ledger.from_ns;
+  uint64_t from_ns = is_first ? plan_start(plan) : pusher->ledger.from_ns;
   ledger_release(&pusher->ledger);
   if (state_file_open(&pusher->ledger, &choice, from_ns) != STATUS_DONE) return STATUS_FAILED;
   if (plan->skips_ahead) pusher->ledger.from_ns = MAX(pusher->ledger.from_ns, from_ns);
@@ -60,6 +47,7 @@ static enum status open_ledger(struct pusher *pusher) {
         plan->destination.protocol == PROTOCOL_OTLP ? "OTLP" : "pprof",
         pusher->ledger.is_new ? "and keeping the place in" : "from the place in",
         pusher->ledger.path);
+    if (pusher->queue.roster.count == 0) say("there is no recording in %s yet", plan->scope.path);
   }
   return queue_adopt_ledger(&pusher->queue);
 }
@@ -151,9 +139,28 @@ static enum status read_entry(struct pusher *pusher, struct entry *entry) {
   bool is_ready = status == TRAIL_FULL || status == TRAIL_ENDED || queue->is_draining;
   if (is_ready && trail_has_stretch(trail)) return begin_window(pusher, entry);
   if (status == TRAIL_ENDED) return pass_stretch(pusher, entry);
+  if (status == TRAIL_WAITING && queue->is_draining && entry->reread != trail->place.sequence &&
+      trail->segment == NULL) {
+    // It may have been pruned since the survey, and a drain has no later turn for it.
+    entry->reread = trail->place.sequence;
+    roster_refresh(&queue->roster);
+    queue_put_back(queue, entry);
+  }
   // The segment that was left may be pruned now, and must not be missed after a restart.
   bool has_moved = trail->place.sequence != sequence && trail_has_stretch(trail);
   return has_moved && !trail->has_skipped ? queue_save(queue, entry) : STATUS_DONE;
+}
+
+// A 500 may be the server's fault or the window's, so it is kept, but must not hold up other JVMs.
+static void make_way(struct pusher *pusher) {
+  struct entry *entry = pusher->busy;
+  if (++entry->server_errors < MOST_SERVER_ERRORS) return;
+  drop_window(pusher);
+  trail_release(&entry->trail);
+  entry->trail.has_ended = false;
+  entry->read_ns = 0;
+  entry->aside_ns = clock_now();
+  queue_put_back(&pusher->queue, entry);
 }
 
 static void retry_later(struct pusher *pusher, enum verdict verdict) {
@@ -177,9 +184,11 @@ static enum status send_part(struct pusher *pusher) {
   const char *reason = pusher->sender.reason.bytes;
   if (verdict == VERDICT_OUTAGE || verdict == VERDICT_REFUSED) {
     retry_later(pusher, verdict);
+    if (pusher->sender.status == 500) make_way(pusher);
     return STATUS_DONE;
   }
   pusher->backoff = (struct backoff){0};
+  entry->aside_ns = entry->server_errors = 0;
   journal_answered(&pusher->journal);
   if (verdict == VERDICT_WARNED) journal_remark(&pusher->journal, reason);
   if (verdict == VERDICT_REJECTED && !pusher->is_window_rejected) {
@@ -209,8 +218,8 @@ static enum status step(struct pusher *pusher) {
   if (entry != NULL) return read_entry(pusher, entry);
   int64_t until_ns = pusher->surveyed_ns + SURVEY_NS;
   if (pusher->busy != NULL) until_ns = MIN(until_ns, pusher->backoff.until_ns);
-  journal_tick(&pusher->journal, &pusher->queue,
-               pusher->busy != NULL ? pusher->window.range.to_ns : 0);
+  if (pusher->folder_error == 0)
+    journal_tick(&pusher->journal, &pusher->queue, pusher->window.range.to_ns);
   stop_sleep(until_ns - clock_now());
   return STATUS_DONE;
 }

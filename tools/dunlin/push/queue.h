@@ -2,23 +2,7 @@
 #ifndef DUNLIN_TOOLS_DUNLIN_PUSH_QUEUE_H
 #define DUNLIN_TOOLS_DUNLIN_PUSH_QUEUE_H
 
-#include "tools/dunlin/push/ledger.h"
-
-struct entry {
-  uint64_t run_id;
-  struct trail trail;
-  struct progress progress;
-  size_t slot;         // in the ledger, or 0
-  uint64_t begins_ns;  // when its first segment does, for as long as the place has no time
-
-  bool is_unwanted;     // by this push; another's selectors may differ
-  bool is_blocked;      // and that has been told
-  bool is_lost;         // likewise
-  int64_t absent_ns;    // since when it has had no file, on the monotonic clock; or 0
-  int64_t read_ns;      // when its trail last had to wait
-  uint64_t seen_bytes;  // the size of its last file at the last look
-  struct place goal;    // while the queue drains, how far it must get
-};
+#include "tools/dunlin/push/entry.h"
 
 // Set the first five, and zero the rest.
 struct queue {
@@ -34,11 +18,6 @@ struct queue {
   struct entry **line;  // those that may have a window, the oldest last
   size_t line_count;
 };
-
-// Where a run's unsent part begins.
-static inline uint64_t entry_time(const struct entry *entry) {
-  return entry->trail.place.time_ns != 0 ? entry->trail.place.time_ns : entry->begins_ns;
-}
 
 // Takes in a ledger's runs. One that replaces a lost ledger gets the queue's own too.
 enum status queue_adopt_ledger(struct queue *queue);
@@ -61,6 +40,7 @@ enum status queue_save(struct queue *queue, struct entry *entry);
 
 struct backlog {
   size_t runs;
+  size_t unreadable_runs;
   uint64_t bytes;
   uint64_t oldest_ns;  // UINT64_MAX when there is nothing
 };

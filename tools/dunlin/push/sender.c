@@ -78,6 +78,7 @@ static enum verdict post(struct sender *sender, const struct window *window, str
                                    &sender->credentials->headers, builder_text(&sender->message));
   free(url.bytes);
   sender->reason.size = 0;
+  sender->status = reply.status;
   sender->wait_seconds = reply.wait_seconds;
   enum verdict verdict =
       reply_judge(&reply, protocol, &sender->credentials->secrets, &sender->reason);

@@ -14,6 +14,7 @@ struct sender {
   struct message_limits limits;
 
   struct builder reason;  // for the last verdict
+  int status;
   uint64_t wait_seconds;  // that the server asked for with it
 
   struct builder message;
