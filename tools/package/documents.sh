@@ -13,4 +13,6 @@ install -D -m 644 "$here/dunlin.bash" "$share/bash-completion/completions/dunlin
 install -D -m 644 "$here/dunlin.fish" "$share/fish/vendor_completions.d/dunlin.fish"
 install -D -m 644 -t "$share/doc/dunlin" "$here"/../../docs/*.{md,png}
 install -D -m 644 -t "$share/doc/dunlin/examples" "$here"/../../examples/*/*.java
-cp -R "$here"/../../examples/{grafana,kubernetes,systemd} "$share/doc/dunlin/examples"
+for example in "$here"/../../examples/{grafana/*.json,kubernetes/*,systemd/*}; do
+  install -D -m 644 "$example" "$share/doc/dunlin/examples/${example##*/examples/}"
+done
