@@ -10,3 +10,4 @@ await import("./recordings.mjs");
 await import("./stacks.mjs");
 await import("./names.mjs");
 await import("./comparison.mjs");
+await import("./served.mjs");

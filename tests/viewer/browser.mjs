@@ -11,6 +11,7 @@ const puppeteer = createRequire(`${process.env.DUNLIN_NODE_MODULES}/`)("puppetee
 const PATIENCE_MS = 200_000;
 const FLAME_ROW = 18;
 const trouble = [];
+const servers = [];
 let browser;
 export let tab;
 
@@ -23,13 +24,32 @@ export async function startBrowser() {
     env: { ...process.env, HOME: scratch, TZ: "UTC" },
     defaultViewport: { width: 1200, height: 800 },
     // Chromium's sandbox cannot start as root or inside Bazel's. It looks up no host.
-    args: ["--no-sandbox", "--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND"],
+    args: [
+      "--no-sandbox",
+      "--disable-gpu",
+      "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    ],
   });
   [tab] = await browser.pages();
   tab.setDefaultTimeout(PATIENCE_MS);
   tab.on("pageerror", (error) => trouble.push(error.stack));
-  tab.on("console", (message) => message.type() === "error" && trouble.push(message.text()));
-  tab.on("request", (it) => it.isNavigationRequest() || trouble.push(`request for ${it.url()}`));
+  tab.on("console", (message) => {
+    const isOfServer = /^Failed to load/.test(message.text()) && isServed(message.location().url);
+    if (message.type() === "error" && !isOfServer) trouble.push(message.text());
+  });
+  tab.on("request", (it) => {
+    if (!it.isNavigationRequest() && !isServed(it.url())) trouble.push(`request for ${it.url()}`);
+  });
+}
+
+/** A served page may ask its server for itself, and be refused. */
+export function allowRequests(host) {
+  servers.push(host);
+}
+
+function isServed(url) {
+  const { host, pathname } = new URL(url);
+  return pathname === "/" && servers.includes(host);
 }
 
 export async function stopBrowser() {

@@ -11,9 +11,11 @@ export function newPath(extension) {
   return join(scratch, `${filesMade++}.${extension}`);
 }
 
-// The zone is not the browser's, which is UTC.
+// It is not the browser's, which is UTC.
+export const ZONE = "IST-5:30";
+
 export function dunlin(...args) {
-  const env = { ...process.env, TZ: "IST-5:30" };
+  const env = { ...process.env, TZ: ZONE };
   return execFileSync(process.env.DUNLIN, args, { env, encoding: "utf8" });
 }
 

@@ -58,6 +58,7 @@ export class Catalogue {
   }
 
   private keys(name: string, identities: () => string[]): Keys {
-    return this.isLive ? this.remember(`keys ${name}`, [], () => lastingKeys(identities())) : PLACES;
+    if (!this.isLive) return PLACES;
+    return this.remember(`keys ${name}`, [], () => lastingKeys(identities()));
   }
 }

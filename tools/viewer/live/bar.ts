@@ -71,11 +71,13 @@ export class Bar {
 
   constructor(listener: BarListener) {
     this.presets = new Choice("Last", "buttons", (key) => {
-      listener.chooseRange({ ...NO_RANGE, ...(key === ALL ? { from: FROM_THE_START } : { last: key }) });
+      const range = key === ALL ? { from: FROM_THE_START } : { last: key };
+      listener.chooseRange({ ...NO_RANGE, ...range });
     });
     this.sources = new Choice("Load", "menu", (key) => {
       const [name, ...value] = key.split(" ");
-      listener.chooseJvms({ jvm: "", service: "", ...(name !== "" && { [name]: value.join(" ") }) });
+      const chosen = name !== "" && { [name]: value.join(" ") };
+      listener.chooseJvms({ jvm: "", service: "", ...chosen });
     });
     const typed = el("form", "choice", this.from, this.to, el("button", "plain", "Show"));
     typed.addEventListener("submit", (event) => {

@@ -17,12 +17,13 @@ export class Hands {
     }
     document.documentElement.addEventListener("pointerleave", () => (this.pointer = null));
     for (const type of ["keydown", "wheel"]) {
-      addEventListener(type, () => (this.usedAt = performance.now()), { capture: true, passive: true });
+      addEventListener(type, () => (this.usedAt = performance.now()), true);
     }
   }
 
   get areBusy(): boolean {
-    const hasMenu = CSS.supports("selector(:open)") && document.querySelector("select:open") !== null;
+    // In :is, a browser passes over what it does not know.
+    const hasMenu = document.querySelector("select:is(:open)") !== null;
     const hasSelection = getSelection()?.isCollapsed === false;
     return this.isPressing || hasMenu || hasSelection || performance.now() - this.usedAt < REST_MS;
   }

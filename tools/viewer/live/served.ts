@@ -64,6 +64,7 @@ export async function fetchAnswer(
   });
   const body = await response.text();
   if (response.status === 304) return null;
-  if (response.headers.get("Content-Type")?.startsWith("text/plain")) throw new Refusal(body.trim());
+  const type = response.headers.get("Content-Type") ?? "";
+  if (type.startsWith("text/plain")) throw new Refusal(body.trim());
   return answerOf(IDS.map((id) => payloadOf(body, id)));
 }

@@ -1,5 +1,5 @@
-// The numbers that stand for symbols, requests and leaks in the URL. A page whose data never changes
-// uses their places. Newer data has them in other places, so a live page uses what they are.
+// The numbers that stand for symbols, requests and leaks in the URL. An exported page uses their
+// places. Newer data has them in other places, so a live page uses a hash of what they are.
 
 export interface Keys {
   of(place: number): number;
