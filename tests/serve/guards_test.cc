@@ -1,5 +1,6 @@
 // Who gets an answer.
 #include <csignal>
+#include <random>
 
 #include "tests/command/fixture.h"
 #include "tests/serve/served.h"
@@ -40,6 +41,8 @@ TEST_F(Guards, EveryRouteButTheHealthCheckNeedsTheToken) {
   }
   EXPECT_EQ(served.get("/nothing").status, 401);
   EXPECT_EQ(served.get("/healthz").body, "ok\n");
+  EXPECT_THAT(output_of({"cat", "/proc/" + std::to_string(served.pid) + "/environ"}),
+              testing::AllOf(HasSubstr("DUNLIN_TOKEN="), Not(HasSubstr(kToken))));
   Outcome outcome = served.stop();
   EXPECT_THAT(outcome.out + outcome.err, Not(HasSubstr(kToken)));
 }
@@ -131,6 +134,38 @@ TEST_F(Guards, BadRequestsAreRefusedInPlainText) {
     EXPECT_EQ(client.receive().status, 0);
   }
   EXPECT_EQ(served.stop().status, 0);
+}
+
+TEST_F(Guards, NoSpoiledRequestEndsItOrGetsPastTheToken) {
+  const Strings lines = {"GET /metrics HTTP/1.1", "HEAD /?last=1m HTTP/1.0", "OPTIONS * HTTP/1.1",
+                         "GET http://[::1]:1/debug/pprof/ HTTP/1.1", "CONNECT [::1]:1 HTTP/1.1"};
+  const Strings headers = {"Expect: 100-continue",
+                           "Expect: more",
+                           "Content-Length: 1",
+                           " folded",
+                           "Transfer-Encoding: chunked",
+                           "Authorization: Basic Og==",
+                           "Authorization: Bearer ",
+                           "Connection: keep-alive",
+                           "\r\n0\r\n"};
+  Served served(folder_, {}, {"DUNLIN_TOKEN=" + kToken});
+  std::mt19937 random(4);
+  for (int round = 0; round < sized(1500, 20000); round++) {
+    std::string request = lines[random() % lines.size()] + "\r\nHost: localhost\r\n";
+    while (random() % 3 != 0) request += headers[random() % headers.size()] + "\r\n";
+    request += "\r\n";
+    if (random() % 4 == 0) request += request;
+    while (random() % 2 == 0) request[random() % request.size()] = char(random());
+    Client client(served.port);
+    client.send(request);
+    client.finish_sending();
+    if (round % 5 != 0) {
+      ASSERT_NE(client.receive(false).status, 200) << request;
+    }
+  }
+  EXPECT_EQ(served.get("/metrics", {"Authorization: Bearer " + kToken}).status, 200);
+  Outcome outcome = served.stop();
+  EXPECT_EQ(outcome.status, 0) << outcome;
 }
 
 TEST_F(Guards, AnErrorQuotesTheRequestHarmlessly) {

@@ -119,6 +119,17 @@ TEST_F(Routes, HeadHasNoBodyAndRequestsMayFollowEachOther) {
   EXPECT_EQ(client.receive().status, 0);
 }
 
+TEST_F(Routes, AClientMayCloseItsOwnHalf) {
+  Served served(folder_);
+  // A slow machine may take longer than such a client is given.
+  EXPECT_TRUE(eventually([&] {
+    Client client(served.port);
+    client.ask("/debug/pprof/block?seconds=1");
+    client.finish_sending();
+    return client.receive().status == 200;
+  }));
+}
+
 TEST_F(Routes, AFolderMayAppearAndGrow) {
   std::string later = folder_ + "/later";
   Served served(later);

@@ -31,6 +31,10 @@ void Client::ask(const std::string &path, const Strings &headers) const {
   send(request + "\r\n");
 }
 
+void Client::finish_sending() const {
+  shutdown(socket_, SHUT_WR);
+}
+
 bool Client::is_readable(int wait_ms) const {
   pollfd wanted = {socket_, POLLIN, 0};
   return poll(&wanted, 1, wait_ms) > 0;

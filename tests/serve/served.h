@@ -23,6 +23,8 @@ class Client {
   bool send(const std::string &bytes) const;
   // Sends a GET, with a Host header unless `headers` start with one.
   void ask(const std::string &path, const Strings &headers = {}) const;
+  // Closes its own half of the connection.
+  void finish_sending() const;
   Response receive(bool has_body = true);
   // Whether there is something to read, or the connection has ended.
   bool is_readable(int wait_ms = 0) const;

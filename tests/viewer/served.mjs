@@ -29,6 +29,12 @@ function add(folder, name) {
   renameSync(join(folder, "part"), join(folder, file));
 }
 
+// A live page's pauses would be most of these tests' time.
+function shortenPauses() {
+  const usual = setTimeout;
+  window.setTimeout = (act, ms) => usual(act, ms === 2000 ? 100 : ms);
+}
+
 async function serve(context, names, env = {}) {
   const folder = newPath("rec");
   for (const name of names) add(folder, name);
@@ -38,7 +44,9 @@ async function serve(context, names, env = {}) {
   });
   const [line] = await once(server.stdout, "data");
   const [url] = /http:\S+/.exec(line);
+  const { identifier } = await tab.evaluateOnNewDocument(shortenPauses);
   context.after(async () => {
+    await tab.removeScriptToEvaluateOnNewDocument(identifier);
     await tab.goto("about:blank");
     server.kill();
   });
@@ -85,7 +93,7 @@ test("served: presets, typed times, the chosen time and the JVM", async (context
   await drag(0.3, 0.7);
   const [brushed, range] = [await exact(), await text(".range")];
   assert.ok(brushed > 0 && brushed < allocated(folder));
-  await loaded(() => clickOn("Load the chosen time"));
+  await loaded(() => clickOn("Load this time in full detail"));
   const { from, to } = await query();
   assert.match(from, /\+05:30$/);
   assert.equal(allocated(folder, "--from", from, "--to", to), brushed);
@@ -154,7 +162,7 @@ test("served: pauses, and holds a chosen time that would slide away", async (con
   await drag(0.3, 0.7);
   await clickOn("Live");
   assert.deepEqual(await query(), { last: "2s" });
-  await until(".message", "Held");
+  await until(".message", "held back");
   assert.equal(await text("h1"), "Shop");
   await clickOn("Show all");
   await until("h1", "Till");

@@ -11,7 +11,8 @@
 
 #include "tools/dunlin/support/memory.h"
 
-enum { REQUEST_SECONDS = 5, IDLE_SECONDS = 120, STALL_SECONDS = 30, SENDING_SECONDS = 600 };
+enum { REQUEST_SECONDS = 5, IDLE_SECONDS = 120, PARTING_SECONDS = 2 };
+enum { STALL_SECONDS = 30, SENDING_SECONDS = 600 };
 enum { MOST_CONNECTIONS = 512, MOST_REQUEST_BYTES = 32 << 10, MOST_UNSENT_BYTES = 64 << 20 };
 
 enum phase { IDLE, RECEIVING, HELD, SENDING };
@@ -104,12 +105,14 @@ static void on_deadline(int unused, short what, void *state) {
   evhttp_connection_free(connection->http);
 }
 
-// The next request may come before the answer, and then hides whether the client has left.
+// A client that has only closed its own half looks like one that has left, so it has a moment more.
+// The next request may come before the answer, and then hides both.
 static void on_readable(int socket, short what, void *state) {
   (void)what;
   struct connection *connection = state;
   ssize_t size = recv(socket, &(char){0}, 1, MSG_PEEK);
-  if (size == 0 || (size < 0 && errno != EAGAIN)) evhttp_connection_free(connection->http);
+  if (size == 0) event_add(connection->deadline, &(struct timeval){.tv_sec = PARTING_SECONDS});
+  if (size < 0 && errno != EAGAIN) evhttp_connection_free(connection->http);
 }
 
 static void on_close(struct evhttp_connection *http, void *state) {

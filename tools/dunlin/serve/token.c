@@ -36,9 +36,11 @@ static enum status load_file(const char *path, struct token *token) {
 }
 
 enum status token_load(const char *path, struct token *token) {
-  if (path != NULL) return load_file(path, token);
-  const char *value = getenv(VARIABLE);
+  char *value = getenv(VARIABLE);
   const char *fault = value == NULL ? NULL : token_parse(text_of(value), token);
+  // `ps e` shows the environment.
+  if (value != NULL) explicit_bzero(value, strlen(value));
+  if (path != NULL) return load_file(path, token);
   return fault == NULL ? STATUS_DONE : BAD_USAGE("the token in %s %s", VARIABLE, fault);
 }
 

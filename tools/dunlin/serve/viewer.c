@@ -99,6 +99,21 @@ static void write_waiting(FILE *out, json_t *served, const struct scope *scope) 
   free(advice.bytes);
 }
 
+// A page looks into every chosen run, and a week's folder may have thousands that are long over.
+static void pass_over_other_times(struct recording *recording) {
+  if (recording_bytes(recording, NULL) == 0) return;
+  for (size_t first = 0, end = 0; first < recording->list.count; first = end) {
+    end = recording_run_end(recording, first);
+    const struct segment_entry *entries = recording->list.entries;
+    if (!recording->chosen[first] ||
+        (entries[first].identity.start_ns < recording->wanted.to_ns &&
+         entries[end - 1].identity.end_ns >= recording->wanted.from_ns))
+      continue;
+    memset(&recording->chosen[first], 0, (end - first) * sizeof *recording->chosen);
+    recording->chosen_count -= end - first;
+  }
+}
+
 static int write_profile(FILE *out, json_t *served, const char *folder, struct inquiry *inquiry) {
   struct scope *scope = &inquiry->scope;
   if (scope->from.kind == MOMENT_UNSET && scope->to.kind == MOMENT_UNSET && scope->last_ns == 0) {
@@ -112,6 +127,8 @@ static int write_profile(FILE *out, json_t *served, const char *folder, struct i
     return WORK_FOUND_NOTHING;
   }
   if (status != STATUS_DONE) return status;
+  // By JVM, live memory is also shown for those that have ended.
+  if (inquiry->query.grouping != BY_JVM) pass_over_other_times(&inquiry->recording);
   bool is_particular = inquiry->query.event != NULL || query_chooses_spans(&inquiry->query);
   struct web_page *page = page_load(inquiry, usual_page_limits);
   if (page == NULL) return is_particular ? STATUS_BAD_USAGE : STATUS_FAILED;

@@ -1,8 +1,8 @@
 // The whole page. It shows whatever data it is given, and does not know where that came from:
 // `show` may be called again with newer data, and what the user has chosen stays.
 import type { PageData } from "../data";
-import { type Period, TIMELESS } from "../model/period";
-import { Clock } from "../text/clock";
+import type { Period } from "../model/period";
+import type { Clock } from "../text/clock";
 import { printable } from "../text/printable";
 import { TimelinePanel } from "../timeline/timeline";
 import { el, emptyState, fill } from "../widgets/dom";
@@ -20,6 +20,8 @@ import { Workspace } from "./workspace";
 /** What a served page has between its header and its timeline. */
 export interface LiveBar {
   readonly element: HTMLElement;
+  /** Loads the chosen time, beside which it is shown. */
+  readonly closer: HTMLElement;
   offer(chosen: Period, clock: Clock): void;
 }
 
@@ -49,6 +51,7 @@ export class Viewer {
     const catalogue = new Catalogue(data, this.bar !== null);
     const timeline =
       data.time && new TimelinePanel(data.time, data.timeline ?? {}, catalogue.clock, store);
+    if (this.bar !== null) timeline?.offer(this.bar.closer);
     const before = this.shown?.workspace;
     const workspace = before?.adopt(catalogue) ? before : new Workspace(catalogue, store);
     const scrollBack = before?.rememberScrolling();
@@ -73,7 +76,6 @@ export class Viewer {
     this.shown?.timeline?.release();
     this.shown = null;
     document.title = "Dunlin";
-    this.bar?.offer(TIMELESS, new Clock(0, "UTC"));
     this.arrange(bareHeader(), null, el("main", "panel", emptyState(heading, advice)));
   }
 

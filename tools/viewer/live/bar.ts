@@ -60,13 +60,13 @@ function timeField(label: string, placeholder: string): HTMLInputElement {
 
 export class Bar {
   readonly element: HTMLElement;
+  readonly closer: HTMLElement;
   private readonly presets: Choice;
   private readonly sources: Choice;
   private readonly from = timeField("From", "From, as 03:10 or -2h");
   private readonly to = timeField("To", "To the end");
-  private readonly closer: HTMLElement;
   private readonly follow: HTMLElement;
-  private readonly message = attributed(el("span", "message"), { role: "status" });
+  private readonly message = attributed(el("div", "message"), { role: "status" });
   private brushed: Edit = {};
 
   constructor(listener: BarListener) {
@@ -85,13 +85,12 @@ export class Bar {
       listener.chooseRange({ ...NO_RANGE, from: this.from.value.trim(), to: this.to.value.trim() });
     });
     this.closer = button(
-      "chip active",
+      "link",
       () => {
         listener.chooseRange({ ...NO_RANGE, ...this.brushed });
       },
-      "Load the chosen time",
+      "Load this time in full detail",
     );
-    attributed(this.closer, { title: "Only this time, in full detail", hidden: "" });
     this.follow = button(
       "plain follow",
       () => {
@@ -100,8 +99,8 @@ export class Bar {
       "Live",
     );
     this.element = attributed(el("section", "bar"), { "aria-label": "What to load" });
-    this.element.append(this.presets.element, typed, this.sources.element, this.closer);
-    this.element.append(this.message, this.follow);
+    const { presets, sources, follow, message } = this;
+    this.element.append(presets.element, typed, sources.element, follow, message);
   }
 
   /** Leaves the fields alone, in which the user may be typing. */
@@ -126,7 +125,6 @@ export class Bar {
 
   say(text: string, isWarning = false): void {
     this.message.classList.toggle("warning", isWarning);
-    if (text === this.message.title) return;
-    fill(attributed(this.message, { title: text }), text);
+    if (text !== this.message.textContent) fill(this.message, text);
   }
 }

@@ -24,8 +24,11 @@ export class Hands {
   get areBusy(): boolean {
     // In :is, a browser passes over what it does not know.
     const hasMenu = document.querySelector("select:is(:open)") !== null;
-    const hasSelection = getSelection()?.isCollapsed === false;
-    return this.isPressing || hasMenu || hasSelection || performance.now() - this.usedAt < REST_MS;
+    return this.isPressing || hasMenu || performance.now() - this.usedAt < REST_MS;
+  }
+
+  get haveSelectedText(): boolean {
+    return getSelection()?.isCollapsed === false;
   }
 
   /** Brings back the tooltip of whatever is under the pointer now. */

@@ -7,9 +7,20 @@ import { Hands } from "./hands";
 import { type Answer, Refusal, type Served, fetchAnswer } from "./served";
 
 const LEAST_PAUSE_MS = 2000;
-/** Following then keeps the server and the browser busy for a tenth of the time at most. */
-const PAUSE_PER_WORK = 9;
-const LONGEST_PAUSE_MS = 600_000;
+/** Following then keeps the server and the browser busy for a fifth of the time at most. */
+const PAUSE_PER_WORK = 4;
+const LONGEST_PAUSE_MS = 300_000;
+const READING_MS = 8000;
+
+function pauseAfter(workMs: number): number {
+  return Math.min(LONGEST_PAUSE_MS, Math.max(LEAST_PAUSE_MS, workMs * PAUSE_PER_WORK));
+}
+
+/** Without the time that the user took to type a password. */
+function firstWorkMs(): number {
+  const [page] = performance.getEntriesByType("navigation") as PerformanceNavigationTiming[];
+  return page.responseEnd - page.requestStart;
+}
 
 export class Session {
   private readonly bar = new Bar({
@@ -34,7 +45,7 @@ export class Session {
     this.served = first.served;
     this.bar.resetFields();
     this.show(first);
-    this.followAfter(performance.now());
+    this.followIn(pauseAfter(firstWorkMs()));
     addEventListener("popstate", () => {
       if (location.search !== this.search) void this.load(location.search, null);
     });
@@ -53,7 +64,6 @@ export class Session {
     this.search = edited({ follow: isFollowing() && !hasEnd ? "off" : "" });
     history.replaceState(null, "", location.pathname + this.search + location.hash);
     this.bar.show(this.served);
-    this.bar.say("");
     void this.follow();
   }
 
@@ -81,24 +91,26 @@ export class Session {
       this.bar.resetFields();
       this.show(answer);
       this.bar.say("");
-      this.followAfter(performance.now() - start);
+      this.followIn(pauseAfter(performance.now() - start));
     } catch (error) {
       if (signal.aborted) return;
       this.bar.show(this.served);
       this.complain(error);
-      // Following would soon take the message away.
-      this.followAfter(LEAST_PAUSE_MS / 2);
+      // Following takes the message away.
+      this.followIn(READING_MS);
     }
   }
 
-  private followAfter(workMs: number): void {
-    const pause = Math.min(LONGEST_PAUSE_MS, Math.max(LEAST_PAUSE_MS, workMs * PAUSE_PER_WORK));
-    this.timer = setTimeout(() => void this.follow(), pause);
+  private followIn(ms: number): void {
+    this.timer = setTimeout(() => void this.follow(), ms);
   }
 
   private async follow(): Promise<void> {
     const signal = this.startOver();
-    if (!isFollowing() && this.served.lack === null) return;
+    if (!isFollowing() && this.served.lack === null) {
+      this.bar.say("");
+      return;
+    }
     const start = performance.now();
     try {
       if (!document.hidden && !this.hands.areBusy) {
@@ -110,12 +122,13 @@ export class Session {
       if (signal.aborted) return;
       this.complain(error);
     }
-    this.followAfter(performance.now() - start);
+    this.followIn(pauseAfter(performance.now() - start));
   }
 
   private takeNews(answer: Answer | null): void {
-    if (answer !== null && this.viewer.wouldLoseChoice(answer.data)) {
-      this.bar.say("Held, to keep what you have chosen");
+    const { hands, viewer } = this;
+    if (answer !== null && (hands.haveSelectedText || viewer.wouldLoseChoice(answer.data))) {
+      this.bar.say("New data is held back, to keep what you have selected");
       return;
     }
     this.bar.say("");

@@ -77,6 +77,11 @@ export class TimelinePanel {
     if (this.charts.length === 0) this.draw();
   }
 
+  /** Puts a control beside the chosen time. */
+  offer(control: HTMLElement): void {
+    this.reset.after(control);
+  }
+
   /** Anew, for another width or theme. */
   draw(): void {
     this.release();
