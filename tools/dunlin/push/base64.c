@@ -18,7 +18,7 @@ void base64_encode(struct builder *encoded, struct text bytes) {
 void base64_decode(struct builder *bytes, struct text encoded) {
   uint32_t held = 0, bits = 0;
   for (size_t at = 0; at < encoded.size; at++) {
-    const char *digit = memchr(DIGITS, encoded.bytes[at], strlen(DIGITS));
+    const char *digit = memchr(DIGITS, encoded.bytes[at], sizeof DIGITS - 1);
     if (digit == NULL) return;
     held = held << 6 | (uint32_t)(digit - DIGITS);
     bits += 6;

@@ -21,13 +21,17 @@ static const char *value_of(const char *line) {
   return strchr(line, ':') + strlen(": ");
 }
 
+static bool is_among(char c, const char *characters) {
+  return c != '\0' && strchr(characters, c) != NULL;
+}
+
 static const char *check_name(struct text name) {
   static const char *const reserved[] = {"Content-Type", "Content-Length", "Content-Encoding",
                                          "Transfer-Encoding"};
   if (name.size == 0) return "the header has no name";
   for (size_t i = 0; i < name.size; i++) {
     char c = name.bytes[i];
-    if (!isalnum((unsigned char)c) && (c == '\0' || strchr("!#$%&'*+-.^_`|~", c) == NULL)) {
+    if (!isalnum((unsigned char)c) && !is_among(c, "!#$%&'*+-.^_`|~")) {
       return "a header's name may have only letters, digits, - and the like";
     }
   }
@@ -70,9 +74,7 @@ const char *headers_set(struct headers *headers, struct text name, struct text v
 // Takes what comes before the first of the separators off `rest`, and the separator too.
 static struct text take_until(struct text *rest, const char *separators, bool *is_found) {
   size_t size = 0;
-  while (size < rest->size && memchr(separators, rest->bytes[size], strlen(separators)) == NULL) {
-    size++;
-  }
+  while (size < rest->size && !is_among(rest->bytes[size], separators)) size++;
   struct text taken = {rest->bytes, size};
   *is_found = size < rest->size;
   *rest = (struct text){rest->bytes + size + *is_found, rest->size - size - *is_found};
