@@ -1,4 +1,3 @@
-load("//tests/jvm:jvm_test.bzl", "jvm_test")
 load("//tools/build:c.bzl", "gtest", "test_library")
 load("//tools/build:fuzz.bzl", "fuzz_test")
 
@@ -19,6 +18,7 @@ test_library(
         "-lcrypto",
         "-lz",
     ],
+    visibility = ["//tests/push/jvm:__pkg__"],
     deps = ["//tests/jvm/harness"],
 )
 
@@ -44,12 +44,6 @@ gtest(
     size = "small",
     srcs = ["parts_test.cc"],
     deps = ["//tools/dunlin/push"],
-)
-
-jvm_test(
-    name = "fleet_test",
-    data = ["//tests/jvm/programs"],
-    deps = [":backend"],
 )
 
 fuzz_test(

@@ -27,6 +27,7 @@ struct entry {
 
 // Where its unsent part begins.
 static inline uint64_t entry_time(const struct entry *entry) {
+  if (trail_has_stretch(&entry->trail)) return trail_range(&entry->trail).from_ns;
   return entry->trail.place.time_ns != 0 ? entry->trail.place.time_ns : entry->begins_ns;
 }
 
