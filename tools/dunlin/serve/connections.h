@@ -17,13 +17,13 @@ struct connections *connections_create(struct event_base *base, struct evhttp *h
                                        request_handler *handle, void *state);
 
 // Closes them all.
-void connections_free(struct connections *connections);
+void connections_free(struct connections *all);
 
 // For a child process, which must not keep its parent's sockets open.
-void connections_disown(const struct connections *connections);
+void connections_disown(const struct connections *all);
 
 // Whether so many are held that the rest must be kept for quick requests.
-bool connections_are_busy(const struct connections *connections);
+bool connections_are_busy(const struct connections *all);
 
 struct evhttp_request *connection_request(const struct connection *connection);
 

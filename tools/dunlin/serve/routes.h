@@ -11,7 +11,7 @@ struct routes {
   struct tasks *tasks;
 };
 
-// A request_handler.
-void routes_handle(void *routes, struct connection *connection);
+// A request_handler, whose state is the routes.
+void routes_handle(void *state, struct connection *connection);
 
 #endif

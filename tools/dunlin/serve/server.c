@@ -76,7 +76,7 @@ static enum status listen_on(struct event_base *base, struct server_settings *se
 }
 
 static void announce(const struct server_settings *settings, int listener) {
-  struct sockaddr_storage bound;
+  struct sockaddr_storage bound = {0};
   socklen_t size = sizeof bound;
   getsockname(listener, (struct sockaddr *)&bound, &size);
   fputs("Serving ", stdout);

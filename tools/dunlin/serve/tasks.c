@@ -59,17 +59,19 @@ static void give_up(struct task *task, const char *cause, const char *detail) {
   finish(task, true);
 }
 
+static void answer_from(struct tasks *tasks, pid_t worker, int wait_status) {
+  struct task *task = TAILQ_FIRST(&tasks->list);
+  // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it does not see that TAILQ_REMOVE moves the head
+  while (task != NULL && task->worker.pid != worker) task = TAILQ_NEXT(task, links);
+  if (task == NULL) return;
+  worker_reply(&task->worker, wait_status, task->connection, task->kind->type);
+  finish(task, false);
+}
+
 static void reap(int number, short what, void *state) {
   (void)number, (void)what;
-  struct tasks *tasks = state;
   int status;
-  for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG)) > 0;) {
-    struct task *task = TAILQ_FIRST(&tasks->list);
-    while (task != NULL && task->worker.pid != pid) task = TAILQ_NEXT(task, links);
-    if (task == NULL) continue;
-    worker_reply(&task->worker, status, task->connection, task->kind->type);
-    finish(task, false);
-  }
+  for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG)) > 0;) answer_from(state, pid, status);
 }
 
 static int work(void *state, FILE *out) {
