@@ -153,6 +153,15 @@ TEST_F(Routes, AFolderMayAppearAndGrow) {
   EXPECT_THAT(served.stop().warnings(), ElementsAre(HasSubstr("waiting for " + later)));
 }
 
+TEST_F(Routes, ADamagedRecordingIsNotWaitedFor) {
+  Jvm(folder_).Cpu(Calls("a.A.main"), 1).At(1).Cpu(Calls("a.A.main"), 1);
+  std::string path = files_in(folder_)[0], bytes = read_file(path);
+  write_file(path, bytes.replace(100, 8, "spoiled!"));
+  EXPECT_THAT(Element(Served(folder_).get("/").body, "dunlin-data"), HasSubstr("is damaged"));
+  write_file(path, "");
+  EXPECT_EQ(ServedFact(Served(folder_).get("/"), "lack.heading"), "Waiting for a JVM");
+}
+
 TEST_F(Routes, AnUnreadableRecordingNamesTheAgentsOption) {
   Jvm(folder_).Cpu(Calls("a.A.main"), 1);
   for (const std::string &path : {folder_, files_in(folder_)[0]}) {

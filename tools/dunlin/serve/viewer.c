@@ -146,10 +146,13 @@ int viewer_write_page(const struct follower *follower, struct inquiry *inquiry, 
     write_lack(out, served, "The recording cannot be read", follower->fault.bytes);
     return WORK_UNAVAILABLE;
   }
-  if (json_array_size(jvms) == 0) {
-    write_waiting(out, served, follower->served);
-    return STATUS_DONE;
+  // A run that does not tell who it is may be damaged, or only beginning.
+  bool has_jvms = json_array_size(jvms) > 0;
+  if (has_jvms || (follower->roster.count > 0 && !scope_chooses_runs(follower->served))) {
+    inquiry->scope.within = follower->served;
+    int status = write_profile(out, served, follower->served->path, inquiry);
+    if (has_jvms || status != STATUS_FAILED) return status;
   }
-  inquiry->scope.within = follower->served;
-  return write_profile(out, served, follower->served->path, inquiry);
+  write_waiting(out, served, follower->served);
+  return STATUS_DONE;
 }
