@@ -7,7 +7,8 @@ BUILD_PACKAGES=(
   libzstd-dev protobuf-c-compiler zlib1g-dev
 )
 TEST_PACKAGES=(
-  clang fish git groff-base libclang-rt-dev libgmock-dev libgtest-dev libjemalloc2 spin tmux
+  clang fish git groff-base libclang-rt-dev libgmock-dev libgtest-dev libjemalloc2 libssl-dev spin
+  tmux
 )
 BROWSER_PACKAGES=(chromium fonts-dejavu-core)
 # shellcheck disable=SC2034 # for tools/dev
