@@ -266,3 +266,7 @@ void segment_forget(struct segment *segment) {
   for (size_t i = 0; i < sizeof emptied / sizeof *emptied; i++) buffer_release(emptied[i]);
   segment_rewind(segment);
 }
+
+size_t segment_memory(const struct segment *segment) {
+  return sizeof(struct decoder) + ((const struct decoder *)segment)->allowance.used;
+}

@@ -185,6 +185,8 @@ bool segment_advance(int fd, struct reach reach, struct segment **segment);
 // Lets go of the samples, histograms and spans so far.
 void segment_forget(struct segment *segment);
 
+size_t segment_memory(const struct segment *segment);
+
 struct reading {
   uint64_t time_ns;  // 0: there is none
   uint64_t value;

@@ -50,7 +50,7 @@ TEST_F(Scrape, CountsAllocationsAndWaitsFromTheStartThroughPruning) {
   jvm.Alloc(Calls("a.A.main"), "byte[]", 30, 3).At(801);
   RemoveOldestSegment();
   Served served(folder_);
-  Stacks expected = {{"[unknown: not on disk]", {10, 1000, 0, 0}},
+  Stacks expected = {{"[unknown: not read]", {10, 1000, 0, 0}},
                      {"a.A.main;byte[]", {5, 230, 0, 0}}};
   EXPECT_EQ(Fetched(served, "allocs").stacks, expected);
 
@@ -60,6 +60,17 @@ TEST_F(Scrape, CountsAllocationsAndWaitsFromTheStartThroughPruning) {
   expected["a.A.main;byte[]"] = {9, 234, 0, 0};
   EXPECT_EQ(Fetched(served, "allocs").stacks, expected);
   EXPECT_EQ(Fetched(served, "mutex").stacks, (Stacks{{"a.A.main;java.lang.Object", {3, 5600}}}));
+}
+
+TEST_F(Scrape, ReadsOnlyTheLastPartOfALongPast) {
+  Jvm jvm(folder_);
+  jvm.Alloc(Calls("a.A.early"), "byte[]", 1000, 10).At(400);
+  jvm.Alloc(Calls("a.A.main"), "byte[]", 200, 2).At(800);
+  jvm.Alloc(Calls("a.A.main"), "byte[]", 30, 3).At(801);
+  std::filesystem::resize_file(files_in(folder_).front(), 9 << 20);
+  const Stacks expected = {{"[unknown: not read]", {10, 1000, 0, 0}},
+                           {"a.A.main;byte[]", {5, 230, 0, 0}}};
+  EXPECT_EQ(Fetched(Served(folder_), "allocs").stacks, expected);
 }
 
 TEST_F(Scrape, KeepsTheShareOfAJvmThatHasGoneAndFindsALaterOne) {

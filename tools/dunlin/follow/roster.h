@@ -19,6 +19,10 @@ struct run_files {
   size_t count;
 };
 
+static inline const struct run_file *last_file(const struct run_files *run) {
+  return &run->files[run->count - 1];
+}
+
 // Set `folder`, and zero the rest.
 struct roster {
   const char *folder;

@@ -170,7 +170,7 @@ enum trail_status trail_advance(struct trail *trail, const struct run_files *run
     enum trail_status status =
         trail->segment == NULL && is_from_later_release(fd)
             ? block(error, file->path, "it is in a later format; use a newer Dunlin")
-            : read_file(trail, fd, file == &run->files[run->count - 1], length_ns);
+            : read_file(trail, fd, file == last_file(run), length_ns);
     close(fd);
     if (status != TRAIL_FULL || trail_has_stretch(trail)) return status;
     leave_segment(trail);

@@ -69,8 +69,8 @@ static void begin_round(struct metrics *metrics, const struct roster *roster) {
 // Whether it has caught up.
 static bool follow_run(struct metrics *metrics, struct known_run *known,
                        const struct run_files *run) {
-  if (run != NULL && run->files[run->count - 1].sequence > known->seen_sequence) {
-    known->seen_sequence = run->files[run->count - 1].sequence;
+  if (run != NULL && last_file(run)->sequence > known->seen_sequence) {
+    known->seen_sequence = last_file(run)->sequence;
     if (known->watch == NULL && !known->is_out_of_scope &&
         !run_is_long_over(run, metrics->now_ns())) {
       known->watch = watch_create(run, &metrics->spare_series);

@@ -23,7 +23,7 @@ static bool is_past(uint64_t since_ns, uint64_t length_ns, uint64_t now_ns) {
 
 // A JVM that is stopped, or cannot write, still holds its lock.
 bool run_is_long_over(const struct run_files *run, uint64_t now_ns) {
-  const char *path = run->files[run->count - 1].path;
+  const char *path = last_file(run)->path;
   struct stat status;
   if (stat(path, &status) != 0) return false;
   uint64_t written_ns = (uint64_t)MAX(status.st_mtim.tv_sec, 0) * SECOND + status.st_mtim.tv_nsec;
@@ -43,7 +43,7 @@ static void start_at(struct watch *watch, uint32_t sequence, bool only_facts) {
 struct watch *watch_create(const struct run_files *run, size_t *spare_series) {
   struct watch *watch = allocate(1, sizeof *watch);
   watch->named.spare_series = spare_series;
-  start_at(watch, run->files[run->count - 1].sequence, true);
+  start_at(watch, last_file(run)->sequence, true);
   return watch;
 }
 

@@ -27,7 +27,7 @@ static struct range time_of(const struct run_file *file) {
 // Segments that are wholly before the start need not be read. A first push answers only for those
 // that are in the folder.
 void entry_start(struct entry *entry, const struct run_files *run, const struct ledger *ledger) {
-  const struct run_file *file = run->files, *last = &run->files[run->count - 1];
+  const struct run_file *file = run->files, *last = last_file(run);
   struct range range = time_of(file);
   while (range.to_ns != 0 && range.to_ns <= ledger->from_ns && file < last) range = time_of(++file);
   entry->trail.place.sequence = ledger->is_new || file > run->files ? file->sequence : 1;
@@ -59,7 +59,7 @@ bool entry_is_due(struct entry *entry, const struct run_files *run, uint64_t win
   const struct trail *trail = &entry->trail;
   if (entry->is_unwanted) return false;
   if (run == NULL) return !entry->is_lost && !entry_is_done(entry);
-  const struct run_file *last = &run->files[run->count - 1];
+  const struct run_file *last = last_file(run);
   if (last->sequence > trail->place.sequence) return true;
   if (entry_is_done(entry) && trail->ended_bytes == UINT64_MAX) return false;
   int64_t now_ns = clock_now();
@@ -80,7 +80,7 @@ bool entry_is_due(struct entry *entry, const struct run_files *run, uint64_t win
 
 void entry_aim(struct entry *entry, const struct run_files *run) {
   if (run == NULL) return;
-  const struct run_file *last = &run->files[run->count - 1];
+  const struct run_file *last = last_file(run);
   entry->goal = (struct place){last->sequence, .offset = size_of(last)};
 }
 

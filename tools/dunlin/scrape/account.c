@@ -2,18 +2,20 @@
 
 #include <stdlib.h>
 #include <sys/param.h>
+#include <sys/stat.h>
 
 #include "agent/os/clock.h"
 #include "tools/dunlin/follow/sums.h"
 #include "tools/dunlin/scrape/piles.h"
 
-enum { TABS = 2, LISTS = 3 };
+enum { TABS = 2, LISTS = 3, HISTORY_BYTES = 8 << 20 };
 static const enum event_kind KEPT_EVENTS[TABS] = {EVENT_ALLOC, EVENT_LOCK};
 
 struct member {
   uint64_t run_id;
   enum belonging belonging;
   struct trail trail;
+  size_t open_bytes;
   uint64_t counted[TABS][PILE_VALUES];
 };
 
@@ -25,6 +27,7 @@ struct tab {
 struct account {
   const struct scope *served;
   struct scope asked;
+  struct account_room *room;
   struct tab tabs[TABS];
   bool has_event[EVENT_KIND_COUNT];
 
@@ -41,9 +44,10 @@ static struct patterns *list_of(const struct scope *scope, int list) {
   return (struct patterns *)lists[list];
 }
 
-struct account *account_create(struct choice choice, size_t *room) {
+struct account *account_create(struct choice choice, struct account_room *room) {
   struct account *account = allocate(1, sizeof *account);
   account->served = choice.served;
+  account->room = room;
   for (int list = 0; list < LISTS; list++) {
     const struct patterns *given = list_of(choice.asked, list);
     for (size_t i = 0; i < given->count; i++) {
@@ -52,11 +56,25 @@ struct account *account_create(struct choice choice, size_t *room) {
       patterns_add(list_of(&account->asked, list), copy);
     }
   }
-  for (int tab = 0; tab < TABS; tab++) account->tabs[tab].piles = piles_create(room);
+  for (int tab = 0; tab < TABS; tab++) account->tabs[tab].piles = piles_create(&room->piles);
   return account;
 }
 
+// Decoding a segment's dictionary anew would be most of a scrape's work.
+static void keep_open_or_close(struct account *account, struct member *member, bool is_wanted) {
+  size_t room = account->room->segments + member->open_bytes;
+  member->open_bytes = member->trail.segment != NULL ? segment_memory(member->trail.segment) : 0;
+  if (!is_wanted || member->open_bytes > room) {
+    trail_release(&member->trail);
+    member->open_bytes = 0;
+  }
+  account->room->segments = room - member->open_bytes;
+}
+
 void account_free(struct account *account) {
+  for (size_t i = 0; i < account->count; i++) {
+    keep_open_or_close(account, &account->members[i], false);
+  }
   for (int list = 0; list < LISTS; list++) {
     const struct patterns *own = list_of(&account->asked, list);
     for (size_t i = 0; i < own->count; i++) free((char *)own->items[i]);
@@ -87,7 +105,7 @@ bool account_reach(struct account *account, uint64_t time_ns) {
   return account->reached_ns >= time_ns;
 }
 
-// A segment's totals are from the start of the run, so they tell how much is not on disk.
+// A segment's totals are from the start of the run, so they tell how much was not read.
 static void enter_stretch(struct tab *tab, enum event_kind event, const struct trail *trail,
                           uint64_t counted[PILE_VALUES]) {
   struct query query = {.event = &events[event]};
@@ -102,7 +120,18 @@ static void enter_stretch(struct tab *tab, enum event_kind event, const struct t
     missing[i] = MAX(trail->segment->totals[event].values[i], counted[i]) - counted[i];
     counted[i] += missing[i];
   }
-  if (missing[0] | missing[1]) piles_add_mark(&tab->piles, "[unknown: not on disk]", missing);
+  if (missing[0] | missing[1]) piles_add_mark(&tab->piles, "[unknown: not read]", missing);
+}
+
+// So that the first scrape of an old recording takes no longer than that of a young one.
+static uint32_t first_within(const struct run_files *run, size_t bytes) {
+  size_t first = run->count - 1;
+  struct stat file;
+  for (; first > 0 && stat(run->files[first - 1].path, &file) == 0; first--) {
+    if ((size_t)file.st_size > bytes) break;
+    bytes -= file.st_size;
+  }
+  return run->files[first].sequence;
 }
 
 // Takes one segment, or the part of it that is new. True if the run may have more.
@@ -128,18 +157,22 @@ static bool follow_member(struct account *account, struct member *member,
     account->has_event[EVENT_LIVE] |= segment_records(trail->segment, &events[EVENT_LIVE]);
   }
   trail_accept(trail);
-  trail_release(trail);
+  keep_open_or_close(account, member, true);
   return status == TRAIL_FULL;
 }
 
 static void enrol(struct account *account, const struct roster *roster) {
   struct member *members = allocate(roster->count + 1, sizeof *members);
-  const struct member *old = account->members;
-  for (size_t i = 0, at = 0; i < roster->count; i++) {
-    uint64_t id = roster->runs[i].id;
-    while (at < account->count && old[at].run_id < id) at++;
-    bool is_known = at < account->count && old[at].run_id == id;
-    members[i] = is_known ? old[at] : (struct member){.run_id = id};
+  for (size_t i = 0; i < roster->count; i++) {
+    members[i].run_id = roster->runs[i].id;
+    if (account->members != NULL) continue;
+    members[i].trail.place.sequence = first_within(&roster->runs[i], HISTORY_BYTES / roster->count);
+  }
+  for (size_t i = 0; i < account->count; i++) {
+    struct member *old = &account->members[i];
+    const struct run_files *run = roster_find(roster, old->run_id);
+    if (run != NULL) members[run - roster->runs] = *old;
+    if (run == NULL) keep_open_or_close(account, old, false);
   }
   free(account->members);
   account->members = members;

@@ -1,5 +1,5 @@
 // The allocations and lock waits of some runs since their start. It takes in each segment as it is
-// finished, ahead of pruning, and the live ones only when asked. So it holds no dictionary.
+// finished, ahead of pruning, and the live ones only when asked. Those stay open if there is room.
 #ifndef DUNLIN_TOOLS_DUNLIN_SCRAPE_ACCOUNT_H
 #define DUNLIN_TOOLS_DUNLIN_SCRAPE_ACCOUNT_H
 
@@ -8,8 +8,14 @@
 
 struct account;
 
-// Copies what is asked. `room` is as for piles.
-struct account *account_create(struct choice choice, size_t *room);
+// The bytes that are left, for all accounts together.
+struct account_room {
+  size_t piles;
+  size_t segments;
+};
+
+// Copies what is asked.
+struct account *account_create(struct choice choice, struct account_room *room);
 void account_free(struct account *account);
 
 bool account_is_for(const struct account *account, const struct scope *asked);

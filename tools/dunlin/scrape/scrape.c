@@ -9,7 +9,7 @@
 #include "tools/dunlin/scrape/account.h"
 #include "tools/dunlin/scrape/recent.h"
 
-enum { MOST_ACCOUNTS = 1024, ROOM_BYTES = 96 << 20 };
+enum { MOST_ACCOUNTS = 1024, PILE_ROOM = 64 << 20, SEGMENT_ROOM = 112 << 20 };
 static const int64_t TURN_NS = 5 * MILLISECOND;
 static const int64_t UNUSED_NS = 3600 * SECOND;
 
@@ -42,7 +42,7 @@ struct scrapes {
   struct held_account held[MOST_ACCOUNTS];
   size_t count;
   size_t turn;
-  size_t room;
+  struct account_room room;
 };
 
 const struct scrape_kind *scrape_kind_named(const char *name) {
@@ -55,7 +55,7 @@ const struct scrape_kind *scrape_kind_named(const char *name) {
 struct scrapes *scrapes_create(const struct scope *served) {
   struct scrapes *scrapes = allocate(1, sizeof *scrapes);
   scrapes->served = served;
-  scrapes->room = ROOM_BYTES;
+  scrapes->room = (struct account_room){PILE_ROOM, SEGMENT_ROOM};
   return scrapes;
 }
 
@@ -74,11 +74,13 @@ bool scrapes_follow(struct scrapes *scrapes, const struct roster *roster) {
   for (size_t i = scrapes->count; i-- > 0;) {
     if (now_ns - scrapes->held[i].used_ns > UNUSED_NS) drop(scrapes, i);
   }
-  for (size_t left = scrapes->count; left > 0; left--) {
-    struct account *account = scrapes->held[scrapes->turn++ % scrapes->count].account;
-    if (account_follow(account, roster, now_ns + TURN_NS)) return true;
-    if (left > 1 && clock_now() > now_ns + TURN_NS) return true;
+  while (scrapes->turn < scrapes->count) {
+    if (clock_now() > now_ns + TURN_NS) return true;
+    if (!account_follow(scrapes->held[scrapes->turn].account, roster, now_ns + TURN_NS)) {
+      scrapes->turn++;
+    }
   }
+  scrapes->turn = 0;
   return false;
 }
 

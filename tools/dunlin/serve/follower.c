@@ -21,7 +21,7 @@ void follower_release(struct follower *follower) {
 static bool is_every_run_private(const struct roster *roster) {
   for (size_t i = 0; i < roster->count; i++) {
     const struct run_files *run = &roster->runs[i];
-    if (access(run->files[run->count - 1].path, R_OK) == 0 || errno != EACCES) return false;
+    if (access(last_file(run)->path, R_OK) == 0 || errno != EACCES) return false;
   }
   return roster->count > 0;
 }

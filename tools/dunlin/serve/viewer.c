@@ -1,15 +1,13 @@
 // tools/viewer/live/served.ts reads what this puts beside the page's data.
 #include "tools/dunlin/serve/viewer.h"
 
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
+#include "tools/dunlin/follow/glance.h"
 #include "tools/dunlin/page/page.h"
 #include "tools/dunlin/query/runs.h"
-#include "tools/dunlin/scrape/choice.h"
 #include "tools/dunlin/serve/worker.h"
 
 enum { USUAL_MINUTES = 15, MOST_JVMS_LISTED = 300 };
@@ -29,22 +27,8 @@ struct phrase viewer_version(const struct follower *follower) {
   return version;
 }
 
-// NULL when the file does not tell who wrote it.
-static struct segment *read_first_flush(const struct run_file *file) {
-  int descriptor = open(file->path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-  if (descriptor < 0) return NULL;
-  struct segment *segment = NULL;
-  bool tells = segment_advance(descriptor, (struct reach){.length_ns = 1}, &segment) &&
-               segment->property_count > 0;
-  close(descriptor);
-  if (!tells) segment_free(segment);
-  return tells ? segment : NULL;
-}
-
 static void add_jvm(json_t *jvms, const struct run_files *run, const struct scope *served) {
-  struct segment *segment = NULL;
-  for (size_t i = run->count; segment == NULL && i-- > 0;)
-    segment = read_first_flush(&run->files[i]);
+  struct segment *segment = glance_at_run(run);
   if (segment != NULL && scope_has_run(served, segment)) {
     struct builder name = {0};
     run_add_name(&name, segment);
