@@ -33,9 +33,8 @@ final class ExactAllocationBenchmark {
 
   private static Run measure(Setup setup, String agent) throws IOException, InterruptedException {
     Path folder = setup.newFolder("alloc-exact");
-    String flag = agent.equals(DUNLIN)
-        ? Profiler.dunlinFlag(setup, "alloc=exact")
-        : "-agentpath:" + setup.library("libempty_agent.so") + "=alloc";
+    String flag = agent.equals(DUNLIN) ? Profiler.dunlinFlag(setup, "alloc=exact")
+                                       : "-agentpath:" + setup.library("libempty_agent.so") + "=0";
     List<String> command = Profiler.java(
         setup.jdk(), List.of(flag), setup.workload("SmallObjects", setup.scaled(1500)));
     Facts nanos = Facts.read(Child.run(setup, folder, command).output());

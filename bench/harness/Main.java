@@ -39,6 +39,7 @@ public final class Main {
     BENCHMARKS.put("api", ApiBenchmark::run);
     BENCHMARKS.put("nativemem", NativeMemoryBenchmarks::pairs);
     BENCHMARKS.put("memory-tomcat", NativeMemoryBenchmarks::tomcat);
+    BENCHMARKS.put("alloc-sample", AllocationSampleBenchmark::run);
     BENCHMARKS.put("alloc-exact", ExactAllocationBenchmark::run);
     BENCHMARKS.put("latency-cost", LatencyBenchmarks::cost);
     BENCHMARKS.put("latency-tail", LatencyBenchmarks::tail);

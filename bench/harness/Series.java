@@ -13,6 +13,10 @@ final class Series {
     this.values = values.toArray();
   }
 
+  Series plus(Series other) {
+    return combine(other, Double::sum);
+  }
+
   Series minus(Series other) {
     return combine(other, (a, b) -> a - b);
   }

@@ -14,6 +14,8 @@ import java.util.function.ToDoubleFunction;
 
 /** What timing, or making it a span, adds to one call. */
 final class TimingBenchmark {
+  static final double TARGET = 0.45;
+
   private static final int JDK = 25; // the first with JFR's method timing
   private static final String TIMED = "workloads.TimedCalls$Timed";
 
@@ -31,14 +33,14 @@ final class TimingBenchmark {
     for (MethodTimer timer : timers) {
       Table.row("a call, " + timer, rounds.series(timer, Run::shallow), Unit.NANOSECONDS);
     }
-    Table.row("Dunlin / JFR", rounds.ratio(DUNLIN, JFR, Run::shallow), Unit.RATIO, 0.6);
+    Table.row("Dunlin / JFR", rounds.ratio(DUNLIN, JFR, Run::shallow), Unit.RATIO, TARGET);
     Table.row(
         "Dunlin / async-profiler", rounds.ratio(DUNLIN, ASYNC_PROFILER, Run::shallow), Unit.RATIO);
     Table.row("clock=both / JFR", rounds.ratio(DUNLIN_BOTH, JFR, Run::shallow), Unit.RATIO);
     Table.row("on a virtual thread, Dunlin / JFR", rounds.ratio(DUNLIN, JFR, Run::virtual),
-        Unit.RATIO, 0.6);
+        Unit.RATIO, TARGET);
     Table.row("there with no timed caller, Dunlin / JFR",
-        rounds.ratio(DUNLIN, JFR, Run::virtualOutermost), Unit.RATIO, 0.6);
+        rounds.ratio(DUNLIN, JFR, Run::virtualOutermost), Unit.RATIO, TARGET);
     printGrowth(rounds, "500 timed callers / one", Run::deep);
     printGrowth(rounds, "two threads / one", Run::twoThreads);
   }

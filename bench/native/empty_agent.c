@@ -1,6 +1,7 @@
-// An agent that only asks for a JVMTI environment, which is enough to slow virtual threads. With
-// any option, it also has the JVM tell it of every allocation.
+// An agent that only asks for a JVMTI environment, which is enough to slow virtual threads. Given
+// an interval in bytes, it also has the JVM tell it of sampled allocations, and with 0 of all.
 #include <jvmti.h>
+#include <stdlib.h>
 
 static void JNICALL on_allocation(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jobject object,
                                   jclass type, jlong size) {
@@ -16,7 +17,7 @@ JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved) {
   jvmtiEventCallbacks callbacks = {.SampledObjectAlloc = on_allocation};
   return (*jvmti)->AddCapabilities(jvmti, &sampler) ||
          (*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks) ||
-         (*jvmti)->SetHeapSamplingInterval(jvmti, 0) ||
+         (*jvmti)->SetHeapSamplingInterval(jvmti, (jint)strtol(options, NULL, 10)) ||
          (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, JVMTI_EVENT_SAMPLED_OBJECT_ALLOC,
                                             NULL);
 }
