@@ -40,6 +40,8 @@ c_binary(
         "//agent/stalls",
         "//agent/threads",
         "//agent/timing",
+        "//agent/timing:choice",
         "//agent/wall",
+        "//lockfree:log_buckets",
     ],
 )

@@ -10,6 +10,7 @@
 #include "agent/os/warn.h"
 #include "agent/run.h"
 #include "agent/sources.h"
+#include "agent/trial.h"
 
 // So that a client which never stops asking cannot keep the recording from being written.
 enum { MOST_REQUESTS_A_ROUND = 8 };
@@ -122,6 +123,7 @@ static const char *set(const struct request *request) {
 
 static void carry_out(const struct request *request) {
   const char *error = NULL;
+  if (request->verb != REQUEST_STATUS) trial_interrupt();
   if (request->verb == REQUEST_SET) error = set(request);
   if (request->verb == REQUEST_STOP) {
     int64_t due = way_back.at;
@@ -157,6 +159,7 @@ static void reply_when_ready(void) {
 }
 
 static void go_back(void) {
+  trial_interrupt();
   const char *note = "The time is up: the earlier settings hold again";
   const char *error = way_back.was_recording ? record_with(&way_back.options, note) : stop(false);
   if (error && !way_back.has_failed) warn_user(error);
@@ -166,14 +169,21 @@ static void go_back(void) {
   if (run_options()) run_flush();
 }
 
-void requests_serve(void) {
+bool requests_serve(void) {
   static struct request request;
+  bool was_trial = false;
   reply_when_ready();
   if (way_back.at && clock_now() >= way_back.at && !way_back.counts_from) go_back();
   for (int i = 0; i < MOST_REQUESTS_A_ROUND && !reply_due && channel_receive(&request); i++) {
-    carry_out(&request);
-    reply_when_ready();
+    was_trial = request.verb == REQUEST_TRIAL_ON || request.verb == REQUEST_TRIAL_OFF;
+    if (was_trial) {
+      trial_serve(&request);
+    } else {
+      carry_out(&request);
+      reply_when_ready();
+    }
   }
+  return was_trial;
 }
 
 int64_t requests_next_expiry(void) {

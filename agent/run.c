@@ -253,6 +253,10 @@ void run_flush(void) {
   run_round();
 }
 
+void run_postpone_flush(int64_t ns) {
+  next_flush += ns;
+}
+
 bool run_try_to_end(void) {
   int64_t deadline = clock_now() + PATIENCE;
   if (!gate_close(deadline) || !sources_try_to_stop(deadline)) {

@@ -23,6 +23,7 @@ void run_round(void);
 
 // Collects and writes everything so far.
 void run_flush(void);
+void run_postpone_flush(int64_t ns);
 
 // Writes the end of the recording. Its facts can still be read, until run_release.
 void run_end(int64_t deadline);

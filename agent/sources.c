@@ -48,6 +48,18 @@ void sources_configure(const struct options *options, const uint32_t stretch[EVE
   }
 }
 
+void sources_pause(void) {
+  EACH_WITH(pause) {
+    (*each)->pause();
+  }
+}
+
+void sources_resume(int64_t paused_ns) {
+  EACH_WITH(resume) {
+    (*each)->resume(paused_ns);
+  }
+}
+
 bool sources_advance(void) {
   bool complete = true;
   EACH_WITH(advance) {

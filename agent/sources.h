@@ -8,6 +8,8 @@ void sources_thread_added(struct thread *thread);
 void sources_thread_exiting(struct thread *thread);
 void sources_start(const struct source_setting *setting, const struct options *options);
 void sources_configure(const struct options *options, const uint32_t stretch[EVENT_KIND_COUNT]);
+void sources_pause(void);
+void sources_resume(int64_t paused_ns);
 bool sources_advance(void);
 bool sources_collect(struct thread *thread);
 void sources_settle(struct thread *thread);

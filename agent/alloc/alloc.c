@@ -213,6 +213,15 @@ static void configure(const struct options *options, uint32_t stretch) {
   run.setting.start_up_jni = NULL;
 }
 
+static void pause_events(void) {
+  if (run.base_interval) jvm_set_event(JVMTI_EVENT_SAMPLED_OBJECT_ALLOC, false);
+}
+
+static void resume_events(int64_t paused_ns) {
+  window.start += paused_ns;
+  if (run.base_interval) jvm_set_event(JVMTI_EVENT_SAMPLED_OBJECT_ALLOC, true);
+}
+
 static void thread_added(struct thread *thread) {
   atomic_store_explicit(&thread->alloc.interval, callback_jvm_interval(), memory_order_relaxed);
 }
@@ -280,6 +289,8 @@ const struct source alloc_source = {
     .thread_exiting = thread_exiting,
     .start = start,
     .configure = configure,
+    .pause = pause_events,
+    .resume = resume_events,
     .collect = reporting_collect,
     .maintain = maintain,
     .publish = publish,

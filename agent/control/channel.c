@@ -85,7 +85,7 @@ static bool read_request(struct request *request) {
   }
   current.size = 0;
   memcpy(&head, current.bytes, sizeof head);
-  if (head.verb < REQUEST_STATUS || head.verb > REQUEST_STOP || head.duration_ns > INT64_MAX / 2) {
+  if (head.verb < REQUEST_STATUS || head.verb > REQUEST_LAST || head.duration_ns > INT64_MAX / 2) {
     channel_add_fact("error", "the agent in this JVM does not understand that request");
     channel_send_reply();
     return false;

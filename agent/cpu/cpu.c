@@ -14,6 +14,7 @@ static const int64_t DISCOVERY_PAUSE_PER_THREAD = 2 * MILLISECOND;
 static const int64_t SWEEP_PAUSE_PER_THREAD = 8 * MILLISECOND;
 
 static _Atomic(uint64_t) current_pace;
+static atomic_bool paused;
 static struct source_setting setting;
 static bool was_on;  // in this run
 static int64_t next_discovery, next_sweep;
@@ -25,11 +26,15 @@ static uint64_t pace(void) {
   return atomic_load_explicit(&current_pace, memory_order_relaxed);
 }
 
+static bool is_paused(void) {
+  return atomic_load_explicit(&paused, memory_order_relaxed);
+}
+
 static void begin_sampling(struct thread *thread, uint64_t at_pace, bool from_birth) {
   int64_t clock = clock_read(clock_of_thread(thread_tid(thread)));
   if (clock < 0) return;
   account_open(thread, at_pace, from_birth ? 0 : clock, clock);
-  engine_arm(thread, clock);
+  if (!is_paused()) engine_arm(thread, clock);
 }
 
 static void thread_added(struct thread *thread) {
@@ -149,8 +154,26 @@ static void configure(const struct options *options, uint32_t stretch) {
   setting.from_jvm_start = false;
 }
 
+static void pause_triggers(void) {
+  atomic_store_explicit(&paused, true, memory_order_relaxed);
+  registry_each(trigger_close);
+}
+
+static void arm_again(struct thread *thread) {
+  if (!thread->cpu.pace || thread_is(thread, THREAD_EXITED)) return;
+  int64_t clock = clock_read(clock_of_thread(thread_tid(thread)));
+  if (clock >= 0) engine_arm(thread, clock);
+}
+
+static void resume_triggers(int64_t paused_ns) {
+  atomic_store_explicit(&paused, false, memory_order_relaxed);
+  next_discovery += paused_ns;
+  next_sweep += paused_ns;
+  registry_each(arm_again);
+}
+
 static void maintain(int64_t now) {
-  if (!pace()) return;
+  if (!pace() || is_paused()) return;
   if (!handler_is_installed()) {
     uint64_t wanted = pace();
     if (!claim_signal()) return;
@@ -165,7 +188,7 @@ static void maintain(int64_t now) {
 }
 
 static void publish(int64_t now) {
-  if (pace() && now >= next_sweep) sweep_and_mark_strays();
+  if (pace() && !is_paused() && now >= next_sweep) sweep_and_mark_strays();
   if (was_on) engine_publish();
 }
 
@@ -185,6 +208,8 @@ const struct source cpu_source = {
     .thread_exiting = thread_exiting,
     .start = start,
     .configure = configure,
+    .pause = pause_triggers,
+    .resume = resume_triggers,
     .collect = collect,
     .settle = settle,
     .maintain = maintain,

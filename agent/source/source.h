@@ -40,6 +40,12 @@ struct source {
   // Follows `start`, and each change.
   void (*configure)(const struct options *options, uint32_t stretch);
 
+  // For a trial: stops or resumes capturing at once, and leaves what was captured for the next
+  // round. `paused_ns` is the length of the pause that ends. What is recorded need no longer add
+  // up.
+  void (*pause)(void);
+  void (*resume)(int64_t paused_ns);
+
   // Goes on with a change that takes a while. True when it has taken effect. Also between runs.
   bool (*advance)(void);
 

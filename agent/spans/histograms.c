@@ -16,6 +16,8 @@ enum { MOST_NAMED_ENDED_THREADS = 64 };
 enum { LONGEST_GROUP_NAME = 255 };
 static const int64_t GROUP_LIFE = 10 * SECOND;
 
+void (*histograms_diversion)(uint32_t name, const struct histogram *histogram, uint64_t ns);
+
 // Each name's rows, in which those of one thread are adjacent.
 static uint32_t lists[SPAN_NAME_COUNT];
 static uint32_t names_end, ended_threads;
@@ -97,6 +99,17 @@ static void add_to_sum(uint32_t *link) {
   span_block_give(row);
 }
 
+static void record(const struct histogram *histogram, uint64_t count, uint64_t ns) {
+  aggregator_add_sample(&(struct sample){
+      .time_ns = histogram->time_ns,
+      .thread = histogram->thread,
+      .context = aggregator_callee(CONTEXT_ROOT, histogram->frame),
+      .event = EVENT_SPAN,
+      .values = {[SPAN_COUNT] = count, [SPAN_NS] = ns},
+  });
+  aggregator_add_histogram(histogram);
+}
+
 static uint64_t write_sum(uint32_t name, uint32_t thread, int64_t now) {
   static struct bucket_count buckets[LOG_BUCKETS];
   uint64_t time = aggregator_epoch_time(now), count = 0;
@@ -107,14 +120,11 @@ static uint64_t write_sum(uint32_t name, uint32_t thread, int64_t now) {
     count += sum.counts[bucket];
     sum.counts[bucket] = 0;
   }
-  aggregator_add_sample(&(struct sample){
-      .time_ns = time,
-      .thread = thread,
-      .context = aggregator_callee(CONTEXT_ROOT, histogram.frame),
-      .event = EVENT_SPAN,
-      .values = {[SPAN_COUNT] = count, [SPAN_NS] = sum.ns},
-  });
-  aggregator_add_histogram(&histogram);
+  if (histograms_diversion) {
+    histograms_diversion(name, &histogram, sum.ns);
+  } else {
+    record(&histogram, count, sum.ns);
+  }
   sum.from = LOG_BUCKETS, sum.to = 0, sum.ns = 0;
   return count;
 }

@@ -12,8 +12,12 @@ static uint32_t frame_in(const struct name_table *table, uint32_t number) {
   return name_table_read(table, number, &pair) ? frames_pair(pair.key, pair.value) : 0;
 }
 
-static uint32_t method_frame(uint32_t index) {
-  struct method *method = span_methods ? methods_at(span_methods, index) : NULL;
+struct method *span_name_method(uint32_t name) {
+  if (!span_methods || name < FIRST_METHOD_NAME) return NULL;
+  return methods_at(span_methods, name - FIRST_METHOD_NAME + 1);
+}
+
+static uint32_t method_frame(struct method *method) {
   if (!method) return 0;
   if (method->generation != aggregator_generation()) {
     struct method_names names = method_names_of(method);
@@ -25,7 +29,7 @@ static uint32_t method_frame(uint32_t index) {
 }
 
 uint32_t span_name_frame(uint32_t name) {
-  uint32_t frame = name >= FIRST_METHOD_NAME ? method_frame(name - FIRST_METHOD_NAME + 1)
+  uint32_t frame = name >= FIRST_METHOD_NAME ? method_frame(span_name_method(name))
                                              : frame_in(&span_names, name);
   return frame ? frame : frames_mark(MARK_OVERFLOW);
 }

@@ -11,6 +11,7 @@ extern struct name_table span_names, span_labels;
 extern struct methods *span_methods;
 
 // The rest is for the background thread.
+struct method *span_name_method(uint32_t name);  // NULL unless it is a method's
 uint32_t span_name_frame(uint32_t name);
 uint32_t span_labels_context(const uint16_t labels[SPAN_LABELS]);
 

@@ -151,13 +151,26 @@ static bool take_tallies_by(int64_t deadline) {
   return true;
 }
 
-static void collect_all(bool is_last) {
+// Gives whether there were any. They hold the spans that had ended by `*now`.
+static bool count_tallies(int64_t *now) {
   take_removed_tallies();
-  int64_t now = clock_now();
+  *now = clock_now();
   bool has_tallies = remove_tallies();
   if (has_tallies && !run.is_quiet) fence_and_note_visits();
   if (has_tallies) take_tallies_by(clock_now() + MILLISECOND);
-  run.counted += histograms_write(now);
+  run.counted += histograms_write(*now);
+  return has_tallies;
+}
+
+int64_t spans_count_now(void) {
+  int64_t now = clock_now();
+  if (is_reserved) count_tallies(&now);
+  return now;
+}
+
+static void collect_all(bool is_last) {
+  int64_t now;
+  bool has_tallies = count_tallies(&now);
   watchers_review_use(records_write(true, is_last) > 0 || has_tallies, now);
   POKE(span_store.has_rung, false);
 }

@@ -9,6 +9,10 @@ extern const struct source spans_source;
 // For the background thread: how many have ended in this run, as of the latest flush.
 uint64_t spans_counted(void);
 
+// For the background thread: writes the histograms without waiting for a flush. Gives the monotonic
+// time up to which they reach.
+int64_t spans_count_now(void);
+
 // For the rest of agent/spans. These two take a lock, and the first call takes about 3 ms.
 
 // Opens the store for this run. False when there is no memory for it.

@@ -11,7 +11,10 @@ c_library(
     name = "choice",
     srcs = [name + ".c" for name in _WITHOUT_JVM],
     hdrs = [name + ".h" for name in _WITHOUT_JVM],
-    visibility = ["//tests:__subpackages__"],
+    visibility = [
+        "//agent:__pkg__",
+        "//tests:__subpackages__",
+    ],
     deps = [
         "//agent/bytecode",
         "//agent/calls",

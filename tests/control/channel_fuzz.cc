@@ -38,7 +38,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   while (!input.empty()) FillSlot(client.memory(), input);
   for (int count = 1; channel_receive(&taken); count++) {
     Require(count <= CHANNEL_SLOTS);
-    Require(taken.verb >= REQUEST_STATUS && taken.verb <= REQUEST_STOP);
+    Require(taken.verb >= REQUEST_STATUS && taken.verb <= REQUEST_LAST);
     Require(strnlen(taken.options, sizeof taken.options) < sizeof taken.options);
     channel_add_fact(taken.options, taken.options);
     channel_send_reply();

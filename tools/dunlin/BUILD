@@ -20,6 +20,7 @@ c_binary(
         "//tools/dunlin/info",
         "//tools/dunlin/leaks",
         "//tools/dunlin/live",
+        "//tools/dunlin/overhead",
         "//tools/dunlin/page",
         "//tools/dunlin/push",
         "//tools/dunlin/query",

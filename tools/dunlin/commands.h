@@ -19,5 +19,6 @@ int command_save(char **words);
 int command_top(char **words);
 int command_serve(char **words);
 int command_push(char **words);
+int command_overhead(char **words);
 
 #endif

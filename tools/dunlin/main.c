@@ -19,6 +19,7 @@ static const struct command {
     {"set", "Change the agent's options while the JVM runs", command_set},
     {"stop", "End the recording of a JVM", command_stop},
     {"check", "Try whether the agent and its options work here", command_check},
+    {"overhead", "Measure what profiling costs your program", command_overhead},
     {"info", "Show what was recorded, what it cost and what was lost", command_info},
     {"report", "Show where the CPU, the memory and the timed calls went", command_report},
     {"diff", "Show what grew and shrank between two recordings", command_diff},
@@ -34,7 +35,7 @@ static const struct command {
 static void write_help(FILE *out) {
   fputs("Dunlin is an always-on profiler for the JVM.\n\nUsage: dunlin COMMAND [options]\n\n", out);
   for (const struct command *command = commands; command->name != NULL; command++) {
-    fprintf(out, "  %-8s%s\n", command->name, command->summary);
+    fprintf(out, "  %-10s%s\n", command->name, command->summary);
   }
   fputs(
       "\nTo start:\n"

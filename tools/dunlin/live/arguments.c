@@ -44,6 +44,12 @@ struct flag_set duration_flag(struct settings *settings) {
   return (struct flag_set){"Time", flags, apply_duration, &settings->request.duration_ns};
 }
 
+void out_pattern_add(struct builder *pattern, const char *path) {
+  for (const char *at = path; *at != '\0'; at++) {
+    builder_add(pattern, *at == '%' ? text_of("%%") : (struct text){at, 1});
+  }
+}
+
 enum status settings_add_out(struct settings *settings, const char *pattern) {
   return add_option(settings, "out", pattern) ? STATUS_DONE
                                               : BAD_USAGE("the options are too long in all");

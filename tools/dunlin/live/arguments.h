@@ -5,6 +5,7 @@
 #include "agent/control/request.h"
 #include "agent/options/options.h"
 #include "tools/dunlin/support/flags.h"
+#include "tools/dunlin/support/memory.h"
 
 // Start from zero.
 struct settings {
@@ -18,6 +19,9 @@ struct settings {
 // The agent's options as flags, and `--duration`.
 struct flag_set settings_flags(struct settings *settings);
 struct flag_set duration_flag(struct settings *settings);
+
+// Writes a path so that the option `out` takes it as it is.
+void out_pattern_add(struct builder *pattern, const char *path);
 
 // `pattern` is absolute, with %p, %h and %% as in the option.
 enum status settings_add_out(struct settings *settings, const char *pattern);

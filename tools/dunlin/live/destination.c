@@ -19,9 +19,7 @@ static bool make_pattern(char pattern[PATH_MAX], const char *out, pid_t inner_pi
   char here[PATH_MAX] = "";
   if (out[0] != '/' && getcwd(here, sizeof here) == NULL) return false;
   struct builder text = {0};
-  for (const char *at = here; *at != '\0'; at++) {
-    builder_add(&text, *at == '%' ? text_of("%%") : (struct text){at, 1});
-  }
+  out_pattern_add(&text, here);
   if (text.size > 1) builder_add_string(&text, "/");
   for (const char *at = strncmp(out, "./", 2) == 0 ? out + 2 : out; *at != '\0';) {
     size_t size = at[0] == '%' && at[1] != '\0' ? 2 : 1;

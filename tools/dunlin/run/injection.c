@@ -47,21 +47,33 @@ static void add_quoted(struct builder *list, const char *word) {
   builder_add_string(list, "\"");
 }
 
-enum status inject_agent(const char *option_list) {
+enum status add_agent_flag(struct builder *flags, const char *option_list) {
   char agent[PATH_MAX];
   if (find_agent(agent) != STATUS_DONE) return STATUS_FAILED;
   struct builder argument = {0};
   builder_format(&argument, "-agentpath:%s=%s", agent, option_list);
+  add_quoted(flags, builder_text(&argument).bytes);
+  free(argument.bytes);
+  return STATUS_DONE;
+}
+
+void inject_flags(const char *flags) {
   struct builder list = {0};
   const char *existing = getenv(variable);
   if (existing != NULL && *existing != '\0') builder_format(&list, "%s ", existing);
-  add_quoted(&list, builder_text(&argument).bytes);
+  builder_add_string(&list, flags);
   if (setenv(variable, builder_text(&list).bytes, 1) != 0) out_of_memory();
   if (list.size > LONGEST_FOR_JDK_8) {
     say("%s now has %zu bytes; JDK 8 ignores all of it when it has more than %d", variable,
         list.size, LONGEST_FOR_JDK_8);
   }
-  free(argument.bytes);
   free(list.bytes);
-  return STATUS_DONE;
+}
+
+enum status inject_agent(const char *option_list) {
+  struct builder flag = {0};
+  enum status status = add_agent_flag(&flag, option_list);
+  if (status == STATUS_DONE) inject_flags(builder_text(&flag).bytes);
+  free(flag.bytes);
+  return status;
 }

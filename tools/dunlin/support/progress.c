@@ -36,7 +36,6 @@ void progress_show(const char *doing, uint64_t done, uint64_t total) {
   }
   if (now < due_ms) return;
   due_ms = now + PERIOD_MS;
-  if (!is_watched()) return;
   char line[80];
   if (total > 0) {
     snprintf(line, sizeof line, "%s: %d%% of %.16s", doing,
@@ -44,11 +43,17 @@ void progress_show(const char *doing, uint64_t done, uint64_t total) {
   } else {
     snprintf(line, sizeof line, "%s: %.16s", doing, human_bytes(done).text);
   }
+  progress_show_line(line);
+}
+
+bool progress_show_line(const char *line) {
+  if (!is_watched()) return false;
   // A line that wraps could not be erased.
   int columns = output_screen_width(STDERR_FILENO), width = (int)strlen(line);
   if (columns > 0) width = MIN(width, columns - 1);
   shown_width = MAX(shown_width, width);
   fprintf(stderr, "\r%-*.*s", shown_width, width, line);
+  return true;
 }
 
 // With spaces, which need no escape sequence that a terminal might lack.
