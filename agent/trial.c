@@ -39,6 +39,20 @@ static void count_progress(uint32_t name, const struct histogram *histogram, uin
   }
 }
 
+// The thread's own counter would include the switching, and that of spans the progress method.
+static void note_fact(const char *key, const char *value) {
+  if (strcmp(key, "memory.peak_bytes") == 0) peak_memory = strtoull(value, NULL, 10);
+  if (text_starts_with(text_of(key), "cost.") && strcmp(key, "cost.thread_ns") != 0 &&
+      strcmp(key, "cost.span_ns") != 0) {
+    capture_ns += strtoull(value, NULL, 10);
+  }
+}
+
+static void note_costs(void) {
+  capture_ns = 0;
+  aggregator_each_fact(note_fact);
+}
+
 static void add_number(const char *key, uint64_t value) {
   char digits[24];
   snprintf(digits, sizeof digits, "%" PRIu64, value);
@@ -88,6 +102,7 @@ void trial_serve(const struct request *request) {
     channel_add_fact("error", "a trial needs a recording, and a list of patterns");
   } else {
     selection_init(&progress_methods, request->options);
+    if (!histograms_diversion) note_costs();
     histograms_diversion = count_progress;
     add_reading();
     if (!set_paused(request->verb == REQUEST_TRIAL_OFF)) {
@@ -112,20 +127,10 @@ int64_t trial_take_delay(void) {
   return taken;
 }
 
-// The thread's own counter would include the switching, and that of spans the progress method.
-static void note_fact(const char *key, const char *value) {
-  if (strcmp(key, "memory.peak_bytes") == 0) peak_memory = strtoull(value, NULL, 10);
-  if (text_starts_with(text_of(key), "cost.") && strcmp(key, "cost.thread_ns") != 0 &&
-      strcmp(key, "cost.span_ns") != 0) {
-    capture_ns += strtoull(value, NULL, 10);
-  }
-}
-
 void trial_run_round(void) {
   int64_t start = histograms_diversion ? clock_read(CLOCK_THREAD_CPUTIME_ID) : 0;
   run_round();
   if (!start) return;
   rounds_cpu_ns += clock_read(CLOCK_THREAD_CPUTIME_ID) - start;
-  capture_ns = 0;
-  aggregator_each_fact(note_fact);
+  note_costs();
 }

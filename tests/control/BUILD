@@ -84,5 +84,6 @@ test_library(
         "container",
         "refusal",
         "set",
+        "trial",
     ]
 ]

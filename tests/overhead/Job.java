@@ -2,7 +2,7 @@ import java.nio.file.Files;
 import java.nio.file.Paths;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** "steady", "paced", "brief" or "churn", and then a file for its pid. */
+/** "steady", "paced", "brief" or "empty", and then a file for its pid. */
 public final class Job {
   private static final AtomicLong TURNS = new AtomicLong();
   private static volatile Object sink;
@@ -13,14 +13,11 @@ public final class Job {
     String pid = Paths.get("/proc/self").toRealPath().getFileName().toString();
     Files.write(Paths.get(args[1]), pid.getBytes("UTF-8"));
     System.out.println("the job has begun");
-    long end = System.nanoTime() + (args[0].equals("brief") ? 2 : 600) * 1000000000L;
+    long seconds = args[0].equals("empty") ? 0 : args[0].equals("brief") ? 3 : 600;
+    long end = System.nanoTime() + seconds * 1000000000L;
     while (System.nanoTime() < end) {
       if (args[0].equals("paced")) {
         nap();
-      } else if (args[0].equals("churn")) {
-        Thread thread = new Thread(Job::step);
-        thread.start();
-        thread.join();
       } else {
         step();
       }
