@@ -82,6 +82,17 @@ TEST_F(Scrape, KeepsTheShareOfAJvmThatHasGoneAndFindsALaterOne) {
   EXPECT_TRUE(eventually([&] { return Fetched(served, "allocs").total(1) == 120; }));
 }
 
+TEST_F(Scrape, CountsAJvmOnceThatHadNoSegmentForAWhile) {
+  Jvm jvm(folder_);
+  jvm.Alloc(Calls("a.A.main"), "byte[]", 100, 1).At(400);
+  Served served(folder_);
+  EXPECT_EQ(Fetched(served, "allocs").total(1), 100);
+  RemoveOldestSegment();
+  EXPECT_EQ(Fetched(served, "allocs").total(1), 100);
+  jvm.Alloc(Calls("a.A.main"), "byte[]", 20, 1).At(401);
+  EXPECT_EQ(Fetched(served, "allocs").stacks, (Stacks{{"a.A.main;byte[]", {2, 120, 0, 0}}}));
+}
+
 TEST_F(Scrape, ChoosesJvmsWithinThoseThatAreServed) {
   Jvm(folder_, {{"label.env", "prod"}}).Alloc(Calls("a.A.main"), "byte[]", 1, 1);
   Jvm(folder_, {{"pid", "42"}, {"label.env", "prod"}, {"service", "till"}})

@@ -10,12 +10,14 @@
 
 enum { TABS = 2, LISTS = 3, HISTORY_BYTES = 8 << 20 };
 static const enum event_kind KEPT_EVENTS[TABS] = {EVENT_ALLOC, EVENT_LOCK};
+static const int64_t AWAITED_NS = 3600 * SECOND;
 
 struct member {
   uint64_t run_id;
   enum belonging belonging;
   struct trail trail;
   size_t open_bytes;
+  int64_t listed_ns;  // when the folder last had it, on the monotonic clock
   uint64_t counted[TABS][PILE_VALUES];
 };
 
@@ -31,7 +33,7 @@ struct account {
   struct tab tabs[TABS];
   bool has_event[EVENT_KIND_COUNT];
 
-  struct member *members;  // by run id
+  struct member *members;  // the roster's, and then those that may come back
   size_t count;
   size_t next;  // in a round over the members, or `count` between two
   bool round_is_whole;
@@ -161,22 +163,38 @@ static bool follow_member(struct account *account, struct member *member,
   return status == TRAIL_FULL;
 }
 
+// An agent whose segments were all deleted starts another, with totals that were counted already.
+static bool may_come_back(const struct member *member, int64_t now_ns) {
+  bool has_said_end = member->trail.has_ended && member->trail.ended_bytes == UINT64_MAX;
+  return member->belonging == RUN_CHOSEN && !has_said_end &&
+         now_ns - member->listed_ns < AWAITED_NS;
+}
+
 static void enrol(struct account *account, const struct roster *roster) {
-  struct member *members = allocate(roster->count + 1, sizeof *members);
+  int64_t now_ns = clock_now();
+  size_t count = roster->count, capacity = count + 1;
+  struct member *members = allocate(capacity, sizeof *members);
   for (size_t i = 0; i < roster->count; i++) {
-    members[i].run_id = roster->runs[i].id;
+    members[i] = (struct member){.run_id = roster->runs[i].id, .listed_ns = now_ns};
     if (account->members != NULL) continue;
     members[i].trail.place.sequence = first_within(&roster->runs[i], HISTORY_BYTES / roster->count);
   }
   for (size_t i = 0; i < account->count; i++) {
     struct member *old = &account->members[i];
     const struct run_files *run = roster_find(roster, old->run_id);
-    if (run != NULL) members[run - roster->runs] = *old;
-    if (run == NULL) keep_open_or_close(account, old, false);
+    if (run != NULL) {
+      old->listed_ns = now_ns;
+      members[run - roster->runs] = *old;
+      continue;
+    }
+    keep_open_or_close(account, old, false);
+    if (!may_come_back(old, now_ns)) continue;
+    members = reserve(members, &capacity, count + 1, sizeof *members);
+    members[count++] = *old;
   }
   free(account->members);
   account->members = members;
-  account->count = roster->count;
+  account->count = count;
 }
 
 static bool start_round(struct account *account, const struct roster *roster) {
