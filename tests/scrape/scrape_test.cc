@@ -161,4 +161,27 @@ TEST_F(Scrape, GivesExactlyTheSecondsThatWereAskedFor) {
   EXPECT_EQ(Fetched(served, "allocs?seconds=1").total(1), 1000);
 }
 
+TEST_F(Scrape, LeavesOutAJvmThatCannotBeReadAndSaysSo) {
+  uint64_t now = Now();
+  {
+    Jvm jvm(folder_, {}, now - 10);
+    for (uint64_t second = now - 10; second < now + 110; second++) {
+      jvm.AtNs(second * kSecond).Cpu(Calls("a.A.main"), 10);
+    }
+    jvm.At(now + 110);
+  }
+  std::string own = files_in(folder_).front(), other = folder_ + "/1111111111111111-000001.dunlin";
+  std::filesystem::create_directory(other);
+  for (const std::string &path : {own, other}) {
+    std::filesystem::last_write_time(
+        path, std::filesystem::file_time_type::clock::now() + std::chrono::hours(1));
+  }
+  Served served(folder_);
+  Fetched cpu(served, "profile?seconds=1");
+  EXPECT_EQ(cpu.total(0), 10);
+  EXPECT_THAT(cpu.text, HasSubstr("A part is left out: cannot read " + other));
+  std::filesystem::remove(own);
+  EXPECT_ANY_THROW(Fetched(served, "profile?seconds=1"));
+}
+
 }  // namespace

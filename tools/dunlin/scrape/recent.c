@@ -21,11 +21,13 @@ static struct merge_target target_of(struct profile *profile) {
   return (struct merge_target){.symbols = &profile->symbols, .stacks = &profile->tree};
 }
 
-static enum status add_file(struct profile *profile, const struct run_file *file) {
+static enum read_status add_file(struct profile *profile, const struct run_file *file,
+                                 struct read_error *unread) {
   struct segment *segment;
   struct read_error error;
   enum read_status status = segment_read(file->path, &segment, &error);
-  if (status != READ_OK) return status == READ_GONE ? STATUS_DONE : FAIL("%s", error.message);
+  if (status == READ_FAILED) *unread = error;
+  if (status != READ_OK) return status;
   const struct query *query = profile->query;
   struct recording window = {.scope = &(struct scope){0}, .wanted = profile->range};
   merge_segment(segment, &window, query, target_of(profile));
@@ -34,7 +36,7 @@ static enum status add_file(struct profile *profile, const struct run_file *file
     coverage_add(&profile->coverage, segment, query->event, profile->range);
   }
   segment_free(segment);
-  return STATUS_DONE;
+  return READ_OK;
 }
 
 // Some file systems keep only whole seconds.
@@ -43,16 +45,17 @@ static bool may_reach(const struct run_file *file, uint64_t time_ns) {
 }
 
 enum status recent_add_samples(struct profile *profile, const struct roster *roster,
-                               struct choice choice) {
+                               struct choice choice, struct read_error *unread) {
+  bool has_read = false;
   uint64_t from_ns = profile->range.from_ns;
   for (size_t at = 0; at < roster->count; at++) {
     const struct run_files *run = &roster->runs[at];
     if (!may_reach(last_file(run), from_ns) || choice_judge(choice, run) != RUN_CHOSEN) continue;
     for (size_t i = run->count; i-- > 0 && may_reach(&run->files[i], from_ns);) {
-      if (add_file(profile, &run->files[i]) != STATUS_DONE) return STATUS_FAILED;
+      has_read |= add_file(profile, &run->files[i], unread) == READ_OK;
     }
   }
-  return STATUS_DONE;
+  return has_read || unread->message[0] == '\0' ? STATUS_DONE : FAIL("%s", unread->message);
 }
 
 // NULL if there is none. The last file may be just beginning.

@@ -8,9 +8,10 @@
 // Whether each JVM that runs has written all up to this time, or has been given long enough.
 bool recent_is_written(const struct roster *roster, uint64_t time_ns);
 
-// Adds the samples in the profile's range. Fails, and says why, if a segment cannot be read.
+// Adds the samples in the profile's range. `unread` starts empty, and tells of a segment that
+// cannot be read. That fails the profile only if no other could be.
 enum status recent_add_samples(struct profile *profile, const struct roster *roster,
-                               struct choice choice);
+                               struct choice choice, struct read_error *unread);
 
 // Adds the live objects of the JVMs that run at the end of the profile's range. If none does, those
 // of the last one that ended in the five minutes before. False if none of them recorded any.

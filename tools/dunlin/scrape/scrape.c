@@ -8,6 +8,7 @@
 #include "tools/dunlin/formats/pprof.h"
 #include "tools/dunlin/scrape/account.h"
 #include "tools/dunlin/scrape/recent.h"
+#include "tools/dunlin/support/printable.h"
 
 enum { MOST_ACCOUNTS = 1024, PILE_ROOM = 64 << 20, SEGMENT_ROOM = 112 << 20 };
 static const int64_t TURN_NS = 5 * MILLISECOND;
@@ -114,7 +115,7 @@ bool scrapes_prepare(struct scrapes *scrapes, const struct scrape *scrape,
 }
 
 static enum status fill(struct profile *profile, struct scrapes *scrapes,
-                        const struct scrape *scrape, bool *has_live) {
+                        const struct scrape *scrape, bool *has_live, struct read_error *unread) {
   const struct roster *roster = scrapes->roster;
   struct choice choice = {scrapes->served, &scrape->scope};
   if (roster->error != 0 && roster->error != ENOENT) {
@@ -125,7 +126,7 @@ static enum status fill(struct profile *profile, struct scrapes *scrapes,
     const struct account *account = account_for(scrapes, &scrape->scope);
     account_copy(account, profile);
     *has_live &= account_has_event(account, EVENT_LIVE);
-  } else if (recent_add_samples(profile, roster, choice) != STATUS_DONE) {
+  } else if (recent_add_samples(profile, roster, choice, unread) != STATUS_DONE) {
     return STATUS_FAILED;
   }
   if (*has_live) *has_live = recent_add_live(profile, roster, choice);
@@ -154,7 +155,9 @@ enum status scrapes_write(struct scrapes *scrapes, const struct scrape *scrape, 
   struct profile profile = profile_create(&query);
   profile.range = (struct range){scrape->asked_ns, scrape->asked_ns + scrape->length_ns};
   bool has_live = false;
-  enum status status = kind->is_empty ? STATUS_DONE : fill(&profile, scrapes, scrape, &has_live);
+  struct read_error unread = {""};
+  enum status status =
+      kind->is_empty ? STATUS_DONE : fill(&profile, scrapes, scrape, &has_live, &unread);
   sums_finish(&profile);
 
   struct legend legend = legend_as_in_go(&profile);
@@ -168,7 +171,14 @@ enum status scrapes_write(struct scrapes *scrapes, const struct scrape *scrape, 
              kind->event->missing, kind->event->name);
     legend.comment = absence;
   }
+  struct builder omission = {0};
+  if (unread.message[0] != '\0') {
+    builder_add_string(&omission, "A part is left out: ");
+    printable_add(&omission, text_of(unread.message), "");
+    legend.comment = builder_text(&omission).bytes;
+  }
   if (status == STATUS_DONE) pprof_write(out, &profile, &legend);
+  free(omission.bytes);
   profile_release(&profile);
   return status;
 }
