@@ -1,5 +1,6 @@
 // Servers that fail, in each way that they can.
 #include <chrono>
+#include <fstream>
 
 #include "tests/push/push_fixture.h"
 
@@ -194,6 +195,27 @@ TEST_F(Outage, WhatWasPrunedMeanwhileIsReported) {
   EXPECT_THAT(outcome.err, testing::ContainsRegex("skipped whatever run .* pruned"));
   EXPECT_EQ(backend_.Total(kSamples), 110);
   EXPECT_THAT(Deliver().err, Not(HasSubstr("pruned")));
+}
+
+TEST_F(Outage, ADamagedBlockIsReportedOnceAndTheRestIsSent) {
+  Record(0, 45);
+  std::string segment = FilesEndingIn(".dunlin").at(0);
+  std::fstream(segment).seekp(static_cast<std::streamoff>(fs::file_size(segment) / 2)) << "xy";
+  Outcome outcome = Once();
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_EQ(CountOf("the recording is damaged", outcome.err), 1) << outcome;
+  EXPECT_THAT(backend_.Total(kSamples), testing::AnyOf(43, 44));
+  EXPECT_THAT(Deliver().err, Not(HasSubstr("damaged")));
+}
+
+TEST_F(Outage, ASegmentThatWasCutShortIsReported) {
+  Record(0, 320);
+  std::string segment = FilesEndingIn(".dunlin").at(0);
+  fs::resize_file(segment, fs::file_size(segment) - 1);
+  Outcome outcome = Once({"--window", "5m"});
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.err, testing::ContainsRegex("skipped .*03:04:59.*03:05:00.* damaged"));
+  EXPECT_EQ(backend_.Total(kSamples), 319);
 }
 
 TEST_F(Outage, PruningWhatWasSentIsNoLoss) {

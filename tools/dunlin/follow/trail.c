@@ -27,6 +27,15 @@ struct range trail_range(const struct trail *trail) {
   return (struct range){MIN(from_ns, identity->end_ns), identity->end_ns};
 }
 
+const struct damage *trail_damage(const struct trail *trail) {
+  const struct segment *segment = trail->segment;
+  for (size_t i = 0; i < segment->damage_count; i++) {
+    const struct damage *damage = &segment->damages[i];
+    if (damage->offset >= trail->place.offset) return damage;
+  }
+  return NULL;
+}
+
 void trail_release(struct trail *trail) {
   segment_free(trail->segment);
   trail->segment = NULL;
@@ -36,6 +45,7 @@ void trail_release(struct trail *trail) {
 }
 
 static void leave_segment(struct trail *trail) {
+  trail->has_skipped |= trail->segment != NULL && trail->segment->unfinished_bytes > 0;
   trail->place = (struct place){trail->place.sequence + 1, .time_ns = trail->place.time_ns};
   trail_release(trail);
 }

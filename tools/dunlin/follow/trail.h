@@ -51,6 +51,9 @@ bool trail_has_stretch(const struct trail *trail);
 
 struct range trail_range(const struct trail *trail);
 
+// The first that lies in the stretch, or NULL.
+const struct damage *trail_damage(const struct trail *trail);
+
 // Moves the place past the stretch, and forgets it. The segment goes too once it is finished.
 void trail_accept(struct trail *trail);
 

@@ -33,7 +33,7 @@ static void tell_untold(struct journal *journal) {
         human_counted(journal->untold_rejected, "more window").text);
   }
   if (journal->untold_gaps > 0) {
-    say("skipped %s of runs that had been pruned",
+    say("skipped %s of runs that had been pruned or damaged",
         human_counted(journal->untold_gaps, "more part").text);
   }
   journal->untold_rejected = journal->untold_gaps = 0;
@@ -81,6 +81,15 @@ void journal_missed(struct journal *journal, const struct entry *entry) {
   if (!may_tell_loss(journal, &journal->untold_gaps)) return;
   tell_skipped(entry->trail.segment, entry->trail.missed,
                "which was pruned or damaged before it could be sent", "");
+}
+
+void journal_any_damage(struct journal *journal, const struct entry *entry) {
+  const struct damage *damage = trail_damage(&entry->trail);
+  if (damage == NULL) return;
+  journal->gaps++;
+  if (!may_tell_loss(journal, &journal->untold_gaps)) return;
+  tell_skipped(entry->trail.segment, trail_range(&entry->trail),
+               "in part, where the recording is damaged: ", damage->cause);
 }
 
 void journal_lost(struct journal *journal, const struct entry *entry) {

@@ -9,7 +9,7 @@
 struct journal {
   uint64_t sent;      // windows
   uint64_t rejected;  // in whole or in part
-  uint64_t gaps;      // parts of runs that were pruned first
+  uint64_t gaps;      // parts of runs that were pruned first, or damaged
 
   bool is_behind;
   bool is_failing;    // as far as has been told
@@ -30,6 +30,9 @@ void journal_remark(struct journal *journal, const char *remark);
 // What `entry` had just before its stretch, or all that it had left.
 void journal_missed(struct journal *journal, const struct entry *entry);
 void journal_lost(struct journal *journal, const struct entry *entry);
+
+// If a part of its stretch cannot be read.
+void journal_any_damage(struct journal *journal, const struct entry *entry);
 
 void journal_failure(struct journal *journal, const struct queue *queue, const char *reason,
                      int64_t wait_ns);

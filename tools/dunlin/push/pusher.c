@@ -97,6 +97,7 @@ static enum status begin_window(struct pusher *pusher, struct entry *entry) {
   struct trail *trail = &entry->trail;
   if (trail_range(trail).to_ns <= pusher->ledger.from_ns) return pass_stretch(pusher, entry);
   if (trail->missed.to_ns > pusher->ledger.from_ns) journal_missed(&pusher->journal, entry);
+  if (entry->progress.length_ns == 0) journal_any_damage(&pusher->journal, entry);
   trail->missed = (struct range){0};
   trail->has_skipped = false;
   window_create(window, trail, &plan->scope, plan->queries, plan->query_count);
