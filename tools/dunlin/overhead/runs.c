@@ -125,8 +125,9 @@ static enum outcome run_rounds(struct series *series) {
   const struct overhead_plan *plan = series->plan;
   enum outcome outcome;
   while ((outcome = run_round(series)) == RAN) {
+    if (series->count < 2) continue;
     int64_t now_ns = clock_now(), round_ns = (now_ns - plan->start_ns) / (int64_t)series->count;
-    if (series->count >= 2 && now_ns + round_ns > plan_deadline(plan)) break;
+    if (now_ns + round_ns > plan_deadline(plan)) break;
   }
   if (series->count > FEW_ROUNDS) series->rounds[0] = series->rounds[--series->count];
   return outcome;
