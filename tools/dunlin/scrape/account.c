@@ -35,6 +35,7 @@ struct account {
 
   struct member *members;  // the roster's, and then those that may come back
   size_t count;
+  bool has_enrolled;
   size_t next;  // in a round over the members, or `count` between two
   bool round_is_whole;
   uint64_t round_ns;
@@ -176,7 +177,7 @@ static void enrol(struct account *account, const struct roster *roster) {
   struct member *members = allocate(capacity, sizeof *members);
   for (size_t i = 0; i < roster->count; i++) {
     members[i] = (struct member){.run_id = roster->runs[i].id, .listed_ns = now_ns};
-    if (account->members != NULL) continue;
+    if (account->has_enrolled) continue;
     members[i].trail.place.sequence = first_within(&roster->runs[i], HISTORY_BYTES / roster->count);
   }
   for (size_t i = 0; i < account->count; i++) {
@@ -195,6 +196,7 @@ static void enrol(struct account *account, const struct roster *roster) {
   free(account->members);
   account->members = members;
   account->count = count;
+  account->has_enrolled = true;
 }
 
 static bool start_round(struct account *account, const struct roster *roster) {
