@@ -1,10 +1,10 @@
-load("//tests/jvm:jvm_test.bzl", "jvm_test")
 load("//tools/build:c.bzl", "gtest", "test_library")
 
 test_library(
     name = "fetched",
     srcs = ["fetched.cc"],
     hdrs = ["fetched.h"],
+    visibility = ["//tests/scrape/jvm:__pkg__"],
     deps = [
         "//tests/serve:served",
         "@jdks//:paths",
@@ -25,10 +25,4 @@ gtest(
     size = "small",
     srcs = ["piles_test.cc"],
     deps = ["//tools/dunlin/scrape"],
-)
-
-jvm_test(
-    name = "jvm_test",
-    data = ["//tests/jvm/programs:test_programs.jar"],
-    deps = [":fetched"],
 )

@@ -53,6 +53,7 @@ struct account *account_create(struct choice choice, struct account_room *room) 
   account->room = room;
   for (int list = 0; list < LISTS; list++) {
     const struct patterns *given = list_of(choice.asked, list);
+    // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): patterns_add keeps the copy, though it is const
     for (size_t i = 0; i < given->count; i++) {
       char *copy = strdup(given->items[i]);
       if (copy == NULL) out_of_memory();
