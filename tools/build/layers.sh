@@ -15,7 +15,7 @@ awk '
     count = split(is_row ? cells[2] : $0, words, "`")
     for (i = 2; i <= count; i += 2) {
       if (is_row) rank[i == 2 ? words[i] : folder_of(words[2]) "/" words[i]] = ++ranks
-      if (!is_row) is_free[words[i]] = 1
+      if (!is_row && /^[- ] /) is_free[words[i]] = 1
     }
   }
   NR == FNR { next }
