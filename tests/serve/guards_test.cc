@@ -22,6 +22,15 @@ TEST_F(Guards, AnotherAddressNeedsATokenOrTheFlag) {
   EXPECT_EQ(open.get("/metrics", {"Host: shop.internal:3865"}).status, 200);
 }
 
+TEST_F(Guards, NoErrorQuotesThePasswordInAUrl) {
+  const std::string url = "http://me:" + kToken + "@127.0.0.1:0";
+  for (const Outcome &outcome : {Ask("serve", {"--listen", url}), Ask("push", {url})}) {
+    EXPECT_EQ(outcome.status, 2) << outcome;
+    EXPECT_THAT(outcome.err, HasSubstr("http://[hidden]@127.0.0.1:0"));
+    EXPECT_THAT(outcome.err, Not(HasSubstr(kToken)));
+  }
+}
+
 TEST_F(Guards, APortAloneIsLoopback) {
   for (const char *address : {"0", ":0", "localhost:0"}) {
     Served served(folder_, {"--listen", address});
