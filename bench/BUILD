@@ -1,3 +1,4 @@
+load("@jdks//:paths.bzl", "BUILD_JDK")
 load("//tools/build:c.bzl", "c_binary")
 load("//tools/build:java.bzl", "java_jar")
 
@@ -6,6 +7,29 @@ java_jar(
     srcs = glob(["harness/*.java"]),
     manifest = {"Main-Class": "harness.Main"},
     release = 21,
+)
+
+java_jar(
+    name = "harness_checks",
+    testonly = True,
+    srcs = ["tests/ScoreboardTest.java"],
+    release = 21,
+    deps = [":harness.jar"],
+)
+
+sh_test(
+    name = "scoreboard_test",
+    srcs = ["tests/scoreboard_test.sh"],
+    args = [
+        "$(rootpath :harness.jar)",
+        "$(rootpath :harness_checks.jar)",
+    ],
+    data = [
+        ":harness.jar",
+        ":harness_checks.jar",
+    ],
+    env = {"JDK": BUILD_JDK},
+    tags = ["uninstrumented"],
 )
 
 java_jar(

@@ -11,8 +11,6 @@ import jdk.jfr.consumer.RecordingFile;
  * interval, so that the profiler's own threads and its writing count too.
  */
 final class AllocationSampleBenchmark {
-  static final double TARGET = 0.5;
-
   private static final int INTERVAL_BYTES = 8192;
   private static final long REQUESTS = 300_000;
 
@@ -21,26 +19,34 @@ final class AllocationSampleBenchmark {
   private record Run(double cpuSeconds, double samples) {}
 
   /** Seconds a sample: what the JVM spends to raise the event, and what each profiler adds. */
-  record Costs(Series event, Series dunlin, Series asyncProfiler) {}
+  private record Costs(Series event, Series dunlin, Series asyncProfiler) {}
 
   private AllocationSampleBenchmark() {}
 
   static void run(Setup setup) throws IOException, InterruptedException {
     Table.title("One allocation sample below 60 frames, JDK " + setup.options().jdk());
-    Costs costs = measure(setup, 5);
+    Costs costs = measure(setup);
     Table.row("the JVM's event, with an empty callback", costs.event(), Unit.NANOSECONDS);
     Table.row("added by Dunlin", costs.dunlin(), Unit.NANOSECONDS);
     Table.row("added by async-profiler", costs.asyncProfiler(), Unit.NANOSECONDS);
-    Table.row(
-        "Dunlin / async-profiler", costs.dunlin().over(costs.asyncProfiler()), Unit.RATIO, TARGET);
+    Table.row("Dunlin / async-profiler", costs.dunlin().over(costs.asyncProfiler()), Unit.RATIO,
+        Target.ALLOCATION_SAMPLE.ratio);
     Table.row("the same with the JVM's event in both",
         costs.dunlin().plus(costs.event()).over(costs.asyncProfiler().plus(costs.event())),
         Unit.RATIO);
   }
 
-  static Costs measure(Setup setup, int usualRounds) throws IOException, InterruptedException {
-    Rounds<Agent, Run> rounds = Rounds.interleave(
-        setup.rounds(usualRounds), List.of(Agent.values()), agent -> runJob(setup, agent));
+  static Row row(Setup setup) throws IOException, InterruptedException {
+    Costs costs = measure(setup);
+    return Row
+        .of("An allocation sample", Unit.NANOSECONDS, Profiler.SAMPLERS,
+            each -> each == Profiler.DUNLIN ? costs.dunlin() : costs.asyncProfiler())
+        .withTarget(Target.ALLOCATION_SAMPLE);
+  }
+
+  private static Costs measure(Setup setup) throws IOException, InterruptedException {
+    Rounds<Agent, Run> rounds =
+        Rounds.interleave(setup.rounds(5), List.of(Agent.values()), agent -> runJob(setup, agent));
     Series floor = rounds.series(Agent.EMPTY_CALLBACK, Run::cpuSeconds);
     Series samples = rounds.series(Agent.DUNLIN, Run::samples);
     return new Costs(floor.minus(rounds.series(Agent.NONE, Run::cpuSeconds)).over(samples),

@@ -82,7 +82,7 @@ final class AttachBenchmark {
       return;
     double samples = profiler == DUNLIN
         ? new DunlinInfo(setup, folder.resolve(Profiler.OUTPUT)).number("cpu.stacks")
-        : StackTally.ofJfr(folder.resolve(Profiler.JFR_FILE)).sampled();
+        : new StackTally(Samples.read(setup, profiler, folder)).sampled();
     if (samples == 0)
       throw new IOException(profiler + " took no sample in " + folder);
   }

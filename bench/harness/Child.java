@@ -47,9 +47,17 @@ final class Child implements AutoCloseable {
 
   /** Waits for a whole line of output that matches the pattern. */
   String awaitLine(String pattern) throws IOException, InterruptedException {
+    return awaitLine(output(), pattern);
+  }
+
+  String awaitErrorLine(String pattern) throws IOException, InterruptedException {
+    return awaitLine(folder.resolve("stderr"), pattern);
+  }
+
+  private String awaitLine(Path file, String pattern) throws IOException, InterruptedException {
     long deadline = System.nanoTime() + TimeUnit.MINUTES.toNanos(PATIENCE_MINUTES);
     while (!process.waitFor(50, TimeUnit.MILLISECONDS) && System.nanoTime() < deadline) {
-      String text = Files.readString(output());
+      String text = Files.readString(file);
       for (String line : text.substring(0, text.lastIndexOf('\n') + 1).split("\n")) {
         if (line.matches(pattern))
           return line;
@@ -69,6 +77,11 @@ final class Child implements AutoCloseable {
   /** Ends the process's input and waits for it to succeed. */
   Result finish() throws IOException, InterruptedException {
     process.getOutputStream().close();
+    return await();
+  }
+
+  /** Waits for the process to succeed, with its input still open. */
+  Result await() throws IOException, InterruptedException {
     if (!process.waitFor(PATIENCE_MINUTES, TimeUnit.MINUTES))
       throw failure("did not end");
     if (process.exitValue() != 0)

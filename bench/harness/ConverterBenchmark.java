@@ -56,10 +56,6 @@ final class ConverterBenchmark {
     Table.title("Exporting a flame graph of " + name + ", JDK " + setup.options().jdk());
     Path ours = record(setup, workload, Profiler.DUNLIN).resolve(Profiler.OUTPUT);
     Path theirs = record(setup, workload, Profiler.ASYNC_PROFILER).resolve(Profiler.JFR_FILE);
-    Child.Result stacks = Child.run(setup, setup.program("dunlin"), "export", ours.toString(),
-        "--format", "collapsed", "--event", "cpu");
-    printSamples(Profiler.DUNLIN, StackTally.ofCollapsed(stacks.output()));
-    printSamples(Profiler.ASYNC_PROFILER, StackTally.ofJfr(theirs));
 
     Rounds<Export, Run> rounds = Rounds.interleave(setup.rounds(7), List.of(Export.values()),
         export -> convert(setup, export, export == Export.CONVERTER ? theirs : ours));
@@ -81,6 +77,7 @@ final class ConverterBenchmark {
       throws IOException, InterruptedException {
     Path folder = profiler.newFolder(setup, "converter");
     workload.record(profiler, folder);
+    printSamples(profiler, new StackTally(Samples.read(setup, profiler, folder)));
     return folder;
   }
 

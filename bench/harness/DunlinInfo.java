@@ -3,18 +3,15 @@ package harness;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /** What `dunlin info --json` says of a recording of one JVM, up to its latest flush. */
 final class DunlinInfo {
-  private static final String NUMBER = "([-+.\\deE]+)";
-
-  private final String json;
+  private final Json json;
 
   DunlinInfo(Setup setup, Path recording) throws IOException, InterruptedException {
-    json = Files.readString(
-        Child.run(setup, setup.program("dunlin"), "info", recording.toString(), "--json").output());
+    Child.Result info =
+        Child.run(setup, setup.program("dunlin"), "info", recording.toString(), "--json");
+    json = new Json("dunlin info", Files.readString(info.output()));
   }
 
   /** Handlers, callbacks and the agent's thread, as a share of the program's own CPU time. */
@@ -44,11 +41,7 @@ final class DunlinInfo {
 
   /** The sum over all reasons. */
   long lost() {
-    return Pattern.compile(key("lost\\.\\w+") + "(\\d+)")
-        .matcher(json)
-        .results()
-        .mapToLong(match -> Long.parseLong(match.group(1)))
-        .sum();
+    return json.sum("lost\\.\\w+");
   }
 
   /** The CPU time in the samples on disk, over the process's clock. */
@@ -56,26 +49,15 @@ final class DunlinInfo {
     return number("events", "cpu", "selected", "ns") / number("process.cpu_ns");
   }
 
+  boolean isRecorded(String event) throws IOException {
+    return json.isTrue("events", event, "recorded");
+  }
+
   String property(String key) throws IOException {
-    return find("\"([^\"]*)\"", key);
+    return json.string(key);
   }
 
   double number(String... path) throws IOException {
-    return Double.parseDouble(find(NUMBER, path));
-  }
-
-  // The JDK has no JSON parser. Each key of the path is the first of its name after the one before.
-  private String find(String valuePattern, String... path) throws IOException {
-    StringBuilder pattern = new StringBuilder();
-    for (String name : path)
-      pattern.append(pattern.isEmpty() ? "" : ".*?").append(key(Pattern.quote(name)));
-    Matcher matcher = Pattern.compile(pattern + valuePattern, Pattern.DOTALL).matcher(json);
-    if (!matcher.find())
-      throw new IOException("dunlin info has no " + String.join("/", path));
-    return matcher.group(1);
-  }
-
-  private static String key(String pattern) {
-    return "\"" + pattern + "\"\\s*:\\s*";
+    return json.number(path);
   }
 }

@@ -14,17 +14,6 @@ final class JavacBenchmark {
 
   private JavacBenchmark() {}
 
-  static void run(Setup setup) throws IOException, InterruptedException {
-    Table.title("javac compiling java.xml, JDK " + setup.options().jdk());
-    List<String> arguments = unpackSources(setup, "java.xml");
-    Rounds<Profiler, ProfiledRun> rounds = Rounds.interleave(
-        setup.rounds(3), Profiler.ALL, profiler -> compile(setup, profiler, arguments));
-    Comparison<ProfiledRun> comparison = new Comparison<>(rounds, run -> run);
-    comparison.printCost();
-    comparison.printSampling();
-    comparison.printAgainstNone("process CPU", Unit.SECONDS, run -> run.process().cpuSeconds());
-  }
-
   static void timed(Setup setup) throws IOException, InterruptedException {
     Table.title(
         "javac compiling java.sql with all its methods timed, JDK " + setup.options().jdk());
@@ -60,31 +49,43 @@ final class JavacBenchmark {
     return new TimedRun(javac, calls, info.number("lost.time_contexts"), Folders.size(recording));
   }
 
-  /** Returns the JVM arguments that compile them. */
+  /** Returns the JVM arguments that compile the module once. */
   static List<String> unpackSources(Setup setup, String name)
+      throws IOException, InterruptedException {
+    Path module = unpack(setup, name, "");
+    List<String> sources = sourcesIn(module);
+    return arguments(
+        setup, "1", module, sources.stream().limit(setup.scaled(sources.size())).toList());
+  }
+
+  /** The same for one small package, as often as the amount says. */
+  static List<String> packageArguments(Setup setup, String amount)
+      throws IOException, InterruptedException {
+    Path module = unpack(setup, "java.xml", "org/xml/sax/helpers/");
+    return arguments(setup, amount, module, sourcesIn(module));
+  }
+
+  private static Path unpack(Setup setup, String name, String part)
       throws IOException, InterruptedException {
     Path folder = setup.newFolder("sources");
     Child.run(setup, folder,
         List.of(setup.jdk().resolve("bin/jar").toString(), "xf",
-            setup.jdk().resolve("lib/src.zip").toString(), name + "/"));
-    Path module = folder.resolve(name);
-    Files.delete(module.resolve("module-info.java"));
-    Path list = folder.resolve("sources");
-    try (Stream<Path> paths = Files.walk(module)) {
-      List<String> sources =
-          paths.filter(Files::isRegularFile).map(path -> "\"" + path + "\"").sorted().toList();
-      Files.write(list, sources.stream().limit(setup.scaled(sources.size())).toList());
-    }
-    return List.of("-cp", setup.library("workloads.jar"), "workloads.Javac", "-nowarn",
-        "-proc:none", "-implicit:none", "--patch-module", name + "=" + module, "-d", "classes",
-        "@" + list);
+            setup.jdk().resolve("lib/src.zip").toString(), name + "/" + part));
+    Files.deleteIfExists(folder.resolve(name).resolve("module-info.java"));
+    return folder.resolve(name);
   }
 
-  private static ProfiledRun compile(Setup setup, Profiler profiler, List<String> arguments)
-      throws IOException, InterruptedException {
-    Path folder = profiler.newFolder(setup, "javac");
-    Child.Result javac = Child.run(setup, folder, ProfiledRun.command(setup, profiler, arguments));
-    Folders.delete(folder.resolve("classes"));
-    return ProfiledRun.read(setup, profiler, folder, javac);
+  private static List<String> sourcesIn(Path module) throws IOException {
+    try (Stream<Path> paths = Files.walk(module)) {
+      return paths.filter(Files::isRegularFile).map(path -> "\"" + path + "\"").sorted().toList();
+    }
+  }
+
+  private static List<String> arguments(
+      Setup setup, String amount, Path module, List<String> sources) throws IOException {
+    Path list = Files.write(module.resolveSibling("sources"), sources);
+    return List.of("-cp", setup.library("workloads.jar"), "workloads.Javac", amount, "-nowarn",
+        "-XDsuppressNotes", "-proc:none", "-implicit:none", "--patch-module",
+        module.getFileName() + "=" + module, "-d", "classes", "@" + list);
   }
 }

@@ -55,6 +55,8 @@ final class LatencyBenchmarks {
       Table.row(
           "disk a minute, " + label, rounds.series(setting, Cost::bytesAMinute), Unit.MEGABYTES);
     }
+    Table.row("disk an hour, the defaults",
+        rounds.series(Setting.DEFAULTS, cost -> cost.bytesAMinute() * 60), Unit.MEGABYTES, 20e6);
   }
 
   private static Cost measureCost(Setup setup, Setting setting)

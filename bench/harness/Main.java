@@ -13,12 +13,16 @@ public final class Main {
   }
 
   private static final Map<String, Benchmark> BENCHMARKS = new LinkedHashMap<>();
+  private static final List<String> ONLY_BY_NAME =
+      List.of("javac", "tomcat", "startup", "memory", "alloc-sample", "soak");
 
   static {
-    BENCHMARKS.put("javac", JavacBenchmark::run);
-    BENCHMARKS.put("tomcat", TomcatBenchmark::run);
-    BENCHMARKS.put("startup", FootprintBenchmarks::startup);
-    BENCHMARKS.put("memory", FootprintBenchmarks::memory);
+    BENCHMARKS.put("scoreboard", Scoreboard::run);
+    BENCHMARKS.put("javac", part(Scoreboard.wholeRuns(Workload.JAVAC)));
+    BENCHMARKS.put("tomcat", part(Scoreboard.wholeRuns(Workload.TOMCAT)));
+    BENCHMARKS.put("startup", part(Scoreboard.START_UP));
+    BENCHMARKS.put("memory", part(Scoreboard.MEMORY));
+    BENCHMARKS.put("overhead", OverheadBenchmarks::run);
     BENCHMARKS.put("sites", SiteTableBenchmark::run);
     BENCHMARKS.put("report", ReportBenchmark::run);
     BENCHMARKS.put("page", PageBenchmarks::draw);
@@ -45,7 +49,7 @@ public final class Main {
     BENCHMARKS.put("latency-tail", LatencyBenchmarks::tail);
     BENCHMARKS.put("fleet", FleetBenchmarks::following);
     BENCHMARKS.put("scrape-age", FleetBenchmarks::ageing);
-    BENCHMARKS.put(Options.ONLY_BY_NAME, SoakBenchmark::run);
+    BENCHMARKS.put("soak", SoakBenchmark::run);
   }
 
   private Main() {}
@@ -53,7 +57,7 @@ public final class Main {
   public static void main(String[] args) throws IOException, InterruptedException {
     Options options;
     try {
-      options = Options.parse(List.of(args), BENCHMARKS.keySet());
+      options = Options.parse(List.of(args), BENCHMARKS.keySet(), ONLY_BY_NAME);
     } catch (IllegalArgumentException e) {
       System.err.println("bench: " + e.getMessage() + "\n\n" + usage());
       System.exit(2);
@@ -66,14 +70,18 @@ public final class Main {
     }
   }
 
+  private static Benchmark part(Scoreboard.Part part) {
+    return setup -> Scoreboard.runPart(setup, part);
+  }
+
   private static String usage() {
     return Options.USAGE + "\nNames: " + String.join(" ", BENCHMARKS.keySet())
-        + "\nWith no name, all run but " + Options.ONLY_BY_NAME + ", which takes half an hour.";
+        + "\nWith no name, all run but the soak, which takes half an hour, and the scoreboard's own parts.";
   }
 
   private static boolean runAll(Options options) throws IOException, InterruptedException {
-    Setup setup = Setup.create(
-        Path.of(System.getProperty("kit")), Path.of(System.getProperty("cache")), options);
+    Setup setup = Setup.create(Path.of(System.getProperty("kit")),
+        Path.of(System.getProperty("cache")), Path.of(System.getProperty("docs")), options);
     System.out.printf("%d cores. Each figure: median (10th to 90th percentile) of its rounds.%n",
         Runtime.getRuntime().availableProcessors());
     boolean succeeded = true;

@@ -9,7 +9,7 @@ import java.util.OptionalInt;
 /** The command line. */
 record Options(List<String> names, OptionalInt rounds, double scale, int jdk, String agent,
     boolean keep, boolean help) {
-  static final String ONLY_BY_NAME = "soak";
+  private static final int USUAL_JDK = 25;
   static final String USAGE = String.join("\n", "Usage: tools/dev bench [OPTION...] [NAME...]", "",
       "  --rounds N       rounds of each benchmark, in place of its own number",
       "  --scale FACTOR   multiplies durations and amounts of work; 0.1 is a quick try",
@@ -18,11 +18,11 @@ record Options(List<String> names, OptionalInt rounds, double scale, int jdk, St
       "  --keep           keeps each run's recording and output", "");
 
   /** Throws IllegalArgumentException, with a message for the user. */
-  static Options parse(List<String> args, Collection<String> known) {
+  static Options parse(List<String> args, Collection<String> known, Collection<String> onlyByName) {
     List<String> names = new ArrayList<>();
     OptionalInt rounds = OptionalInt.empty();
     double scale = 1;
-    int jdk = 25;
+    int jdk = USUAL_JDK;
     String agent = "";
     boolean keep = false;
     boolean help = false;
@@ -47,8 +47,13 @@ record Options(List<String> names, OptionalInt rounds, double scale, int jdk, St
       }
     }
     if (names.isEmpty())
-      known.stream().filter(name -> !name.equals(ONLY_BY_NAME)).forEach(names::add);
+      known.stream().filter(name -> !onlyByName.contains(name)).forEach(names::add);
     return new Options(names, rounds, scale, jdk, agent, keep, help);
+  }
+
+  /** Whether the figures are those that the docs describe. */
+  boolean areUsual() {
+    return rounds.isEmpty() && scale == 1 && jdk == USUAL_JDK && agent.isEmpty();
   }
 
   private static String value(String option, Iterator<String> rest, String pattern, String what) {

@@ -7,17 +7,20 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * One run of a real program under a profiler.
+ * One run of a workload.
  *
- * @param sampling for Dunlin and async-profiler, else null
- * @param own for Dunlin, else null
+ * @param profile null with no profiler
  */
-record ProfiledRun(Child.Result process, double bytesPerHour, Sampling sampling, OwnReport own) {
-  record Sampling(Series handlerSeconds, StackTally stacks) {}
+record ProfiledRun(Child.Result process, Pace pace, Profile profile) {
+  /** The seconds that the work took, and the 99th percentile of its steps or requests. */
+  record Pace(double seconds, double p99) {}
 
-  record OwnReport(double cost, String engine, String walker) {}
-
-  static final List<Profiler> SAMPLERS = List.of(Profiler.DUNLIN, Profiler.ASYNC_PROFILER);
+  /**
+   * @param handlerSeconds null for JFR, which samples from a thread of its own
+   * @param own null but for Dunlin
+   */
+  record Profile(double bytes, StackTally stacks, double allocationSamples, double lost,
+      Series handlerSeconds, DunlinInfo own) {}
 
   private static final String HANDLER_TIMES = "handler-times";
 
@@ -29,25 +32,25 @@ record ProfiledRun(Child.Result process, double bytesPerHour, Sampling sampling,
   }
 
   /** Reads what a process that ran command() left in its folder. */
-  static ProfiledRun read(Setup setup, Profiler profiler, Path folder, Child.Result process)
-      throws IOException, InterruptedException {
+  static ProfiledRun read(Setup setup, Profiler profiler, Path folder, Child.Result process,
+      Pace pace) throws IOException, InterruptedException {
+    if (profiler == Profiler.NONE)
+      return new ProfiledRun(process, pace, null);
     Path output = folder.resolve(Profiler.OUTPUT);
-    double bytesPerHour = Folders.size(output) * 3600.0 / process.seconds();
-    Sampling sampling = null;
-    OwnReport own = null;
-    if (profiler == Profiler.DUNLIN) {
-      Child.Result export = Child.run(setup, setup.program("dunlin"), "export", output.toString(),
-          "--format", "collapsed", "--event", "cpu");
-      sampling = sampling(folder, StackTally.ofCollapsed(export.output()));
-      DunlinInfo info = new DunlinInfo(setup, output);
-      own = new OwnReport(info.cost(), info.property("cpu.engine"), info.property("walker"));
-    } else if (profiler == Profiler.ASYNC_PROFILER) {
-      sampling = sampling(folder, StackTally.ofJfr(folder.resolve(Profiler.JFR_FILE)));
-    }
-    return new ProfiledRun(process, bytesPerHour, sampling, own);
+    Samples samples = Samples.read(setup, profiler, folder);
+    StackTally stacks = new StackTally(samples);
+    return new ProfiledRun(process, pace,
+        new Profile(Folders.size(output), stacks, samples.allocationSamples(), samples.lost(),
+            profiler == Profiler.JFR ? null : handlerSeconds(folder, stacks),
+            profiler == Profiler.DUNLIN ? new DunlinInfo(setup, output) : null));
   }
 
-  private static Sampling sampling(Path folder, StackTally stacks) throws IOException {
+  /** The share of the process's CPU time that no sample stands for. */
+  double unsampledShare() {
+    return 1 - profile.stacks().sampled() * Samples.CPU_INTERVAL_SECONDS / process.cpuSeconds();
+  }
+
+  private static Series handlerSeconds(Path folder, StackTally stacks) throws IOException {
     List<String> lines = Files.readAllLines(folder.resolve(HANDLER_TIMES));
     Series seconds = new Series(lines.stream().mapToDouble(ns -> Long.parseLong(ns) / 1e9));
     // Far fewer calls than samples would mean that the timer missed the real handler.
@@ -55,6 +58,6 @@ record ProfiledRun(Child.Result process, double bytesPerHour, Sampling sampling,
       throw new IOException(
           folder + " has " + stacks.sampled() + " samples and " + seconds.size() + " timed calls");
     }
-    return new Sampling(seconds, stacks);
+    return seconds;
   }
 }

@@ -15,6 +15,7 @@ enum Profiler {
 
   static final List<Profiler> ALL = List.of(values());
   static final List<Profiler> REAL = List.of(DUNLIN, ASYNC_PROFILER, JFR);
+  static final List<Profiler> SAMPLERS = List.of(DUNLIN, ASYNC_PROFILER);
   static final List<Profiler> NONE_AND_SAMPLERS = List.of(NONE, DUNLIN, ASYNC_PROFILER);
   static final String OUTPUT = "profile";
   static final String JFR_FILE = OUTPUT + "/profile.jfr";
@@ -60,8 +61,10 @@ enum Profiler {
       return List.of(dunlinFlag(setup));
     if (this == ASYNC_PROFILER)
       return List.of("-agentpath:" + setup.library(ASYNC_LIBRARY) + "=" + ASYNC_OPTIONS);
-    if (this == JFR)
-      return List.of("-XX:StartFlightRecording=settings=profile,filename=" + JFR_FILE);
+    if (this == JFR) {
+      return List.of("-XX:StartFlightRecording=settings=profile,filename=" + JFR_FILE,
+          "-XX:FlightRecorderOptions=stackdepth=2048"); // as deep as the others go
+    }
     return List.of();
   }
 

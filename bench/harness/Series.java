@@ -2,6 +2,7 @@ package harness;
 
 import java.util.Arrays;
 import java.util.function.DoubleBinaryOperator;
+import java.util.function.DoubleUnaryOperator;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 
@@ -11,6 +12,14 @@ final class Series {
 
   Series(DoubleStream values) {
     this.values = values.toArray();
+  }
+
+  static Series of(double... values) {
+    return new Series(Arrays.stream(values));
+  }
+
+  Series map(DoubleUnaryOperator operator) {
+    return new Series(stream().map(operator));
   }
 
   Series plus(Series other) {

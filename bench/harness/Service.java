@@ -20,12 +20,20 @@ record Service(Setup setup, String url) {
   }
 
   static Service await(Setup setup, Child shop) throws IOException, InterruptedException {
-    return new Service(setup, "http://127.0.0.1:" + shop.awaitLine("\\d+") + "/orders");
+    return at(setup, shop.awaitLine("\\d+"));
+  }
+
+  static Service at(Setup setup, String port) {
+    return new Service(setup, "http://127.0.0.1:" + port + "/orders");
   }
 
   /** As many requests as it can answer. Returns how many. */
   long flood(long seconds) throws IOException, InterruptedException {
     return answered(Child.run(setup, setup.newFolder("wrk"), wrk(seconds)));
+  }
+
+  Child startFlood(long seconds) throws IOException {
+    return new Child(setup, setup.newFolder("wrk"), wrk(seconds));
   }
 
   /** Starts a load in which each connection pauses before each request. */

@@ -10,11 +10,12 @@ import java.util.List;
  *
  * @param kit the programs and libraries that bench/run gathered
  * @param cache holds the JDKs
+ * @param docs the folder of the manual
  * @param runs holds a folder for each process that is measured
  */
-record Setup(Path kit, Path cache, Path runs, Options options) {
-  static Setup create(Path kit, Path cache, Options options) throws IOException {
-    return new Setup(kit, cache, Files.createTempDirectory(cache, "bench-"), options);
+record Setup(Path kit, Path cache, Path docs, Path runs, Options options) {
+  static Setup create(Path kit, Path cache, Path docs, Options options) throws IOException {
+    return new Setup(kit, cache, docs, Files.createTempDirectory(cache, "bench-"), options);
   }
 
   String program(String name) {
@@ -35,7 +36,11 @@ record Setup(Path kit, Path cache, Path runs, Options options) {
 
   /** The JVM arguments that run a class of bench/workloads. */
   List<String> workload(String name, long amount) {
-    return List.of("-cp", library("workloads.jar"), "workloads." + name, Long.toString(amount));
+    return workload(name, Long.toString(amount));
+  }
+
+  List<String> workload(String name, String amount) {
+    return List.of("-cp", library("workloads.jar"), "workloads." + name, amount);
   }
 
   Path newFolder(String label) throws IOException {

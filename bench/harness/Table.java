@@ -13,6 +13,7 @@ final class Table {
     MILLISECONDS(" ms", 1e3),
     MICROSECONDS(" us", 1e6),
     NANOSECONDS(" ns", 1e9),
+    KILOBYTES(" kB", 1e-3),
     MEGABYTES(" MB", 1e-6),
     PER_SECOND("/s", 1);
 
@@ -28,6 +29,17 @@ final class Table {
       double shown = value * factor;
       int decimals = this == COUNT || Math.abs(shown) >= 100 ? 0 : this == FINE_PERCENT ? 3 : 2;
       return String.format(Locale.ROOT, "%." + decimals + "f", shown);
+    }
+
+    /** For a page: about three digits, and a true minus sign. */
+    String digits(double value) {
+      double shown = value * factor, size = Math.abs(shown);
+      int decimals = this == COUNT || size == 0 || size >= 100 ? 0 : size >= 10 ? 1 : 2;
+      return String.format(Locale.ROOT, "%,." + decimals + "f", shown).replace('-', '−');
+    }
+
+    String text(double value) {
+      return digits(value) + suffix.replace("x", "×").replace("us", "µs");
     }
   }
 

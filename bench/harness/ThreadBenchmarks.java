@@ -7,6 +7,8 @@ import java.util.List;
 
 /** Programs that do little but switch between threads. */
 final class ThreadBenchmarks {
+  static final long MILLION_TASKS_STEPS = 10_000;
+
   private static final String NONE = "no agent";
   private static final String EMPTY = "empty agent";
   private static final String DUNLIN = "Dunlin";
@@ -14,11 +16,11 @@ final class ThreadBenchmarks {
   private ThreadBenchmarks() {}
 
   static void virtualThreads(Setup setup) throws IOException, InterruptedException {
-    long tasks = setup.scaled(1_000_000);
+    long steps = setup.scaled(MILLION_TASKS_STEPS);
     for (int jdk : List.of(21, 25)) {
-      Table.title(tasks + " tiny tasks on virtual threads, JDK " + jdk);
+      Table.title(steps + " times 100 tiny tasks on virtual threads, JDK " + jdk);
       Rounds<String, Child.Result> rounds = Rounds.interleave(setup.rounds(5),
-          List.of(NONE, EMPTY, DUNLIN), agent -> runTasks(setup, jdk, agent, tasks));
+          List.of(NONE, EMPTY, DUNLIN), agent -> runTasks(setup, jdk, agent, steps));
       Table.row("time, " + NONE, rounds.series(NONE, Child.Result::seconds), Unit.SECONDS);
       Table.row(
           "time, empty agent / none", rounds.ratio(EMPTY, NONE, Child.Result::seconds), Unit.RATIO);
@@ -40,13 +42,13 @@ final class ThreadBenchmarks {
         Unit.RATIO);
   }
 
-  private static Child.Result runTasks(Setup setup, int jdk, String agent, long tasks)
+  private static Child.Result runTasks(Setup setup, int jdk, String agent, long steps)
       throws IOException, InterruptedException {
     String flag = agent.equals(DUNLIN) ? Profiler.dunlinFlag(setup)
                                        : "-agentpath:" + setup.library("libempty_agent.so");
     List<String> flags = agent.equals(NONE) ? List.of() : List.of(flag);
     return Child.run(setup, setup.newFolder("virtual-threads-" + agent),
-        Profiler.java(setup.jdk(jdk), flags, setup.workload("TinyTasks", tasks)));
+        Profiler.java(setup.jdk(jdk), flags, setup.workload("TinyTasks", steps)));
   }
 
   private static Child.Result runPingPong(Setup setup, String engine)

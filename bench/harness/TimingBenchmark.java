@@ -14,8 +14,7 @@ import java.util.function.ToDoubleFunction;
 
 /** What timing, or making it a span, adds to one call. */
 final class TimingBenchmark {
-  static final double TARGET = 0.45;
-
+  private static final double TARGET = Target.TIMED_CALL.ratio;
   private static final int JDK = 25; // the first with JFR's method timing
   private static final String TIMED = "workloads.TimedCalls$Timed";
 
@@ -43,6 +42,15 @@ final class TimingBenchmark {
         rounds.ratio(DUNLIN, JFR, Run::virtualOutermost), Unit.RATIO, TARGET);
     printGrowth(rounds, "500 timed callers / one", Run::deep);
     printGrowth(rounds, "two threads / one", Run::twoThreads);
+  }
+
+  static Row row(Setup setup) throws IOException, InterruptedException {
+    Rounds<MethodTimer, Run> rounds =
+        Rounds.interleave(setup.rounds(5), List.of(DUNLIN, JFR), timer -> measure(setup, timer));
+    return Row
+        .of("A timed call", Unit.NANOSECONDS, List.of(Profiler.DUNLIN, Profiler.JFR),
+            each -> rounds.series(each == Profiler.JFR ? JFR : DUNLIN, Run::shallow))
+        .withTarget(Target.TIMED_CALL);
   }
 
   static void spans(Setup setup) throws IOException, InterruptedException {

@@ -1,5 +1,6 @@
 // Preloaded into a JVM, times each call of whatever SIGPROF handler a profiler installs. At exit it
 // writes the times, in nanoseconds and one a line, to the file that $HANDLER_TIMES names.
+// $HANDLER_DELAY_NS makes each call that much longer, which plants a known cost.
 #include <dlfcn.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -16,17 +17,28 @@ typedef int sigaction_function(int, const struct sigaction *, struct sigaction *
 static _Atomic(handler_function *) profiler_handler;
 static uint32_t call_ns[MAX_CALLS];
 static atomic_size_t call_count;
+static int64_t delay_ns;
+
+__attribute__((constructor)) static void read_delay(void) {
+  const char *text = getenv("HANDLER_DELAY_NS");
+  if (text) delay_ns = strtoll(text, NULL, 10);
+}
+
+static int64_t now(void) {
+  struct timespec time;
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  return time.tv_sec * 1000000000 + time.tv_nsec;
+}
 
 static void time_handler(int number, siginfo_t *info, void *context) {
   handler_function *handler = profiler_handler;
-  struct timespec before, after;
-  clock_gettime(CLOCK_MONOTONIC, &before);  // only to bring the clock into the cache
-  clock_gettime(CLOCK_MONOTONIC, &before);
+  now();  // only to bring the clock into the cache
+  int64_t before = now();
   handler(number, info, context);
-  clock_gettime(CLOCK_MONOTONIC, &after);
+  int64_t after = now();
+  while (delay_ns > 0 && now() - after < delay_ns) continue;
   size_t call = call_count++;
-  if (call >= MAX_CALLS) return;
-  call_ns[call] = (after.tv_sec - before.tv_sec) * 1000000000 + after.tv_nsec - before.tv_nsec;
+  if (call < MAX_CALLS) call_ns[call] = after - before;
 }
 
 // The C library's parameter names are reserved.
