@@ -93,6 +93,32 @@ TEST_F(Save, TakesExactlyTheRangeOfALiveRecordingAndIsPrivate) {
   EXPECT_THAT(Collapsed(), ElementsAre("A.during 2"));
 }
 
+TEST_F(Save, JoinsSeveralRangesOfEachRun) {
+  for (const char *pid : {"41", "8"}) {
+    Jvm jvm(folder_, {{"pid", pid}});
+    for (uint64_t second = 0; second < 6; second++) {
+      jvm.At(second).Cpu(Calls("A.at" + std::to_string(second)), 1);
+    }
+  }
+  ASSERT_EQ(SaveWith({"--range", "..+1s", "--range", "+2s..+3s", "--range", "+5s.."}).status, 0);
+  folder_ = copy_;
+  EXPECT_THAT(Collapsed(), ElementsAre("A.at0 2", "A.at2 2", "A.at5 2"));
+  EXPECT_EQ(Ask("report", {}).err, "");
+}
+
+TEST_F(Save, RefusesRangesThatWouldCountTwice) {
+  Jvm(folder_).Cpu(Calls("A.a"), 1).At(5);
+  for (const Strings &flags : {Strings{"--range", "..+2s", "--range", "+1s..+3s"},
+                               {"--range", "+2s..+1s"},
+                               {"--range", "+2s"},
+                               {"--range", "soon.."},
+                               {"--range", "..+2s", "--last", "1s"}}) {
+    Outcome outcome = SaveWith(flags);
+    EXPECT_EQ(outcome.status, 2) << outcome;
+    EXPECT_TRUE(!fs::exists(copy_) || fs::is_empty(copy_)) << outcome;
+  }
+}
+
 TEST_F(Save, KeepsASpanWhoseRecordIsInTheNextSegment) {
   Frame name = {"", "checkout", FRAME_LABEL};
   uint64_t second = 0;

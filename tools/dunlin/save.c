@@ -23,6 +23,19 @@ enum { FOLDER_MODE = 0700, FILE_MODE = 0600, NAME_SIZE = 64 };
 struct copy {
   char hidden_name[NAME_SIZE];
   char name[NAME_SIZE];
+  uint64_t run_id;
+  uint32_t sequence;
+};
+
+struct ranges {
+  struct moment (*ends)[2];
+  size_t count;
+  size_t capacity;
+};
+
+struct arguments {
+  const char *folder;
+  struct ranges ranges;
 };
 
 struct saver {
@@ -30,6 +43,7 @@ struct saver {
   const char *path;
   int folder;  // -1 until there is something to write
   int error;
+  bool renumbers;  // readers take two excerpts with one number for copies, and drop one
   struct copy *copies;
   size_t count;
   size_t capacity;
@@ -76,12 +90,13 @@ static struct segment *later_spans(const struct recording *recording,
   return has_spans ? next : NULL;
 }
 
-static int write_copy(const struct recording *recording, const char *path, struct segment *segment,
+static int write_copy(const struct saver *saver, const char *path, struct segment *segment,
                       struct segment *next, int fd) {
+  const struct recording *recording = saver->recording;
   struct range wanted = recording->wanted;
   bool is_all_wanted = wanted.from_ns <= segment->identity.start_ns &&
                        wanted.to_ns > segment->identity.end_ns &&
-                       recording->scope->threads.count == 0 && next == NULL;
+                       recording->scope->threads.count == 0 && next == NULL && !saver->renumbers;
   // Without its header, a segment is known only by the name that the copy will not have.
   bool has_header = segment->damage_count == 0 || segment->damages[0].offset > 0;
   if (is_all_wanted && has_header && copy_bytes(path, segment->finished_bytes, fd)) return 0;
@@ -99,7 +114,7 @@ static int write_copy(const struct recording *recording, const char *path, struc
 static int create_copy(struct saver *saver, const struct segment_identity *identity) {
   if (saver->folder < 0) saver->folder = folder_open(saver->path, FOLDER_MODE);
   if (saver->folder < 0) return -1;
-  struct copy copy;
+  struct copy copy = {.run_id = identity->run_id, .sequence = identity->sequence};
   snprintf(copy.name, sizeof copy.name, "%016" PRIx64 "-%06" PRIu32 ".saved.dunlin",
            identity->run_id, identity->sequence);
   snprintf(copy.hidden_name, sizeof copy.hidden_name, ".saving-%d-%zu", getpid(), saver->count);
@@ -111,16 +126,24 @@ static int create_copy(struct saver *saver, const struct segment_identity *ident
   return fd;
 }
 
+static uint32_t next_sequence(const struct saver *saver, uint64_t run_id) {
+  for (size_t i = saver->count; i-- > 0;) {
+    if (saver->copies[i].run_id == run_id) return saver->copies[i].sequence + 1;
+  }
+  return 1;
+}
+
 static void save_segment(void *state, const struct segment_entry *entry, struct segment *segment) {
   struct saver *saver = state;
   if (saver->error != 0 || segment->finished_bytes == 0) return;
+  if (saver->renumbers) segment->identity.sequence = next_sequence(saver, segment->identity.run_id);
   int fd = create_copy(saver, &segment->identity);
   if (fd < 0) {
     saver->error = errno;
     return;
   }
   struct segment *next = later_spans(saver->recording, entry);
-  saver->error = write_copy(saver->recording, entry->path, segment, next, fd);
+  saver->error = write_copy(saver, entry->path, segment, next, fd);
   if (next != NULL) segment_free(next);
   if (saver->error == 0 && fdatasync(fd) != 0) saver->error = errno;
   close(fd);
@@ -147,12 +170,34 @@ static void take_back(const struct saver *saver) {
   }
 }
 
-static enum status save_opened(struct recording *recording, const char *folder) {
+static enum status visit_ranges(struct recording *recording, const struct ranges *ranges,
+                                struct saver *saver) {
+  if (ranges->count == 0) return recording_visit(recording, save_segment, saver);
+  enum status status = STATUS_DONE;
+  uint64_t reached_ns = 0;
+  for (size_t i = 0; i < ranges->count && status == STATUS_DONE; i++) {
+    struct range range =
+        moments_resolve(&ranges->ends[i][0], &ranges->ends[i][1], recording->recorded);
+    if (range.from_ns < reached_ns || range.to_ns < range.from_ns) {
+      return BAD_USAGE("each --range must start after the one before it, and end after its start");
+    }
+    reached_ns = range.to_ns;
+    recording->wanted = range;
+    status = recording_visit(recording, save_segment, saver);
+  }
+  return status;
+}
+
+static enum status save_opened(struct recording *recording, const struct ranges *ranges,
+                               const char *folder) {
   signal(SIGXFSZ, SIG_IGN);
-  struct saver saver = {.recording = recording, .path = folder, .folder = -1};
-  enum status status = recording_visit(recording, save_segment, &saver);
-  if (saver.error == 0) saver.error = publish(&saver);
-  if (saver.error != 0) {
+  struct saver saver = {
+      .recording = recording, .path = folder, .folder = -1, .renumbers = ranges->count > 1};
+  enum status status = visit_ranges(recording, ranges, &saver);
+  if (saver.error == 0 && status != STATUS_BAD_USAGE) saver.error = publish(&saver);
+  if (status == STATUS_BAD_USAGE) {
+    take_back(&saver);
+  } else if (saver.error != 0) {
     take_back(&saver);
     status = FAIL("cannot save to %s: %s", folder, strerror(saver.error));
   } else if (status == STATUS_DONE && saver.count == 0) {
@@ -163,13 +208,18 @@ static enum status save_opened(struct recording *recording, const char *folder) 
   return status;
 }
 
-enum status save_recording(const struct scope *scope, const char *folder) {
+static enum status save_ranges(const struct scope *scope, const struct ranges *ranges,
+                               const char *folder) {
   struct recording recording = {0};
   enum status status = recording_open(&recording, scope);
   if (status == STATUS_DONE) status = save_check_destination(folder);
-  if (status == STATUS_DONE) status = save_opened(&recording, folder);
+  if (status == STATUS_DONE) status = save_opened(&recording, ranges, folder);
   recording_release(&recording);
   return status;
+}
+
+enum status save_recording(const struct scope *scope, const char *folder) {
+  return save_ranges(scope, &(struct ranges){0}, folder);
 }
 
 static void tell_what_was_saved(const char *folder) {
@@ -186,39 +236,69 @@ static void tell_what_was_saved(const char *folder) {
   recording_release(&saved);
 }
 
+enum { OUTPUT, RANGE };
+
 static const struct flag flags[] = {
-    {"output", "DIR2", .help = "Where the copy goes: a folder without a recording", .letter = 'o'},
+    [OUTPUT] = {"output", "DIR2", .help = "Where the copy goes: a folder without a recording",
+                .letter = 'o'},
+    [RANGE] = {"range", "FROM..TO", .help = "Copy this time; repeatable, earliest first"},
     {.name = NULL},
 };
 
+static bool add_range(struct ranges *ranges, const char *typed, struct refusal *refusal) {
+  const char *dots = strstr(typed, "..");
+  if (dots == NULL) return refuse(refusal, "", "expected FROM..TO, such as 03:10..03:20");
+  char *from = strndup(typed, (size_t)(dots - typed));
+  if (from == NULL) out_of_memory();
+  ranges->ends = reserve(ranges->ends, &ranges->capacity, ranges->count + 1, sizeof *ranges->ends);
+  struct moment *ends = ranges->ends[ranges->count++];
+  ends[0] = ends[1] = (struct moment){MOMENT_UNSET};
+  bool is_valid = (*from == '\0' || moment_parse(from, &ends[0], refusal)) &&
+                  (dots[2] == '\0' || moment_parse(dots + 2, &ends[1], refusal));
+  free(from);
+  return is_valid;
+}
+
 static bool apply(void *target, int index, const char *value, struct refusal *refusal) {
-  (void)index, (void)refusal;
-  *(const char **)target = value;
+  struct arguments *arguments = target;
+  if (index == RANGE) return add_range(&arguments->ranges, value, refusal);
+  arguments->folder = value;
   return true;
+}
+
+static enum status save(struct scope *scope, const char *operand, const struct arguments *given) {
+  if (given->folder == NULL) return BAD_USAGE("save needs a folder for the copy: -o DIR2");
+  enum status status = scope_set_path(scope, operand);
+  if (status != STATUS_DONE) return status;
+  bool has_time =
+      scope->from.kind != MOMENT_UNSET || scope->to.kind != MOMENT_UNSET || scope->last_ns != 0;
+  if (has_time && given->ranges.count > 0) {
+    return BAD_USAGE("--range does not go with --from, --to, --last or DIR@FROM..TO");
+  }
+  status = save_ranges(scope, &given->ranges, given->folder);
+  if (status == STATUS_DONE) tell_what_was_saved(given->folder);
+  return status;
 }
 
 int command_save(char **words) {
   struct scope scope = {0};
-  const char *folder = NULL;
+  struct arguments arguments = {0};
   const struct syntax syntax = {
       .command = "save",
       .operands = "DIR -o DIR2 [options]",
       .about = "Copies part of a recording into one of its own, which is never pruned.",
       .examples =
           "  dunlin save rec -o incident --last 15m\n"
-          "  dunlin save rec@03:10..03:20 -o incident --service shop\n",
-      .sets = {{"Output", flags, apply, &folder},
+          "  dunlin save rec@03:10..03:20 -o incident --service shop\n"
+          "  dunlin save rec -o peaks --range 09:00..09:05 --range 12:00..12:05\n",
+      .sets = {{"Output", flags, apply, &arguments},
                scope_flags(&scope),
                span_flags_refused("save copies a range with all of its spans")},
   };
   enum status status;
   char **operand = flags_parse(&syntax, words, &status);
-  if (operand != NULL) {
-    status = folder != NULL ? scope_set_path(&scope, *operand)
-                            : BAD_USAGE("save needs a folder for the copy: -o DIR2");
-    if (status == STATUS_DONE) status = save_recording(&scope, folder);
-    if (status == STATUS_DONE) tell_what_was_saved(folder);
-  }
+  if (operand != NULL) status = save(&scope, *operand, &arguments);
+  free(arguments.ranges.ends);
   scope_release(&scope);
   return status;
 }
