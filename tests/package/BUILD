@@ -23,7 +23,10 @@ gtest(
         "libraries_test.cc",
     ],
     tags = _RUN_BY_TOOLS_DEV,
-    deps = [":user"],
+    deps = [
+        ":user",
+        "@jdks//:paths",
+    ],
 )
 
 gtest(

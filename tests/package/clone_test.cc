@@ -28,6 +28,7 @@ TEST(Clone, InstallsThePortableFiles) {
   EXPECT_TRUE(fs::exists(installed + "/lib/libdunlin-urcu.so"));
   EXPECT_TRUE(fs::exists(installed + "/share/man/man1/dunlin.1"));
   EXPECT_TRUE(fs::exists(installed + "/share/java/dunlin-api.jar"));
+  EXPECT_TRUE(fs::exists(installed + "/share/java/dunlin-jmh.jar"));
   expect_main_job(installed + "/bin/dunlin");
 }
 
@@ -46,6 +47,7 @@ TEST(Clone, InstallsWithoutMicromamba) {
   std::string installed =
       install_from_clone({"PATH=" + programs, "DUNLIN_CACHE=" + cache, "JAVA_HOME=" + jdk_home()});
   EXPECT_FALSE(fs::exists(installed + "/lib/libdunlin-urcu.so"));
+  EXPECT_TRUE(fs::exists(installed + "/share/java/dunlin-jmh.jar"));
   expect_main_job(installed + "/bin/dunlin");
 }
 

@@ -1,5 +1,6 @@
 #include <filesystem>
 
+#include "dunlin_paths.h"
 #include "tests/package/user.h"
 
 namespace fs = std::filesystem;
@@ -67,6 +68,18 @@ TEST(Tarball, HoldsAJavaApiThatFindsItsAgent) {
             "Application counters;orders 3\n");
 }
 
+// JMH lists a profiler as supported once it has found the agent, and the agent has loaded.
+void expect_jmh_profiler(const std::string &prefix) {
+  std::string path = prefix + "/share/java/dunlin-jmh.jar:" DUNLIN_CACHE "/maven/*";
+  std::string listed =
+      output_of({"env", "-i", java_path(8), "-cp", path, "org.openjdk.jmh.Main", "-lprof"});
+  EXPECT_TRUE(listed.contains("DunlinProfiler: Dunlin")) << listed;
+}
+
+TEST(Tarball, HoldsAJmhProfilerThatFindsItsAgent) {
+  expect_jmh_profiler(unpacked_tarball());
+}
+
 // ncurses is linked in, and has to find the host's description of the terminal.
 TEST(Tarball, DrawsTopInATerminal) {
   std::string dunlin = unpacked_tarball() + "/bin/dunlin";
@@ -102,6 +115,7 @@ TEST(Deb, InstallsWorksAndLeavesNothing) {
   EXPECT_TRUE(fs::exists(system.root + "/usr/share/doc/dunlin/licences/liburcu"));
   EXPECT_TRUE(fs::exists(system.root + "/usr/share/java/dunlin-api.jar"));
   expect_main_job(system.root + "/usr/bin/dunlin");
+  expect_jmh_profiler(system.root + "/usr");
 
   EXPECT_EQ(system.dpkg("--purge", "dunlin").status, 0);
   EXPECT_FALSE(fs::exists(system.root + "/usr"));

@@ -2,15 +2,20 @@
 
 load("@jdks//:paths.bzl", "BUILD_JDK")
 
-# "-options" only silences the notice that release 8 is old.
+# "-options" only silences the notice that release 8 is old, and "-processing" the one about
+# annotations that no processor claims.
 _COMPILE = """
 set -eu
-jdk=$1 jar=$2 manifest=$3
-shift 3
+jdk=$1 jar=$2 manifest=$3 services=$4
+shift 4
 classes=$(mktemp -d)
 trap 'rm -r "$classes"' EXIT
+for service in $services; do
+  mkdir -p "$classes/META-INF/services"
+  echo "${service#*=}" >>"$classes/META-INF/services/${service%=*}"
+done
 quick="-J-XX:TieredStopAtLevel=1 -J-XX:+UseSerialGC"
-"$jdk/bin/javac" $quick -g -encoding UTF-8 -proc:none -Xlint:all,-options -Werror -d "$classes" "$@"
+"$jdk/bin/javac" $quick -g -encoding UTF-8 -Xlint:all,-options,-processing -Werror -d "$classes" "$@"
 "$jdk/bin/jar" $quick cfm "$jar" "$manifest" -C "$classes" .
 """
 
@@ -18,7 +23,10 @@ def _java_jar(ctx):
     manifest = ctx.actions.declare_file(ctx.label.name + ".manifest")
     ctx.actions.write(manifest, "".join(["%s: %s\n" % item for item in ctx.attr.manifest.items()]))
     arguments = ctx.actions.args()
-    arguments.add_all([BUILD_JDK, ctx.outputs.jar, manifest, "--release", str(ctx.attr.release)])
+    services = " ".join(["%s=%s" % item for item in ctx.attr.services.items()])
+    arguments.add_all([BUILD_JDK, ctx.outputs.jar, manifest, services])
+    arguments.add("--release", ctx.attr.release)
+    arguments.add_all(["-processor", ctx.attr.processor] if ctx.attr.processor else ["-proc:none"])
     arguments.add_joined("--class-path", ctx.files.deps, join_with = ":")
     arguments.add_all(ctx.files.srcs)
     ctx.actions.run_shell(
@@ -37,7 +45,9 @@ java_jar = rule(
     attrs = {
         "deps": attr.label_list(allow_files = [".jar"], doc = "Jars on the class path."),
         "manifest": attr.string_dict(doc = "Entries such as Main-Class."),
+        "processor": attr.string(doc = "The class of an annotation processor in `deps`."),
         "release": attr.int(default = 8, doc = "The oldest Java that runs the result."),
+        "services": attr.string_dict(doc = "From an interface to the class that provides it."),
         "srcs": attr.label_list(allow_files = [".java"], mandatory = True),
     },
     outputs = {"jar": "%{name}.jar"},

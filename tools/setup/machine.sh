@@ -189,9 +189,10 @@ XML
   mv "$scratch"/maven/*.jar "$folder"
 }
 
-need_test_jars() {
+# need_listed_jars [NAME] fetches that jar of tools/build/jars.bzl, or all.
+need_listed_jars() {
   local artifacts
-  mapfile -t artifacts < <(sed -n 's/^ *"\(.*:.*:.*\)",$/\1/p' tools/build/jars.bzl)
+  mapfile -t artifacts < <(sed -n "s/^ *\"\(.*:${1:-.*}:.*\)\",\$/\1/p" tools/build/jars.bzl)
   need_maven_jars "${artifacts[@]}"
 }
 
@@ -216,7 +217,7 @@ set_up_tests() {
   need_modules test &
   local npm=$!
   need_packages "${BUILD_PACKAGES[@]}" "${TEST_PACKAGES[@]}" "${BROWSER_PACKAGES[@]}" "$@"
-  need_test_jars
+  need_listed_jars
   need_pprof
   need_prometheus
   wait "$conda"

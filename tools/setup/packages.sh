@@ -36,6 +36,12 @@ install_java_api() {
   install -D -m 644 -t "$1/share/java" bazel-bin/tools/api/dunlin-api{,-sources}.jar
 }
 
+# install_jmh_profiler DIR, once JMH is there to compile it against.
+install_jmh_profiler() {
+  "$BAZEL" build --show_result=0 //tools/jmh:dunlin-jmh
+  install -D -m 644 -t "$1/share/java" bazel-bin/tools/jmh/dunlin-jmh.jar
+}
+
 # build_packages DIR
 build_packages() {
   local installed=${scratch:?}/installed
@@ -43,6 +49,8 @@ build_packages() {
   need_sysroot || die "packages need glibc 2.28 from conda-forge, and so micromamba on the PATH"
   install_portable "$installed" || die "the build for glibc 2.28 failed"
   install_java_api "$installed"
+  need_listed_jars jmh-core
+  install_jmh_profiler "$installed"
   tools/package/documents.sh "$installed"
   tools/package/notices.sh "$PORTABLE" "$VIEWER/node_modules" \
     "$installed/share/doc/dunlin/licences"
