@@ -252,7 +252,7 @@ static bool add_range(struct ranges *ranges, const char *typed, struct refusal *
   if (from == NULL) out_of_memory();
   ranges->ends = reserve(ranges->ends, &ranges->capacity, ranges->count + 1, sizeof *ranges->ends);
   struct moment *ends = ranges->ends[ranges->count++];
-  ends[0] = ends[1] = (struct moment){MOMENT_UNSET};
+  ends[0] = ends[1] = (struct moment){.kind = MOMENT_UNSET};
   bool is_valid = (*from == '\0' || moment_parse(from, &ends[0], refusal)) &&
                   (dots[2] == '\0' || moment_parse(dots + 2, &ends[1], refusal));
   free(from);

@@ -189,10 +189,10 @@ XML
   mv "$scratch"/maven/*.jar "$folder"
 }
 
-# need_listed_jars [NAME] fetches that jar of tools/build/jars.bzl, or all.
+# need_listed_jars PATTERN fetches the jars of tools/build/jars.bzl whose names match.
 need_listed_jars() {
   local artifacts
-  mapfile -t artifacts < <(sed -n "s/^ *\"\(.*:${1:-.*}:.*\)\",\$/\1/p" tools/build/jars.bzl)
+  mapfile -t artifacts < <(sed -n "s/^ *\"\(.*:$1:.*\)\",\$/\1/p" tools/build/jars.bzl)
   need_maven_jars "${artifacts[@]}"
 }
 
@@ -217,7 +217,7 @@ set_up_tests() {
   need_modules test &
   local npm=$!
   need_packages "${BUILD_PACKAGES[@]}" "${TEST_PACKAGES[@]}" "${BROWSER_PACKAGES[@]}" "$@"
-  need_listed_jars
+  need_listed_jars '.*'
   need_pprof
   need_prometheus
   wait "$conda"
