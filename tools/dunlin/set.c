@@ -23,12 +23,11 @@ int command_set(char **words) {
       .command = "set",
       .operands = "PID [options] [--duration DURATION]",
       .about =
-          "Changes the options of the agent in a JVM, and leaves the others as they are. --cpu,\n"
-          "--alloc, --time, --clock, --wall, --lock, --span, --preset and --budget change with no\n"
-          "gap; any other option starts a new run at once. Patterns for --time or --span replace\n"
-          "those in force, unless they only exclude. The command returns once the probes are in "
-          "or\n"
-          "out, and a duration counts from then.",
+          "Changes the options of the agent in a JVM, and leaves the others as they are. Every\n"
+          "source, --clock, --preset and --budget change with no gap; any other option starts a\n"
+          "new run at once. Patterns for --time or --span replace those in force, unless they\n"
+          "only exclude. The command returns once the probes are in or out, and a duration\n"
+          "counts from then.",
       .examples =
           "  dunlin set 4711 --cpu 1ms --duration 5m\n"
           "  dunlin set 4711 --time 'com.shop.*' --time '!*.get*' --duration 1m\n"
