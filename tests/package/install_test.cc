@@ -92,7 +92,8 @@ TEST(Tarball, DrawsTopInATerminal) {
       .environment = {"TERM=xterm", "LINES=40", "COLUMNS=120", "DUNLIN=" + dunlin,
                       "RECORDING=" + recording},
   });
-  terminal.await_output("Work.spin");
+  // A screen need not end any line.
+  EXPECT_TRUE(eventually([&] { return terminal.so_far().out.contains("Work.spin"); }));
   terminal.send("q");
   Outcome outcome = terminal.finish();
   EXPECT_EQ(outcome.status, 0) << outcome;

@@ -17,7 +17,7 @@ for line in (dunlin --help | sed -En '/^Usage:/,/^[^ ]/ s/^  ([a-z]+) +/\1\t/p')
     complete -c dunlin -n __fish_use_subcommand -f -a $command[1] -d $command[2]
     # The description of a long flag starts on the next line.
     for flag in (dunlin help $command[1] | sed -Ez 's/\n {8,}/  /g' |
-        sed -En 's/^  (-(.), )?--([a-z-]+)( ([^ ]+))?  +/\2\t\3\t\5\t/p')
+        sed -En 's/^  (-(.), )?--([a-z-]+)( ([^ ]+ ?[^ ]+|[^ ]))?  +/\2\t\3\t\5\t/p')
         __dunlin_complete_flag $command[1] (string split \t -- $flag)
     end
 end
