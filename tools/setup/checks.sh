@@ -73,6 +73,7 @@ run_linters() {
   run_linter buildifier lint_bazel_files
   run_linter shellcheck lint_shell
   run_linter "gofmt and go vet" lint_go
+  run_linter "the order of the folders" tools/build/layers.sh
   run_linter tsc lint_types
   run_linter ESLint lint_scripts
   run_linter clang-tidy lint_c
