@@ -2,10 +2,13 @@
 
 #include "agent/alloc/tether.h"
 #include "agent/capture/capture.h"
+#include "agent/hotspot/heap.h"
 #include "agent/jvm/jvm.h"
 #include "agent/jvm/pause_log.h"
 #include "agent/spans/sampling.h"
 #include "agent/threads/registry.h"
+
+enum { USUAL_SIGNATURE = 256 };
 
 static struct source_setting setting;
 static struct site_table *sites;
@@ -75,6 +78,12 @@ static void store(const struct allocation *allocation, const struct site_key *ke
 
 static void store_at(const struct allocation *allocation, const uint64_t *frames,
                      size_t frame_count, struct capture capture) {
+  char copy[USUAL_SIGNATURE];
+  size_t size = heap_class_signature(allocation->type, copy, sizeof copy);
+  if (size) {
+    store(allocation, &(struct site_key){copy, size, frames, frame_count}, capture);
+    return;
+  }
   char *name = NULL;
   (*jvmti)->GetClassSignature(jvmti, allocation->type, &name, NULL);
   struct site_key key = {name, name ? strlen(name) : 0, frames, frame_count};

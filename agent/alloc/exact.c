@@ -8,7 +8,10 @@
 #include "agent/jvm/pause_log.h"
 #include "agent/threads/registry.h"
 
-enum { WORD = sizeof(uint64_t), LONGEST_NAME = (LONGEST_COUNT_KEY - 1 - CREATOR_WORDS) * WORD - 2 };
+enum {
+  WORD = sizeof(uint64_t),
+  LONGEST_SIGNATURE = (LONGEST_COUNT_KEY - 1 - CREATOR_WORDS) * WORD
+};
 
 union head {
   uint64_t word;
@@ -18,26 +21,22 @@ union head {
   };
 };
 
-// Gives its size, or 0 when it is too long. An array's name is a signature already.
-static size_t put_signature(uint64_t *words, struct text name) {
-  if (name.size > LONGEST_NAME) return 0;
-  bool is_signature = name.bytes[0] == '[' || name.bytes[name.size - 1] == ';';
-  size_t size = is_signature ? name.size : name.size + 2;
-  words[(size - 1) / WORD] = 0;
-  char *bytes = (char *)words;
-  bytes[0] = 'L';
-  bytes[size - 1] = ';';
-  memcpy(bytes + !is_signature, name.bytes, name.size);
+static size_t copy_from_jvmti(jclass type, char *into) {
+  char *signature = NULL;
+  (*jvmti)->GetClassSignature(jvmti, type, &signature, NULL);
+  struct text text = text_of(signature ? signature : "");
+  size_t size = text.size <= LONGEST_SIGNATURE ? text.size : 0;
+  memcpy(into, text.bytes, size);
+  jvm_free(signature);
   return size;
 }
 
+// Gives the signature's size, or 0 when it is too long.
 static size_t put_class(uint64_t *words, jclass type) {
-  struct text name = heap_class_name(type);
-  if (name.size > 0) return put_signature(words, name);
-  char *signature = NULL;
-  (*jvmti)->GetClassSignature(jvmti, type, &signature, NULL);
-  size_t size = signature ? put_signature(words, text_of(signature)) : 0;
-  jvm_free(signature);
+  char *bytes = (char *)words;
+  size_t size = heap_class_signature(type, bytes, LONGEST_SIGNATURE);
+  if (!size) size = copy_from_jvmti(type, bytes);
+  memset(bytes + size, 0, -size % WORD);
   return size;
 }
 

@@ -34,16 +34,33 @@ static uintptr_t peek(uintptr_t address) {
 }
 
 // The java.lang.Class may be moving, so its Klass counts only if that points back to it.
-struct text heap_class_name(jclass type) {
+static uintptr_t klass_of(jclass type) {
   uintptr_t mirror = at.klass_in_mirror ? peek((uintptr_t)type) : 0;
   uintptr_t klass = mirror ? safe_read_u64(mirror + at.klass_in_mirror) : 0;
   uintptr_t handle = klass ? safe_read_u64(klass + at.mirror_in_klass) : 0;
-  if (!handle || safe_read_u64(handle) != mirror || peek((uintptr_t)type) != mirror) {
-    return (struct text){0};
-  }
+  return handle && safe_read_u64(handle) == mirror && peek((uintptr_t)type) == mirror ? klass : 0;
+}
+
+struct text heap_class_name(jclass type) {
+  uintptr_t klass = klass_of(type);
+  if (!klass) return (struct text){0};
   uintptr_t symbol = peek(klass + layout.klass.name);
   return (struct text){(const char *)(symbol + layout.symbol.body),
                        *(const uint16_t *)(symbol + layout.symbol.length)};
+}
+
+size_t heap_class_signature(jclass type, char *into, size_t room) {
+  uintptr_t klass = klass_of(type);
+  if (!klass) return 0;
+  uintptr_t symbol = safe_read_u64(klass + layout.klass.name);
+  uintptr_t name = symbol + layout.symbol.body;
+  size_t size = safe_read_u16(symbol + layout.symbol.length);
+  if (!size || size + 2 > room) return 0;
+  // An array's name is a signature already.
+  if (safe_read_u8(name) == '[') return safe_read_bytes(into, name, size) ? size : 0;
+  into[0] = 'L';
+  into[size + 1] = ';';
+  return safe_read_bytes(into + 1, name, size) ? size + 2 : 0;
 }
 
 int64_t heap_allocated_by(uintptr_t java_thread) {

@@ -15,6 +15,9 @@ void heap_learn_layout(void);
 // collector is in the way, as ZGC mostly is.
 struct text heap_class_name(jclass type);
 
+// Copies that name as a signature, and gives its size. Also 0 when it may not fit.
+size_t heap_class_signature(jclass type, char *into, size_t room);
+
 // How many bytes a JavaThread has allocated; negative when unknown. It can be wrong for the moment
 // in which a collector takes the thread's buffer.
 int64_t heap_allocated_by(uintptr_t java_thread);

@@ -43,6 +43,22 @@ TEST_P(Allocation, CountsBytesAndObjectsOfEverySizeWithoutBias) {
   EXPECT_TRUE(sites.contains("Allocations.pairs")) << sites;
 }
 
+// The lengths lie on both sides of the longest signature that is copied straight from the JVM.
+TEST_P(Allocation, NamesHiddenClassesAndLongOnesInFull) {
+  Recording recording =
+      profile({.options = "alloc=32k,cpu=off", .program = {"Allocations", "names", "32"}});
+  Profile bytes = recording.allocated_bytes();
+  auto bytes_of = [&](const std::string &type) {
+    return bytes.where([&](const Stack &stack) { return stack.frames.back() == type; }).total();
+  };
+  EXPECT_WITHIN_PERCENT(bytes_of("Allocations$$Lambda"), 32 * kMegabyte, 30) << bytes;
+  for (int dimensions : {1, 235, 236, 237, 255}) {
+    std::string type = "Allocations$Pair";
+    for (int i = 0; i < dimensions; i++) type += "[]";
+    EXPECT_WITHIN_PERCENT(bytes_of(type), 32 * kMegabyte, 30) << dimensions << bytes;
+  }
+}
+
 TEST_P(Allocation, StretchesTheDefaultIntervalUnderAFloodAndStaysUnbiased) {
   constexpr double kBytes = 32768 * kMegabyte;
   Recording recording = profile(

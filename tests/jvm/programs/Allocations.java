@@ -1,4 +1,6 @@
-/** Allocations sizes|flood MEGABYTES: allocates that much at each of its sites. */
+import java.lang.reflect.Array;
+
+/** Allocations sizes|flood|names MEGABYTES: allocates that much at each of its sites. */
 public final class Allocations {
   private static final int ARRAY_HEADER = 16;
 
@@ -14,6 +16,11 @@ public final class Allocations {
     long bytes = Long.parseLong(args[1]) << 20;
     if (args[0].equals("flood")) {
       Work.start("flood", () -> flood(bytes)).join();
+      return;
+    }
+    if (args[0].equals("names")) {
+      for (int dimensions : new int[] {1, 235, 236, 237, 255}) nested(bytes, dimensions);
+      lambdas(bytes);
       return;
     }
     for (int round = 0; round < 8; round++) {
@@ -47,6 +54,16 @@ public final class Allocations {
 
   private static void pairs(long bytes) {
     for (long left = bytes / 32; left > 0; left--) Work.escaped = new Pair();
+  }
+
+  private static void nested(long bytes, int dimensions) {
+    Class<?> element = Pair.class;
+    for (int i = 1; i < dimensions; i++) element = Array.newInstance(element, 0).getClass();
+    for (long left = bytes / 1024; left > 0; left--) Work.escaped = Array.newInstance(element, 252);
+  }
+
+  private static void lambdas(long bytes) {
+    for (long left = bytes / 24; left > 0; left--) Work.escaped = (Runnable) () -> tiny(bytes);
   }
 
   private static void flood(long bytes) {
