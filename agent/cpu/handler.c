@@ -90,10 +90,17 @@ static void receive_guest(struct thread *thread, const ucontext_t *context) {
   gate_leave(thread);
 }
 
+// Triggers never signal a forked child, so for their signals the system call can be spared.
+static struct thread *signalled_thread(const siginfo_t *info) {
+  struct thread *known = registry_known_self();
+  if (known && trigger_that_sent(info, known) != TRIGGER_NONE) return known;
+  return registry_find((uint32_t)syscall(SYS_gettid));
+}
+
 static void on_signal(int signal, siginfo_t *info, void *context) {
   int saved_errno = errno;
   int64_t start = clock_now();
-  struct thread *thread = registry_find((uint32_t)syscall(SYS_gettid));
+  struct thread *thread = signalled_thread(info);
   enum trigger_kind kind = trigger_that_sent(info, thread);
   if (thread && kind != TRIGGER_NONE) {
     if (trigger_has_paused(info)) trigger_resume(thread);

@@ -162,6 +162,11 @@ struct thread *registry_self(void) {
   return NULL;
 }
 
+struct thread *registry_known_self(void) {
+  struct thread *known = pthread_getspecific(self_key);
+  return known && !thread_is(known, THREAD_EXITED) ? known : NULL;
+}
+
 void registry_flag(struct thread *thread) {
   flag_set_raise(flagged, pool_index(records, thread));
 }

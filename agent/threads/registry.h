@@ -28,6 +28,9 @@ struct thread *registry_self(void);
 // unless the caller is the background thread.
 struct thread *registry_find(uint32_t tid);
 
+// What registry_self gave this thread, or NULL. In a forked child it is the parent's record.
+struct thread *registry_known_self(void);
+
 // Asks the background thread to look at this record.
 void registry_flag(struct thread *thread);
 

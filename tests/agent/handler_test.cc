@@ -1,6 +1,7 @@
-// The signal handler, with its gate closed, so that it tends the triggers and takes no stack.
+// The signal handler, where it takes no stack.
 #include <gtest/gtest.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 extern "C" {
@@ -69,6 +70,39 @@ TEST(Handler, KeepsPerfFiringWhenItsFirstSignalMergedWithTheTimersLast) {
   siginfo_t next = next_signal();
   EXPECT_EQ(trigger_that_sent(&next, self), TRIGGER_PERF);
   trigger_close(self);
+}
+
+volatile sig_atomic_t visits;
+
+bool count_visit(thread *, const ucontext_t *) {
+  visits = visits + 1;
+  return false;
+}
+
+// Gives the visits in a thread and in its forked child together.
+int visits_around_fork() {
+  const thread_hooks hooks = {ignore, ignore};
+  const source_setting setting = {};
+  const sigset_t ours = only_ours();
+  handler_start(&setting, SIGPROF);
+  if (!registry_start(32 * sizeof(thread), &hooks) || !registry_self() || !handler_install()) {
+    return -1;
+  }
+  gate_open();
+  handler_share(count_visit);
+  pthread_sigmask(SIG_UNBLOCK, &ours, nullptr);
+  raise(SIGPROF);
+  pid_t child = fork();
+  if (child == 0) {
+    raise(SIGPROF);
+    _exit(visits);
+  }
+  int status = 0;
+  return waitpid(child, &status, 0) == child && WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+}
+
+TEST(Handler, NeverTakesAForkedChildForItsParentsThread) {
+  EXPECT_EXIT(_exit(visits_around_fork()), testing::ExitedWithCode(1), "");
 }
 
 }  // namespace

@@ -39,11 +39,13 @@ void attend(thread *record) {
 
 void live_briefly(int number) {
   if (number % 2 == 0) std::this_thread::yield();  // gives discovery a chance to come first
-  thread *self = nullptr;
+  thread *self = registry_known_self();
+  if (self) wrong_records++;
   while ((self = registry_self()) == nullptr) std::this_thread::yield();
   if (registry_find(gettid()) != self || thread_tid(self) != static_cast<uint32_t>(gettid())) {
     wrong_records++;
   }
+  if (registry_known_self() != self) wrong_records++;
   thread_count(self, COUNT_ALLOC_SAMPLES, 1);
   registry_flag(self);
 }
