@@ -46,6 +46,10 @@ bool frame_map_is_linked(const struct image *image, uintptr_t address) {
   return atomic_load_explicit(word_of(image, bit), memory_order_relaxed) >> bit % WORD_BITS & 1;
 }
 
+void frame_map_prefetch(const struct image *image, uintptr_t address) {
+  __builtin_prefetch(word_of(image, bit_of(image, address)));
+}
+
 // A race can turn a filled region back into a wanted one, which only repeats the work.
 void frame_map_request(const struct image *image, uintptr_t address) {
   _Atomic uint8_t *state = &image->frame_map->regions[(address - image->begin) / CODE_PER_REGION];

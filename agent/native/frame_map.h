@@ -19,6 +19,7 @@ void frame_map_serve_requests(const struct image *image);
 
 // Any thread or signal handler. The image must have a map and hold the address.
 bool frame_map_is_linked(const struct image *image, uintptr_t address);
+void frame_map_prefetch(const struct image *image, uintptr_t address);
 void frame_map_request(const struct image *image, uintptr_t address);
 
 #endif

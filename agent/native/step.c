@@ -7,11 +7,12 @@
 #include "agent/native/arch.h"
 #include "agent/native/caller.h"
 #include "agent/native/fde_search.h"
+#include "agent/native/frame_access.h"
 #include "agent/native/frame_map.h"
 #include "agent/native/image_table.h"
 #include "agent/native/native.h"
 
-enum { ENTRY_CODE_SIZE = 48 };
+enum { ENTRY_CODE_SIZE = 48, MOST_PREFETCHES = 32 };
 
 static uintptr_t program_entry;
 static atomic_bool met_unlisted_code;
@@ -40,9 +41,22 @@ static bool library_is_current(struct native_cursor *cursor) {
   return true;
 }
 
+// Each frame's bit is a cache miss. Guessing the callers by their links lets the misses overlap.
+static void prefetch_frame_map(const struct native_cursor *cursor) {
+  uintptr_t pc = cursor->frame.pc;
+  uintptr_t fp = cursor->frame.fp;
+  for (unsigned i = 0; i < MOST_PREFETCHES && image_holds(&cursor->library, pc); i++) {
+    frame_map_prefetch(&cursor->library, pc);
+    if (!frame_word(cursor, fp + ARCH_WORD, &pc) || !frame_word(cursor, fp, &fp)) return;
+  }
+}
+
 __attribute__((noinline)) static bool enter_library(struct native_cursor *cursor,
                                                     uintptr_t address) {
-  if (image_table_find(address, &cursor->library) && library_is_current(cursor)) return true;
+  if (image_table_find(address, &cursor->library) && library_is_current(cursor)) {
+    if (cursor->library.frame_map) prefetch_frame_map(cursor);
+    return true;
+  }
   atomic_store_explicit(&met_unlisted_code, true, memory_order_relaxed);
   if (image_find_unlisted(address, &cursor->library)) return true;
   cursor->library = (struct image){0};
