@@ -115,12 +115,14 @@ void fde_search_each(const struct image *image, uintptr_t from, uintptr_t to,
   }
 }
 
-// Fills the page cache without mapping anything, so the process does not grow.
-static void read_ahead(uintptr_t begin, uintptr_t end) {
-  begin -= begin % (uintptr_t)getpagesize();
-  if (begin < end && end - begin <= MOST_READ_AHEAD) {
-    madvise((void *)begin, end - begin, MADV_WILLNEED);
-  }
+// Fills the page cache, which does not make the process grow. Walks would soon map all of a busy
+// library's tables anyway, so their page faults are taken here.
+static void read_ahead(uintptr_t begin, uintptr_t end, bool is_busy) {
+  uintptr_t page = (uintptr_t)getpagesize();
+  begin -= begin % page;
+  if (begin >= end || end - begin > MOST_READ_AHEAD) return;
+  madvise((void *)begin, end - begin, MADV_WILLNEED);
+  for (; is_busy && begin < end; begin += page) safe_read_u8(begin);
 }
 
 void fde_search_prepare(const struct image *image) {
@@ -146,5 +148,5 @@ void fde_search_prepare(const struct image *image) {
     if (fde < first_fde) first_fde = fde;
     if (fde > last_fde) last_fde = fde;
   }
-  read_ahead(first_fde, last_fde);
+  read_ahead(first_fde, last_fde, image->frame_map != NULL);
 }

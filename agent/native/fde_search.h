@@ -20,7 +20,8 @@ enum cfi_result fde_search_frame(const struct image *image, uintptr_t address,
 void fde_search_each(const struct image *image, uintptr_t from, uintptr_t to,
                      void (*visit)(uintptr_t fde, void *argument), void *argument);
 
-// Background thread. Leaves hints, and has the tables read from disk before walks need them.
+// Background thread. Leaves hints, and has the tables read from disk before walks need them. Those
+// of a library with a frame map are mapped too.
 void fde_search_prepare(const struct image *image);
 
 #endif

@@ -180,6 +180,7 @@ void library_list_keep(uintptr_t address) {
     image->permanent = true;
     if (!image->frame_map) image->frame_map = frame_map_create(image, list.allowance);
     publish();
+    if (!list.libraries[slot].is_prepared) prepare(&list.libraries[slot]);
   }
 }
 
