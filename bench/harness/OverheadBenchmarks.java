@@ -7,7 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.DoubleStream;
+import java.util.stream.Stream;
 
 /** Holds `dunlin overhead --progress` to costs that are known. */
 final class OverheadBenchmarks {
@@ -32,7 +32,7 @@ final class OverheadBenchmarks {
     int trials = setup.rounds(EMPTY_TRIALS);
     int quiet = 0;
     for (int trial = 0; trial < trials; trial++) {
-      Slowdown slowdown = measure(setup, 6, NOTHING, 0);
+      Slowdown slowdown = measure(setup, 4, NOTHING, 0);
       quiet += slowdown.low() <= 0 && slowdown.high() >= 0 ? 1 : 0;
     }
     // Fewer than 17 of 20 would happen once in 60 runs.
@@ -46,11 +46,13 @@ final class OverheadBenchmarks {
     Interval added = new Interval(planted.estimate() - plain.estimate(),
         Math.hypot(planted.interval().margin(), plain.interval().margin()));
     boolean isFound = planted.low() > 0 && Math.abs(added.mean() - PLANTED) <= added.margin();
+    Slowdown timers = measure(setup, 60, List.of("--alloc", "off", "--engine", "timer"), 0);
+    timers.interval().print("CPU sampling alone, with engine=timer", Unit.PERCENT, "");
     plain.interval().print("CPU sampling alone", Unit.PERCENT, "");
     planted.interval().print("with 2% planted in the handler", Unit.PERCENT, "");
     added.print("the difference", Unit.PERCENT, isFound ? "found" : "MISSED");
-    Table.row("width of those two intervals",
-        new Series(DoubleStream.of(plain.high() - plain.low(), planted.high() - planted.low())),
+    Table.row("width of the three intervals",
+        new Series(Stream.of(timers, plain, planted).mapToDouble(each -> each.high() - each.low())),
         Unit.PERCENT, 0.02);
   }
 

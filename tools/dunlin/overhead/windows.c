@@ -13,7 +13,7 @@
 #include "tools/dunlin/run/injection.h"
 
 // The ends of a window cut calls, which matters little with this many in it.
-enum { CALLS_IN_A_WINDOW = 50, FEWEST_PAIRS = 4, WINDOWS_AT_LEAST = 24 };
+enum { CALLS_IN_A_WINDOW = 20, FEWEST_PAIRS = 4, WINDOWS_AT_LEAST = 24 };
 
 static const int64_t POLL_NS = 100 * MILLISECOND;
 static const int64_t LONGEST_WARM_UP_NS = 10 * SECOND;
@@ -23,8 +23,9 @@ struct rhythm {
   int64_t settle_ns;  // after a switch, before the window opens
 };
 
+// Most of a machine's noise is slow, so the shorter the windows, the more of it cancels.
 static const struct rhythm quickest[] = {
-    [SWITCH_TRIGGERS] = {50 * MILLISECOND, 2 * MILLISECOND},
+    [SWITCH_TRIGGERS] = {10 * MILLISECOND, 2 * MILLISECOND},
     [SWITCH_SOURCES] = {250 * MILLISECOND, 25 * MILLISECOND},
     [SWITCH_CODE] = {500 * MILLISECOND, 500 * MILLISECOND},
 };
@@ -74,18 +75,34 @@ static bool warm_up(struct experiment *experiment) {
   return true;
 }
 
-static struct rhythm choose_rhythm(const struct experiment *experiment) {
+// It grows with the number of threads.
+static int64_t time_to_pause_and_resume(struct experiment *experiment) {
+  struct trial *trial = &experiment->trial;
+  int64_t least_ns = INT64_MAX;
+  for (int i = 0; i < 3; i++) {
+    int64_t start_ns = clock_now();
+    if (!trial_read(trial, experiment->windows, OFF) || !trial_read(trial, experiment->windows, ON))
+      break;
+    least_ns = MIN(least_ns, clock_now() - start_ns);
+  }
+  return least_ns != INT64_MAX ? least_ns : 0;
+}
+
+static struct rhythm choose_rhythm(struct experiment *experiment) {
   const struct overhead_plan *plan = experiment->plan;
   const struct window *warm = &experiment->between;
-  struct rhythm rhythm = quickest[trial_switching(&plan->settings.options)];
+  enum switching switching = trial_switching(&plan->settings.options);
+  struct rhythm rhythm = quickest[switching];
   int64_t calls = (int64_t)MAX(warm->calls, 1), call_ns = (int64_t)warm->calls_ns / calls;
   int64_t wanted_ns = MAX(CALLS_IN_A_WINDOW * (int64_t)warm->ns / calls, 5 * call_ns);
+  int64_t switch_ns = switching == SWITCH_TRIGGERS ? time_to_pause_and_resume(experiment) : 0;
+  wanted_ns = MAX(wanted_ns, 4 * switch_ns);
   wanted_ns = MIN(wanted_ns, time_left(experiment) / WINDOWS_AT_LEAST);
   int64_t window_ns =
       plan->window_ns != 0 ? (int64_t)plan->window_ns : MAX(rhythm.window_ns, wanted_ns);
   // A call that began before the switch should have ended.
-  int64_t settle_ns = MAX(window_ns * rhythm.settle_ns / rhythm.window_ns, MIN(call_ns, window_ns));
-  return (struct rhythm){window_ns, settle_ns};
+  int64_t settle_ns = switching == SWITCH_CODE ? window_ns : MAX(rhythm.settle_ns, call_ns);
+  return (struct rhythm){window_ns, MIN(settle_ns, window_ns)};
 }
 
 static bool take_window(struct experiment *experiment, enum side next) {
