@@ -5,6 +5,7 @@
 #include <random>
 
 extern "C" {
+#include "tools/dunlin/overhead/pilot.h"
 #include "tools/dunlin/overhead/tail.h"
 }
 
@@ -62,6 +63,21 @@ TEST(Estimate, HoldsTheTruthNineteenTimesInTwentyWhileTheMachineDrifts) {
       EXPECT_TRUE(count < 500 || cost == 0 || found == 1000) << found;
     }
   }
+}
+
+TEST(Pilot, ChoosesShortWindowsForDriftAndLongOnesForBursts) {
+  std::mt19937 random(4);
+  std::normal_distribution<> normal;
+  pilot drifting = {}, bursting = {};
+  double speed = 10000;
+  for (int step = 0; step < 1000; step++) {
+    pilot_add(&drifting, 10'000'000, std::llround(speed += 50 * normal(random)));
+    pilot_add(&bursting, 10'000'000, step % 5 == 0 ? 1000 : 0);
+  }
+  EXPECT_EQ(pilot_best_steps(&drifting), 1);
+  EXPECT_GE(pilot_best_steps(&bursting), 16);
+  pilot empty = {};
+  EXPECT_EQ(pilot_best_steps(&empty), 1);
 }
 
 estimate SimulateTail(std::mt19937 &random, int pairs, double stretch) {

@@ -2,6 +2,7 @@ load("//tools/build:c.bzl", "c_library")
 
 _PURE = [
     "estimate",
+    "pilot",
     "tail",
 ]
 

@@ -8,6 +8,7 @@
 
 #include "agent/os/clock.h"
 #include "tools/dunlin/live/interruption.h"
+#include "tools/dunlin/overhead/pilot.h"
 #include "tools/dunlin/overhead/subject.h"
 #include "tools/dunlin/overhead/tally.h"
 #include "tools/dunlin/run/injection.h"
@@ -15,6 +16,7 @@
 // The ends of a window cut calls, which matters little with this many in it.
 enum { CALLS_IN_A_WINDOW = 20, FEWEST_PAIRS = 4, WINDOWS_AT_LEAST = 24 };
 
+static const int64_t STEP_NS = 10 * MILLISECOND;
 static const int64_t POLL_NS = 100 * MILLISECOND;
 static const int64_t LONGEST_WARM_UP_NS = 10 * SECOND;
 
@@ -23,7 +25,6 @@ struct rhythm {
   int64_t settle_ns;  // after a switch, before the window opens
 };
 
-// Most of a machine's noise is slow, so the shorter the windows, the more of it cancels.
 static const struct rhythm quickest[] = {
     [SWITCH_TRIGGERS] = {10 * MILLISECOND, 2 * MILLISECOND},
     [SWITCH_SOURCES] = {250 * MILLISECOND, 25 * MILLISECOND},
@@ -35,7 +36,8 @@ struct experiment {
   struct subject subject;
   struct trial trial;
   struct rhythm rhythm;
-  struct window windows[SIDES], between;
+  struct window windows[SIDES], between, warm;
+  struct pilot pilot;
   struct tally tally;
 };
 
@@ -45,7 +47,7 @@ static int64_t time_left(const struct experiment *experiment) {
 
 // False when the measurement is over.
 static bool wait_for(struct experiment *experiment, int64_t ns) {
-  return ns < time_left(experiment) && interruption_sleep(ns);
+  return ns < time_left(experiment) && interruption_sleep(MAX(ns, 0));
 }
 
 // A script may end and leave its JVM running.
@@ -59,19 +61,32 @@ static bool find_jvm(struct experiment *experiment) {
   return true;
 }
 
-// Leaves its second half in `between`.
+static bool idle(struct experiment *experiment, int64_t ns) {
+  if (findings_are_due(experiment->plan)) {
+    findings_tell(experiment->plan, "warming up", (struct estimate){0});
+  }
+  return wait_for(experiment, ns) && trial_read(&experiment->trial, &experiment->between, ON);
+}
+
+// Its last part is the pilot.
 static bool warm_up(struct experiment *experiment) {
   const struct overhead_plan *plan = experiment->plan;
+  const struct window *step = &experiment->between;
   int64_t length_ns = plan->warm_up_ns != UINT64_MAX
                           ? MAX((int64_t)plan->warm_up_ns, POLL_NS)
                           : MIN(LONGEST_WARM_UP_NS, time_left(experiment) / 6);
-  for (int half = 0; half < 2; half++) {
-    for (int64_t end_ns = clock_now() + length_ns / 2; clock_now() < end_ns;) {
-      if (!wait_for(experiment, MIN(POLL_NS, end_ns - clock_now()))) return false;
-      if (findings_are_due(plan)) findings_tell(plan, "warming up", (struct estimate){0});
-    }
-    if (!trial_read(&experiment->trial, &experiment->between, ON)) return false;
+  int64_t end_ns = clock_now() + length_ns;
+  int64_t pilot_ns = end_ns - MIN(length_ns / 2, MOST_PILOT_STEPS * STEP_NS);
+  while (clock_now() < pilot_ns) {
+    if (!idle(experiment, MIN(POLL_NS, pilot_ns - clock_now()))) return false;
   }
+  do {
+    if (!idle(experiment, STEP_NS)) return false;
+    pilot_add(&experiment->pilot, step->ns, step->calls);
+    experiment->warm.ns += step->ns;
+    experiment->warm.calls += step->calls;
+    experiment->warm.calls_ns += step->calls_ns;
+  } while (clock_now() < end_ns);
   return true;
 }
 
@@ -90,13 +105,14 @@ static int64_t time_to_pause_and_resume(struct experiment *experiment) {
 
 static struct rhythm choose_rhythm(struct experiment *experiment) {
   const struct overhead_plan *plan = experiment->plan;
-  const struct window *warm = &experiment->between;
+  const struct window *warm = &experiment->warm;
   enum switching switching = trial_switching(&plan->settings.options);
   struct rhythm rhythm = quickest[switching];
   int64_t calls = (int64_t)MAX(warm->calls, 1), call_ns = (int64_t)warm->calls_ns / calls;
   int64_t wanted_ns = MAX(CALLS_IN_A_WINDOW * (int64_t)warm->ns / calls, 5 * call_ns);
   int64_t switch_ns = switching == SWITCH_TRIGGERS ? time_to_pause_and_resume(experiment) : 0;
   wanted_ns = MAX(wanted_ns, 4 * switch_ns);
+  wanted_ns = MAX(wanted_ns, (int64_t)pilot_best_steps(&experiment->pilot) * STEP_NS);
   wanted_ns = MIN(wanted_ns, time_left(experiment) / WINDOWS_AT_LEAST);
   int64_t window_ns =
       plan->window_ns != 0 ? (int64_t)plan->window_ns : MAX(rhythm.window_ns, wanted_ns);
