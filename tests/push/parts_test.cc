@@ -6,9 +6,9 @@
 
 extern "C" {
 #include "agent/os/clock.h"
-#include "tools/dunlin/push/base64.h"
 #include "tools/dunlin/push/pace.h"
 #include "tools/dunlin/push/reply.h"
+#include "tools/dunlin/support/base64.h"
 }
 
 namespace {

@@ -5,7 +5,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "agent/options/table.h"
 #include "agent/options/words.h"
 #include "agent/os/clock.h"
 #include "tools/dunlin/commands.h"
@@ -50,13 +49,7 @@ static bool apply(void *target, int index, const char *value, struct refusal *re
 }
 
 static enum status check(const struct overhead_plan *plan) {
-  const char *first = plan->command[0];
-  struct text name = {first, strcspn(first, "=")};
-  const struct option_row *meant = first[name.size] == '=' ? option_find(name) : NULL;
-  if (meant != NULL) {
-    return BAD_USAGE("'%s' is no command; did you mean --%s %s?", first, meant->name,
-                     first + name.size + 1);
-  }
+  if (check_is_command(plan->command[0]) != STATUS_DONE) return STATUS_BAD_USAGE;
   bool has_warm_up = plan->warm_up_ns != UINT64_MAX;
   if (*plan->progress == '\0') {
     return has_warm_up || plan->window_ns != 0

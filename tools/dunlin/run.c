@@ -58,13 +58,8 @@ static enum status complete_options(struct wishes *wishes) {
 }
 
 static int profile_command(struct wishes *wishes, char **command) {
-  struct text name = {command[0], strcspn(command[0], "=")};
-  const struct option_row *meant = command[0][name.size] == '=' ? option_find(name) : NULL;
-  if (meant != NULL) {
-    return BAD_USAGE("'%s' is no command; did you mean --%s %s?", command[0], meant->name,
-                     command[0] + name.size + 1);
-  }
-  enum status status = complete_options(wishes);
+  enum status status = check_is_command(command[0]);
+  if (status == STATUS_DONE) status = complete_options(wishes);
   if (status == STATUS_DONE) status = inject_agent(wishes->list);
   if (status != STATUS_DONE) return status;
   int wait_status;

@@ -65,6 +65,14 @@ struct flag_set json_flag(bool *json) {
   return (struct flag_set){"Output", flags, apply_switch, json};
 }
 
+enum status check_is_command(const char *word) {
+  struct text name = {word, strcspn(word, "=")};
+  const struct option_row *meant = word[name.size] == '=' ? option_find(name) : NULL;
+  if (meant == NULL) return STATUS_DONE;
+  return BAD_USAGE("'%s' is no command; did you mean --%s %s?", word, meant->name,
+                   word + name.size + 1);
+}
+
 static enum status take_operand(const char *command, const char *word, const char **pid) {
   struct text name = {word, strcspn(word, "=")};
   const struct option_row *meant = word[name.size] == '=' ? option_find(name) : NULL;

@@ -26,6 +26,9 @@ void out_pattern_add(struct builder *pattern, const char *path);
 // `pattern` is absolute, with %p, %h and %% as in the option.
 enum status settings_add_out(struct settings *settings, const char *pattern);
 
+// Refuses an option of the agent, as in `cpu=1ms`, that stands where a command should.
+enum status check_is_command(const char *word);
+
 struct flag_set json_flag(bool *json);
 
 // Applies the flags, wherever they stand. Requires one operand, a pid, unless `pid` is NULL. False,

@@ -4,6 +4,7 @@
 #include "tools/dunlin/page/encode.h"
 #include "tools/dunlin/page/fit.h"
 #include "tools/dunlin/page/gzip.h"
+#include "tools/dunlin/support/base64.h"
 
 // From tools/viewer/bundle.mjs.
 extern const char viewer_html[], served_viewer_html[];
@@ -12,20 +13,12 @@ static size_t base64_size(size_t size) {
   return (size + 2) / 3 * 4;
 }
 
-static void write_base64(FILE *out, const uint8_t *bytes, size_t size) {
-  static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-  for (size_t at = 0; at < size; at += 3) {
-    uint32_t group = 0;
-    for (size_t i = 0; i < 3; i++) group = group << 8 | (at + i < size ? bytes[at + i] : 0);
-    for (size_t i = 0; i < 4; i++) {
-      putc_unlocked(at + i <= size ? digits[group >> (18 - 6 * i) & 63] : '=', out);
-    }
-  }
-}
-
 static void write_element(FILE *out, const char *id, struct builder packed) {
   fprintf(out, "<script type=\"application/octet-stream\" id=\"%s\">", id);
-  write_base64(out, (const uint8_t *)packed.bytes, packed.size);
+  struct builder encoded = {0};
+  base64_encode(&encoded, (struct text){packed.bytes, packed.size});
+  fputs(builder_text(&encoded).bytes, out);
+  free(encoded.bytes);
   fputs("</script>\n", out);
   free(packed.bytes);
 }

@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 
 #include "agent/options/words.h"
-#include "tools/dunlin/push/base64.h"
+#include "tools/dunlin/support/base64.h"
 
 enum { LARGEST_FILE = 64 << 10 };
 

@@ -5,7 +5,7 @@
 #include <sys/param.h>
 
 #include "agent/options/words.h"
-#include "tools/dunlin/push/base64.h"
+#include "tools/dunlin/support/base64.h"
 
 enum {
   TELLING_BYTES = 6,  // a server may cut a secret short, or escape parts of it

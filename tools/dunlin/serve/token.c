@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "agent/options/words.h"
-#include "tools/dunlin/support/memory.h"
+#include "tools/dunlin/support/base64.h"
 
 static const char VARIABLE[] = "DUNLIN_TOKEN";
 
@@ -53,25 +53,10 @@ static bool is_token(const struct token *token, struct text shown) {
   return difference == 0;
 }
 
-static bool decode_base64(struct text encoded, struct builder *decoded) {
-  static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-  while (encoded.size > 0 && encoded.bytes[encoded.size - 1] == '=') encoded.size--;
-  for (size_t i = 0, bits = 0, held = 0; i < encoded.size; i++) {
-    const char *digit = strchr(digits, encoded.bytes[i]);
-    if (digit == NULL) return false;
-    bits = bits << 6 | (size_t)(digit - digits);
-    held += 6;
-    if (held < 8) continue;
-    held -= 8;
-    builder_add(decoded, (struct text){&(char){(char)(bits >> held)}, 1});
-  }
-  return true;
-}
-
 static bool is_password(const struct token *token, struct text credentials) {
   struct builder pair = {0};
   bool is_right = false;
-  if (decode_base64(credentials, &pair)) {
+  if (base64_decode(&pair, credentials)) {
     const char *colon = strchr(builder_text(&pair).bytes, ':');
     is_right = colon != NULL &&
                is_token(token, (struct text){colon + 1, pair.bytes + pair.size - colon - 1});

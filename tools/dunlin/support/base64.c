@@ -1,4 +1,4 @@
-#include "tools/dunlin/push/base64.h"
+#include "tools/dunlin/support/base64.h"
 
 static const char DIGITS[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 
@@ -15,15 +15,17 @@ void base64_encode(struct builder *encoded, struct text bytes) {
   }
 }
 
-void base64_decode(struct builder *bytes, struct text encoded) {
+bool base64_decode(struct builder *bytes, struct text encoded) {
+  while (encoded.size > 0 && encoded.bytes[encoded.size - 1] == '=') encoded.size--;
   uint32_t held = 0, bits = 0;
   for (size_t at = 0; at < encoded.size; at++) {
     const char *digit = memchr(DIGITS, encoded.bytes[at], sizeof DIGITS - 1);
-    if (digit == NULL) return;
+    if (digit == NULL) return false;
     held = held << 6 | (uint32_t)(digit - DIGITS);
     bits += 6;
     if (bits < 8) continue;
     bits -= 8;
     builder_add(bytes, (struct text){&(char){(char)(held >> bits)}, 1});
   }
+  return true;
 }
